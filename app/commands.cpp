@@ -1,0 +1,190 @@
+#include "app/commands.h"
+
+#include "analysis/report.h"
+#include "base/platform.h"
+#include "base/text.h"
+#include "lesson/figures.h"
+#include "session/session.h"
+#include "ui/export/exporter.h"
+#include "ui/lessons/gallery.h"
+#include "ui/window/main_window.h"
+
+#include <QApplication>
+#include <boost/json.hpp>
+
+namespace crossings::app {
+namespace {
+
+/// Qt is started only by the commands that draw.
+class QtApplication {
+public:
+    explicit QtApplication(bool onScreen) : count_(onScreen ? 1 : 3), application_(count_, arguments_.data()) {
+        ui::prepareApplication();
+    }
+
+private:
+    std::array<std::string, 3> words_{"crossings", "-platform", "offscreen"};
+    std::array<char*, 4> arguments_{words_[0].data(), words_[1].data(), words_[2].data(), nullptr};
+    int count_;
+    QApplication application_;
+};
+
+std::vector<std::shared_ptr<const analysis::Replay>> loadAll(const std::vector<Path>& files) {
+    return files | std::views::transform(load) | std::ranges::to<std::vector>();
+}
+
+/// What the window would have shown, for where there is none.
+int withoutDisplay(const Path& file) {
+    if (!file.empty()) {
+        fail("There is no display to open {} on. Without one, use crossings run, report or export.", file.string());
+    }
+    const lesson::Course course = lesson::loadCourse();
+    const lesson::Lesson* first = lesson::firstLesson(course);
+    if (first == nullptr) {
+        fail("No lesson could be loaded. {}", join(course.faults, "\n"));
+    }
+    print(stderr, text("There is no display, so the lesson “{}” runs here.\n", first->title));
+    std::vector<std::shared_ptr<const analysis::Replay>> runs;
+    std::map<std::string, analysis::Variant> measured;
+    for (const lesson::Variant& variant : first->variants) {
+        const auto replay = std::make_shared<analysis::Replay>();
+        print(stderr, "\n");
+        if (const int status = run({lesson::requestFor(*first, variant, lesson::initialPositions(*first))}, *replay);
+            status != Success) {
+            return status;
+        }
+        measured[variant.name].runs = {runs.emplace_back(replay).get()};
+    }
+    print(stdout, lesson::Figures(*first, measured).fill(first->measurement));
+    const QtApplication qt(false);
+    const Path picture = first->name + ".png";
+    ui::write({{.replay = runs.front()}, picture}, {});
+    print(stdout, text("\nIts map is in {}\n", picture.string()));
+    return Success;
+}
+
+} // namespace
+
+void print(std::FILE* stream, std::string_view words) {
+    std::fwrite(words.data(), 1, words.size(), stream);
+    std::fflush(stream);
+}
+
+std::shared_ptr<const analysis::Replay> load(const Path& file) {
+    auto replay = std::make_shared<analysis::Replay>(analysis::Replay::load(file));
+    if (replay->isCutShort()) {
+        print(stderr, text("crossings: {} is cut short; it opens as far as it goes.\n", file.string()));
+    }
+    return replay;
+}
+
+int report(const Path& file, bool json) {
+    const auto replay = load(file);
+    print(stdout, json ? analysis::reportJson(*replay) : analysis::summaryText(*replay));
+    return Success;
+}
+
+int compare(const std::vector<Path>& files, int job, bool json) {
+    const auto runs = loadAll(files);
+    const analysis::Comparison comparison(
+        runs | std::views::transform([](auto& run) { return run.get(); }) | std::ranges::to<std::vector>(), job);
+    if (comparison.measures.empty() && job != trace::none) {
+        fail("None of these runs has a job {}.", job);
+    }
+    print(stdout, json ? analysis::comparisonJson(comparison) : analysis::toText(comparison.table()));
+    return Success;
+}
+
+int exportView(const ExportOptions& options) {
+    const auto story = [](std::optional<double> seconds) { return seconds.transform(analysis::fromSeconds); };
+    ui::Export request{{.view = options.view,
+                        .stage = options.stage,
+                        .job = options.job,
+                        .dark = options.theme == "dark",
+                        .transparent = options.transparent,
+                        .typeScale = options.typeScale,
+                        .title = options.title,
+                        .hiddenSeries = {options.hidden.begin(), options.hidden.end()}},
+                       options.output,
+                       story(options.from),
+                       story(options.to),
+                       options.seconds};
+    try {
+        request.check();
+    } catch (const Error& error) {
+        print(stderr, text("crossings: {}\n", error.what()));
+        return WrongUsage;
+    }
+    ui::Slide& slide = request.slide;
+    slide.compared = loadAll(options.files);
+    slide.replay = slide.compared.front();
+    slide.position = story(options.at).transform([&](auto at) { return std::min(at, slide.replay->story().length()); });
+    slide.size = options.width > 0           ? QSize(options.width, options.height)
+                 : request.format() == "gif" ? QSize(960, 540)
+                                             : slide.size;
+    const QtApplication qt(false);
+    slide.lockAxis(slide.compared);
+    platform::catchInterrupts();
+    const bool interactive = platform::isTerminal(2);
+    const bool whole = ui::write(request, [&](double done) {
+        print(stderr, interactive ? text("\r{:.0f}%", done * 100) : "");
+        return !platform::interrupted();
+    });
+    print(stderr, interactive ? "\r\033[K" : "");
+    return whole ? Success : Interrupted;
+}
+
+int lessons(bool json) {
+    ui::nameApplication();
+    const lesson::Course course = ui::loadUsersCourse();
+    boost::json::array list;
+    std::vector<analysis::Row> rows;
+    for (const lesson::Lesson& lesson : course.lessons) {
+        boost::json::array variants;
+        std::vector<std::string> names;
+        for (const lesson::Variant& variant : lesson.variants) {
+            const auto request = lesson::requestFor(lesson, variant, lesson::initialPositions(lesson));
+            variants.push_back(boost::json::object{{"name", variant.name},
+                                                   {"script", request.script.string()},
+                                                   {"args", boost::json::value_from(request.arguments)},
+                                                   {"conf", boost::json::value_from(request.settings)},
+                                                   {"fails", variant.fails}});
+            names.push_back(variant.name);
+        }
+        list.push_back(
+            boost::json::object{{"name", lesson.name}, {"title", lesson.title}, {"variants", std::move(variants)}});
+        rows.push_back({{lesson.name, lesson.title, join(names, ", ")}});
+    }
+    analysis::Table table{.columns = {{"Name"}, {"Title"}, {"Variants"}}};
+    table.setRows(std::move(rows));
+    print(stdout, json ? analysis::toJsonText(list) : analysis::toText(table));
+    for (const auto& fault : course.faults) {
+        print(stderr, text("crossings: a lesson did not load: {}\n", fault));
+    }
+    return Success;
+}
+
+int window(const Path& file) {
+    if (!platform::hasDisplay()) {
+        return withoutDisplay(file);
+    }
+    platform::catchInterrupts();
+    const QtApplication qt(true);
+    ui::MainWindow window(session::run);
+    window.workspace().openFirst();
+    window.show();
+    if (!file.empty()) {
+        window.workspace().open(file);
+    }
+    QTimer interrupts;
+    QObject::connect(&interrupts, &QTimer::timeout, [&] {
+        if (platform::interrupted()) {
+            window.workspace().script().keepEditsForNextTime();
+            QApplication::exit(Interrupted);
+        }
+    });
+    interrupts.start(200);
+    return QApplication::exec();
+}
+
+} // namespace crossings::app

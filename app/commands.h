@@ -1,0 +1,47 @@
+#pragma once
+
+#include "analysis/replay.h"
+#include "trace/run_request.h"
+
+/// Each returns the exit status, or throws an Error for bad input.
+namespace crossings::app {
+
+enum Status : std::uint8_t { Success = 0, Failure = 1, WrongUsage = 2, Interrupted = 130 };
+
+struct RunOptions {
+    trace::RunRequest request;
+    Path save;
+    Path report;
+};
+
+struct ExportOptions {
+    std::vector<Path> files;
+    std::string view;
+    Path output;
+    int stage = trace::none;
+    int job = trace::none;
+    int width = 0; ///< 0 for the format's own.
+    int height = 0;
+    std::string theme = "light";
+    std::string title;
+    double typeScale = 1;
+    bool transparent = false;
+    std::vector<std::string> hidden;
+    std::optional<double> at;
+    std::optional<double> from;
+    std::optional<double> to;
+    std::optional<double> seconds;
+};
+
+int run(RunOptions options, analysis::Replay& replay);
+int report(const Path& file, bool json);
+int compare(const std::vector<Path>& files, int job, bool json);
+int exportView(const ExportOptions& options);
+int lessons(bool json);
+int window(const Path& file);
+
+/// Warns on stderr if the file is cut short.
+std::shared_ptr<const analysis::Replay> load(const Path& file);
+void print(std::FILE* stream, std::string_view words);
+
+} // namespace crossings::app

@@ -1,0 +1,134 @@
+#include "app/commands.h"
+#include "base/installation.h"
+#include "base/platform.h"
+#include "base/text.h"
+
+#include <CLI/CLI.hpp>
+
+using namespace crossings;
+using namespace crossings::app;
+
+namespace {
+
+void addRun(CLI::App& cli, int& status) {
+    struct Given {
+        RunOptions options;
+        std::vector<std::string> settings;
+        std::string pyFiles;
+    };
+    const auto given = std::make_shared<Given>();
+    auto* command = cli.add_subcommand("run", "Run a PySpark script. All that follows SCRIPT goes to the script");
+    command->usage("Usage: crossings run [OPTIONS] SCRIPT [ARGS]")
+        ->prefix_command(CLI::PrefixCommandMode::PositionalOnly);
+    command->add_option("--conf", given->settings, "A Spark setting; may be repeated")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    command->add_option("--py-files", given->pyFiles, "Files for the Python path, separated by commas")
+        ->type_name("FILES");
+    command->add_option("--save", given->options.save, "Write the recording")->type_name("FILE.crossings");
+    command->add_option("--report", given->options.report, "Write the JSON report")->type_name("FILE.json");
+    command->add_option("--title", given->options.request.title, "The run's name in comparisons and exports");
+    command->callback([=, &status] {
+        trace::RunRequest& request = given->options.request;
+        request.arguments = command->remaining();
+        if (request.arguments.empty()) {
+            throw CLI::RequiredError("SCRIPT");
+        }
+        request.script = request.arguments.front();
+        request.arguments.erase(request.arguments.begin());
+        try {
+            std::ranges::for_each(given->settings,
+                                  [&](const std::string& setting) { addSetting(request.settings, setting); });
+        } catch (const Error& error) {
+            throw CLI::ValidationError("--conf", error.what());
+        }
+        if (!given->pyFiles.empty()) {
+            request.settings["spark.submit.pyFiles"] = given->pyFiles;
+        }
+        analysis::Replay replay;
+        status = run(given->options, replay);
+    });
+}
+
+void addExport(CLI::App& cli, int& status) {
+    const auto options = std::make_shared<ExportOptions>();
+    auto* command =
+        cli.add_subcommand("export", "Write a view as png, svg, pdf, csv, html, mp4 or gif, by OUT's extension");
+    command
+        ->add_option("FILE", options->files,
+                     "Recordings. Unless the view compares, the first is drawn, on an axis that fits them all")
+        ->required();
+    command->add_option("--view", options->view, "Such as map, timeline, boundaries, summary, memory, compare or steps")
+        ->required();
+    command->add_option("-o,--output", options->output)->type_name("OUT")->required();
+    command->add_option("--stage", options->stage, "For the views of one stage; the last by default")
+        ->check(CLI::NonNegativeNumber);
+    command->add_option("--job", options->job, "Compare this job alone")->check(CLI::NonNegativeNumber);
+    command
+        ->add_option_function<std::string>(
+            "--size",
+            [=](const std::string& size) {
+                const auto sides = split(lowered(size), 'x');
+                options->width = sides.size() == 2 ? parseNumber<int>(sides[0]).value_or(0) : 0;
+                options->height = sides.size() == 2 ? parseNumber<int>(sides[1]).value_or(0) : 0;
+                if (std::min(options->width, options->height) < 160 ||
+                    std::max(options->width, options->height) > 8192) {
+                    throw CLI::ValidationError("--size", "should be WxH, each from 160 to 8192, such as 1920x1080");
+                }
+            },
+            "1920x1080 by default, and 960x540 for a GIF")
+        ->type_name("WxH");
+    command->add_option("--theme", options->theme)->check(CLI::IsMember({"light", "dark"}));
+    command->add_option("--title", options->title);
+    command->add_option("--type-scale", options->typeScale, "1 is the usual size of type")->check(CLI::Range(0.5, 2.0));
+    command->add_flag("--transparent", options->transparent, "No background");
+    command->add_option("--hide", options->hidden, "A series or bar to leave out; may be repeated")
+        ->allow_extra_args(false);
+    const auto storySeconds = CLI::Range(0.0, 1e9);
+    command->add_option("--at", options->at, "The moment of a still, in seconds of story time; the end by default")
+        ->check(storySeconds);
+    command->add_option("--from", options->from, "An animation's in point, in seconds of story time")
+        ->check(storySeconds);
+    command->add_option("--to", options->to, "Its out point")->check(storySeconds);
+    command->add_option("--length", options->seconds, "How many seconds it plays")->check(CLI::Range(0.1, 1e9));
+    command->callback([=, &status] { status = exportView(*options); });
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    int status = Success;
+    Path file;
+    std::vector<Path> files;
+    int job = trace::none;
+    bool json = false;
+
+    CLI::App cli("Shows where a Spark job turns objects into bytes.", "crossings");
+    cli.set_version_flag("--version", installation::version());
+    cli.require_subcommand(0, 1);
+    cli.add_option("FILE", file, "A script, recording or lesson folder to open in the window");
+    addRun(cli, status);
+    auto* reporting =
+        cli.add_subcommand("report", "Summarise a recording")->callback([&] { status = report(file, json); });
+    reporting->add_option("FILE", file)->required();
+    auto* comparing = cli.add_subcommand("compare", "Set recordings side by side")->callback([&] {
+        status = compare(files, job, json);
+    });
+    comparing->add_option("FILE", files, "Repeats of one run count as one, with a median and range")->required();
+    comparing->add_option("--job", job, "This job alone")->check(CLI::NonNegativeNumber);
+    addExport(cli, status);
+    auto* listing = cli.add_subcommand("lessons", "List the lessons")->callback([&] { status = lessons(json); });
+    for (auto* command : {reporting, comparing, listing}) {
+        command->add_flag("--json", json, "As JSON");
+    }
+
+    try {
+        cli.parse(argc, argv);
+        return cli.get_subcommands().empty() ? window(file) : status;
+    } catch (const CLI::ParseError& error) {
+        return cli.exit(error) == 0 ? Success : WrongUsage;
+    } catch (const std::exception& error) {
+        print(stderr, text("crossings: {}\n", error.what()));
+        return Failure;
+    }
+}

@@ -1,0 +1,161 @@
+"""Times the product. With --spark, also runs the same scripts on real Spark, in turns."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PROGRAM = ROOT / "build" / "crossings"
+SCRIPTS = ROOT / "tests" / "reference" / "scripts"
+TIMES = 3
+MANY_TASKS = "from pyspark import SparkContext\nSparkContext().range(100_000, numSlices=100_000).sum()\n"
+JOBS = [
+    "01_closure_capture.py --variant bound_method",
+    "05_group_vs_reduce.py --variant group",
+    "08_spill.py --variant python_group",
+    "13_storage_levels.py --variant evict",
+    "01_closure_capture.py --variant bound_method --rows 100000 --partitions 20 --scale 5",
+    "04_cache_formats.py --variant rdd --rows 3000000",
+    "05_group_vs_reduce.py --variant group --rows 10000000 --keys 100000",
+]
+
+type Command = Sequence[str | Path]
+
+
+def timed(command: Command, fails: bool = False) -> tuple[float, str]:
+    began = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if bool(done.returncode) != fails:
+        raise SystemExit(f"{command} ended with {done.returncode}:\n{done.stderr}")
+    return time.perf_counter() - began, done.stdout
+
+
+def spread(seconds: Sequence[float]) -> str:
+    return f"{statistics.median(seconds):.2f} ({min(seconds):.2f}–{max(seconds):.2f})"
+
+
+def repeated(command: Command, fails: bool = False) -> str:
+    return spread([timed(command, fails)[0] for _ in range(TIMES)])
+
+
+def table(*header: str) -> None:
+    print()
+    row(*header)
+    row(*["---"] * len(header))
+
+
+def row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def lessons() -> None:
+    table("Lesson", "Slowest variant, whole process (s)")
+    for lesson in json.loads(timed([PROGRAM, "lessons", "--json"])[1]):
+        times = []
+        for variant in lesson["variants"]:
+            settings = [f"--conf={key}={value}" for key, value in variant["conf"].items()]
+            times.append(repeated([PROGRAM, "run", *settings, variant["script"], *variant["args"]], variant["fails"]))
+        row(lesson["name"], max(times))
+
+
+def window() -> None:
+    Path("many.py").write_text(MANY_TASKS)
+    lesson = ROOT / "resources" / "lessons" / "group-vs-reduce" / "group.py"
+    table("Recording", "Run (s)", "Open (s)", "Frame, median (ms)", "Frame, 99% (ms)", "Slowest seek (ms)")
+    for name, script in (("A lesson", lesson), ("100,000 tasks", Path("many.py"))):
+        file = f"{script.stem}.crossings"
+        run = timed([PROGRAM, "run", "--save", file, script])[0]
+        lines = timed([ROOT / "build" / "bench" / "window_bench", file])[1].splitlines()
+        tabs = [json.loads(line) for line in lines]
+        worst = [(max(tabs, key=lambda tab, key=key: tab[key]), key) for key in ("median", "p99", "seek")]  # type: ignore[misc]
+        opening = timed([PROGRAM, "report", file])[0]
+        row(name, f"{run:.2f}", f"{opening:.2f}", *(f"{tab[key]:.1f} ({tab['tab']})" for tab, key in worst))
+    table("Export of the lesson", "Seconds")
+    for view, name in (
+        ("map", "a.png"),
+        ("boundaries", "a.svg"),
+        ("steps", "a.pdf"),
+        ("map", "a.gif"),
+        ("map", "a.mp4"),
+    ):
+        row(
+            f"{view}, {name[2:]}",
+            repeated([PROGRAM, "export", "group.crossings", "--view", view, "-o", name, "--length", "10"]),
+        )
+
+
+def our_job_time() -> float:
+    jobs = json.loads(Path("report.json").read_text())["jobs"]
+    first, last = (
+        datetime.fromisoformat(moment[:-3]) for moment in (jobs[0]["submissionTime"], jobs[-1]["completionTime"])
+    )
+    return (last - first).total_seconds()
+
+
+def sparks_job_time() -> float:
+    log = max(Path("logs").iterdir())
+    events = [json.loads(line) for line in log.read_text().splitlines() if '"SparkListenerJob' in line[:40]]
+    return float(events[-1]["Completion Time"] - events[0]["Submission Time"]) / 1000
+
+
+def jobs(spark: Path | None) -> None:
+    Path("logs").mkdir()
+    shared = [
+        "--conf=spark.master=local[2]",
+        "--conf=spark.sql.adaptive.enabled=false",
+        "--conf=spark.sql.shuffle.partitions=4",
+    ]
+    logging = [
+        "ui.enabled=false",
+        "eventLog.enabled=true",
+        "eventLog.dir=logs",
+        "eventLog.compress=false",
+        "eventLog.rolling.enabled=false",
+    ]
+    if spark:
+        os.environ |= {
+            "JAVA_HOME": str(spark / "lib" / "jvm"),
+            "PYSPARK_PYTHON": str(spark / "bin" / "python"),
+            "SPARK_LOCAL_IP": "127.0.0.1",
+        }
+        os.environ["PATH"] = f"{spark / 'bin'}:{os.environ['PATH']}"
+    table("Script", "Whole process (s)", "Job time (s)", *(["Spark: whole", "Spark: job", "Ratios"] if spark else []))
+    for job in JOBS:
+        script, *arguments = job.split()
+        rounds = []
+        for _ in range(TIMES):
+            whole, answer = timed([PROGRAM, "run", "--report", "report.json", *shared, SCRIPTS / script, *arguments])
+            rounds.append([whole, our_job_time()])
+            if spark:
+                options = [*shared, *(f"--conf=spark.{setting}" for setting in logging)]
+                whole, theirs = timed(["spark-submit", *options, SCRIPTS / script, *arguments])
+                if any(line not in theirs for line in answer.splitlines()):
+                    raise SystemExit(f"{job}: the answers differ")
+                rounds[-1] += [whole, sparks_job_time()]
+        columns = list(zip(*rounds, strict=True))
+        medians = [statistics.median(column) for column in columns]
+        ratios = [f"{medians[2] / medians[0]:.1f}×, {medians[3] / medians[1]:.1f}×"] if spark else []
+        row(f"{script[:2]} {' '.join(arguments[1:])}", *map(spread, columns), *ratios)
+
+
+def main() -> None:
+    cli = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    cli.add_argument("parts", nargs="*", choices=["lessons", "window", "jobs"], help="all by default")
+    cli.add_argument("--spark", type=lambda path: Path(path).resolve(), help="a conda environment with PySpark")
+    options = cli.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        os.environ |= {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": scratch, "XDG_DATA_HOME": scratch}
+        for part in options.parts or ["lessons", "window", "jobs"]:
+            jobs(options.spark) if part == "jobs" else {"lessons": lessons, "window": window}[part]()
+
+
+if __name__ == "__main__":
+    main()

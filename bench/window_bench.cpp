@@ -1,0 +1,67 @@
+// Plays a recording in the real window at 1920x1080, and prints its frame and seek times in milliseconds, as JSON.
+#include "base/text.h"
+#include "session/session.h"
+#include "ui/window/main_window.h"
+
+#include <QApplication>
+#include <QTabWidget>
+
+#include <cstdio>
+#include <random>
+
+using namespace crossings;
+using namespace std::chrono_literals;
+
+namespace {
+
+/// With the painting that it causes.
+double timed(const std::function<void()>& change) {
+    const auto start = Clock::now();
+    change();
+    QApplication::sendPostedEvents();
+    QApplication::sendPostedEvents(nullptr, QEvent::UpdateRequest);
+    return toMilliseconds(Clock::now() - start);
+}
+
+double quantile(std::vector<double> values, double point) {
+    std::ranges::sort(values);
+    return values[std::min(std::size_t(point * double(values.size())), values.size() - 1)];
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    const QApplication application(argc, argv);
+    ui::prepareApplication();
+    ui::MainWindow window(session::run);
+    ui::Player& player = window.workspace().player;
+    window.resize(1920, 1080);
+    window.show();
+    const auto replay = std::make_shared<analysis::Replay>(analysis::Replay::load(argv[1]));
+    window.workspace().showRun(replay);
+    QApplication::processEvents();
+    QApplication::processEvents();
+
+    std::mt19937 random(1);
+    const auto length = replay->story().length();
+    auto* tabs = window.findChild<QTabWidget*>("tabs");
+    for (int tab = 0; tab < tabs->count(); ++tab) {
+        timed([&] { tabs->setCurrentIndex(tab); });
+        std::vector<double> frames;
+        std::vector<double> seeks;
+        for (int stretch = 0; stretch < 20; ++stretch) { // half a second from each twentieth of the story
+            seeks.push_back(timed([&] { player.seek(length * (random() % 1000) / 1000); }));
+            timed([&] {
+                player.seek(length * stretch / 20);
+                player.setPlaying(true);
+            });
+            for (int frame = 0; frame < 30; ++frame) {
+                frames.push_back(timed([&] { player.advance(16667us); }));
+            }
+        }
+        std::puts(text(R"({{"tab": "{}", "median": {}, "p99": {}, "seek": {}}})",
+                       tabs->tabText(tab).section(' ', 0, 0).toStdString(), quantile(frames, 0.5),
+                       quantile(frames, 0.99), quantile(seeks, 1))
+                      .c_str());
+    }
+}

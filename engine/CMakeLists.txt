@@ -1,0 +1,38 @@
+# Each folder is a target, so the linker enforces which layer may use which.
+function(layer name)
+  cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB schemas CONFIGURE_DEPENDS ${name}/*.capnp)
+  if(schemas)
+    capnp_generate_cpp(generated headers ${schemas})
+    set_source_files_properties(${generated} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  endif()
+  add_library(${name} STATIC ${sources} ${generated})
+  target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  target_include_directories(${name} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  if(NOT name STREQUAL base)
+    target_precompile_headers(${name} REUSE_FROM base)
+  endif()
+endfunction()
+
+layer(base)
+target_include_directories(base PUBLIC .)
+target_precompile_headers(base PRIVATE
+  <algorithm> <chrono> <condition_variable> <filesystem> <format> <fstream> <functional> <generator> <map> <memory>
+  <mutex> <optional> <ranges> <set> <span> <string> <thread> <unordered_map> <variant> <vector>)
+file(CONFIGURE OUTPUT base/locations.h @ONLY CONTENT [[
+#define CROSSINGS_VERSION "@PROJECT_VERSION@"
+#define CROSSINGS_ENVIRONMENT "@CMAKE_PREFIX_PATH@"
+#define CROSSINGS_SOURCE "@PROJECT_SOURCE_DIR@"
+]])
+
+layer(trace PUBLIC base PRIVATE CapnProto::capnp-json Boost::headers PkgConfig::xxhash)
+layer(analysis PUBLIC trace PRIVATE Boost::json)
+layer(lesson PUBLIC analysis PRIVATE tomlplusplus::tomlplusplus)
+add_library(data INTERFACE)
+target_link_libraries(data INTERFACE base)
+layer(codec PUBLIC data PRIVATE Boost::headers PkgConfig::lz4 PkgConfig::xxhash)
+layer(cluster PUBLIC data trace PRIVATE codec CapnProto::capnp)
+layer(bridge PUBLIC data trace)
+layer(exec PUBLIC cluster bridge PRIVATE codec Boost::serialization Boost::json)
+layer(session PUBLIC trace PRIVATE exec Boost::json)

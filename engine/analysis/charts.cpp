@@ -1,0 +1,234 @@
+#include "analysis/charts.h"
+
+#include "analysis/vocabulary.h"
+#include "base/text.h"
+
+namespace crossings::analysis {
+namespace {
+
+using trace::Gauge;
+using trace::Metric;
+using trace::Site;
+
+constexpr std::size_t mostPoints = 200;
+constexpr std::size_t mostColumns = 64;
+constexpr auto noTask = "No task has finished yet.";
+
+void addBar(Chart& chart, Chart::Category category, double value) {
+    chart.series.at(0).points.push_back({double(chart.categories.size()), value});
+    chart.categories.push_back(std::move(category));
+}
+
+/// Over one stage if the moment names it, and otherwise over all.
+trace::Metrics sums(const Moment& moment, Time time) {
+    const auto& recording = moment.recording();
+    if (const auto* stage = recording.findStage(moment.stageId)) {
+        return stage->group.sumsAt(recording.tasks, time).metrics;
+    }
+    trace::Metrics total;
+    for (const auto& executor : recording.executors) {
+        total += executor.group.sumsAt(recording.tasks, time).metrics;
+    }
+    return total;
+}
+
+std::string scopeOf(const Moment& moment) {
+    return moment.stageId == trace::none ? "all tasks" : text("stage {}", moment.stageId);
+}
+
+/// As steps. A long series keeps the highest value of each stretch, so that no peak is lost.
+template <class Value>
+void addLine(Chart& chart, const Moment& moment, std::string name, const trace::Series<Value>& series) {
+    const auto number = [](Value value) { return double(Duration(value).count()); };
+    if (series.values.empty() || std::ranges::max(series.values) == Value()) {
+        return;
+    }
+    chart.maximum = std::max(chart.maximum, number(std::ranges::max(series.values)));
+    chart.span = double(moment.recording().horizon.count());
+    auto& points = chart.series.emplace_back(std::move(name), Tint{.index = int(chart.series.size())}).points;
+    const std::size_t stride = (series.values.size() / mostPoints) + 1;
+    const std::size_t count = series.countAt(moment.time);
+    for (std::size_t first = 0; first < count; first += stride) {
+        const auto stretch = std::span(series.values).subspan(first, std::min(stride, count - first));
+        points.push_back({double(series.times[first].count()), number(std::ranges::max(stretch))});
+    }
+    if (count > 0) {
+        points.push_back({std::min(double(moment.time.count()), chart.span), number(series.values[count - 1])});
+    }
+}
+
+} // namespace
+
+bool Chart::isEmpty() const {
+    return std::ranges::all_of(series, [](const Series& one) { return one.points.empty(); });
+}
+
+double Chart::highest() const {
+    double most = maximum;
+    for (const Series& one : series) {
+        for (const Point& point : one.points) {
+            most = std::max({most, point.value, point.range ? point.range->second : 0});
+        }
+    }
+    return most;
+}
+
+Table toTable(const Chart& chart) {
+    Table table{chart.title, chart.hint, {{"Series"}, {chart.categoryName}, {"Value"}}};
+    std::vector<Row> rows;
+    for (const auto& series : chart.series) {
+        for (const auto& point : series.points) {
+            const Cell where = chart.kind == Chart::Kind::Lines ? Cell(Unit::Time, point.x)
+                                                                : Cell(chart.categories.at(std::size_t(point.x)).name);
+            rows.push_back({{series.name, where, {chart.unit, point.value}}});
+        }
+    }
+    table.setRows(std::move(rows));
+    return table;
+}
+
+Chart boundaryChart(const Moment& moment) {
+    Chart chart{.title = "Bytes across each boundary",
+                .hint = "Totals appear here as data crosses.",
+                .categoryName = "Boundary",
+                .series = {{"Bytes"}}};
+    const auto& totals = moment.recording().totals;
+    std::vector<BoundaryTerm> terms(std::from_range, boundaryTerms());
+    std::ranges::stable_sort(terms, std::greater(), [&](auto& term) { return totals[term.boundary].last().bytes; });
+    for (const BoundaryTerm& term : terms) {
+        if (const Bytes final = totals[term.boundary].last().bytes; final > 0) {
+            addBar(chart, {term.name, Focus::on(term.boundary), Tint::of(term.boundary)},
+                   double(totals[term.boundary].at(moment.time).bytes));
+            chart.maximum = std::max(chart.maximum, double(final));
+        }
+    }
+    return chart;
+}
+
+Chart phaseChart(const Moment& moment) {
+    Chart chart{.title = "Time in each phase, " + scopeOf(moment),
+                .hint = noTask,
+                .unit = Unit::Time,
+                .categoryName = "Phase",
+                .series = {{"Task time"}}};
+    const auto now = sums(moment, moment.time);
+    const auto times = phasesOf(now);
+    for (int phase = 0; now[Metric::Duration] && phase < std::ssize(times); ++phase) {
+        addBar(chart, {phaseNames.at(phase), {}, Tint{Tint::Palette::Phase, phase}}, double(times.at(phase).count()));
+    }
+    chart.maximum = double(std::ranges::max(phasesOf(sums(moment, trace::atTheEnd))).count());
+    return chart;
+}
+
+Chart pythonPhaseChart(const Moment& moment) {
+    Chart chart{.title = "Time in Python workers, " + scopeOf(moment),
+                .hint = noTask,
+                .unit = Unit::Time,
+                .categoryName = "Phase",
+                .series = {{"Worker time"}}};
+    const auto now = sums(moment, moment.time);
+    const auto final = sums(moment, trace::atTheEnd);
+    const std::array<std::tuple<Metric, const char*, Tint>, 6> phases{{
+        {Metric::WorkerStartTime, "Worker start", {Tint::Palette::Phase, 0}},
+        {Metric::UnpickleFunctionTime, "Unpickling the function", Tint::of(trace::Boundary::Broadcast)},
+        {Metric::UnpickleRowsTime, "Unpickling rows", Tint::of(trace::Boundary::ToPython)},
+        {Metric::UserCodeTime, "User code", {Tint::Palette::Phase, 3}},
+        {Metric::PickleTime, "Pickling", Tint::of(trace::Boundary::FromPython)},
+        {Metric::GcTime, "GC pauses (within these)", Tint::of(trace::Boundary::Spill)},
+    }};
+    for (const auto& [metric, name, tint] : phases) {
+        if (now[metric]) {
+            addBar(chart, {name, {}, tint}, double(*now[metric]));
+            chart.maximum = std::max(chart.maximum, double(*final[metric]));
+        }
+    }
+    return chart;
+}
+
+Chart sizeChart(const Moment& moment) {
+    Chart chart{.title = "Live against encoded size, of one batch from each stage",
+                .hint = "A batch is weighed when a stage's first task returns several records from Python.",
+                .categoryName = "Batch",
+                .series = {{"As live Python objects", {.index = 0}}, {"Encoded", {.index = 1}}}};
+    for (const auto& batch : trace::until(moment.recording().weighings, moment.time) | std::views::take(6)) {
+        const auto position = double(chart.categories.size());
+        chart.categories.push_back(
+            {text("Stage {}, line {}: {}", batch.stage, batch.line, showCount(batch.records, "record")),
+             {.stage = batch.stage, .line = batch.line}});
+        chart.series[0].points.push_back({position, double(batch.liveBytes),
+                                          showRatio(double(batch.liveBytes) / std::max<Bytes>(batch.encodedBytes, 1))});
+        chart.series[1].points.push_back({position, double(batch.encodedBytes)});
+    }
+    return chart;
+}
+
+Chart memoryChart(const Moment& moment) {
+    Chart chart{.kind = Chart::Kind::Lines,
+                .title = "Memory over time",
+                .hint = "Memory is sampled once the script runs.",
+                .categoryName = "Time"};
+    for (const auto& [key, series] : moment.recording().gauges) {
+        const auto& [gauge, place] = key;
+        const std::string executor = executorId(moment.recording(), place.executor);
+        if (gauge == Gauge::ProcessMemory) {
+            addLine(chart, moment, place.site == Site::Worker ? "Python worker " + executor : "Script's Python",
+                    series);
+        } else if (gauge == Gauge::StorageMemory || gauge == Gauge::ExecutionMemory) {
+            addLine(chart, moment, (gauge == Gauge::StorageMemory ? "Storage " : "Execution ") + executor, series);
+        }
+    }
+    return chart;
+}
+
+Chart pauseChart(const Moment& moment) {
+    Chart chart{.kind = Chart::Kind::Lines,
+                .title = "GC pauses so far, of Python's collector",
+                .hint = "Python's collector has not paused yet.",
+                .unit = Unit::Time,
+                .categoryName = "Time"};
+    const auto& recording = moment.recording();
+    addLine(chart, moment, "Script's Python", recording.driverPauses);
+    for (int id = 0; id < std::ssize(recording.executors); ++id) {
+        addLine(chart, moment, "Python worker " + executorId(recording, id), recording.executors[id].pauses);
+    }
+    return chart;
+}
+
+Chart partitionChart(const Moment& moment) {
+    Chart chart{.kind = Chart::Kind::Columns, .title = "Partition sizes", .hint = noTask, .categoryName = "Partition"};
+    const auto& recording = moment.recording();
+    const trace::Stage* stage = moment.stage();
+    if (stage == nullptr || stage->group.ended.countAt(moment.time) == 0) {
+        return chart;
+    }
+    const auto totals = stage->group.sumsAt(recording.tasks, trace::atTheEnd).metrics;
+    const std::array<std::pair<Metric, trace::Boundary>, 5> sizes{
+        {{Metric::ShuffleReadBytes, trace::Boundary::Shuffle},
+         {Metric::InputBytes, trace::Boundary::Input},
+         {Metric::ShuffleWriteBytes, trace::Boundary::Shuffle},
+         {Metric::OutputBytes, trace::Boundary::Output},
+         {Metric::ResultSize, trace::Boundary::Result}}};
+    const auto [metric, boundary] =
+        *std::ranges::find_if(sizes.begin(), sizes.end() - 1, [&](auto s) { return totals[s.first] > 0; });
+    const int stride = (std::max(stage->tasks - 1, 0) / int(mostColumns)) + 1;
+    chart.title = text("Stage {}: {} of each partition{}", stage->id, termFor(metric).name,
+                       stride > 1 ? text(" (the largest of every {})", stride) : "");
+    chart.series.push_back({termFor(metric).name, Tint::of(boundary)});
+    for (Count first = 0; first < stage->tasks; first += stride) {
+        addBar(chart, {std::to_string(first)}, 0);
+    }
+    for (const int position : stage->group.ended.values) {
+        const trace::Task& task = recording.tasks[position];
+        const auto size = double(task.metrics[metric].value_or(0));
+        const auto column = std::size_t(task.index / stride);
+        chart.maximum = std::max(chart.maximum, size);
+        if (task.ended <= moment.time && column < chart.categories.size() &&
+            size >= chart.series[0].points[column].value) {
+            chart.series[0].points[column].value = size;
+            chart.categories[column].focus = {.task = task.id};
+        }
+    }
+    return chart;
+}
+
+} // namespace crossings::analysis

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "analysis/tables.h"
+
+namespace crossings::analysis {
+
+/// Which of the theme's colours something takes.
+struct Tint {
+    enum class Palette : std::uint8_t { Series, Boundary, Phase };
+    Palette palette = Palette::Series;
+    int index = 0;
+
+    static Tint of(trace::Boundary boundary) { return {Palette::Boundary, std::to_underlying(boundary)}; }
+    bool operator==(const Tint&) const = default;
+};
+
+/// The figures of a chart, apart from how it is drawn.
+struct Chart {
+    enum class Kind : std::uint8_t { Bars, Columns, Lines };
+    struct Category {
+        std::string name;
+        Focus focus;
+        std::optional<Tint> tint; ///< Where a lone series takes a colour for each bar.
+        bool operator==(const Category&) const = default;
+    };
+    struct Point {
+        double x = 0; ///< The category's position, or for lines the time.
+        double value = 0;
+        std::string note; ///< Follows the value in its label.
+        std::optional<std::pair<double, double>> range;
+        bool operator==(const Point&) const = default;
+    };
+    struct Series {
+        std::string name;
+        Tint tint;
+        std::vector<Point> points;
+        bool operator==(const Series&) const = default;
+    };
+
+    Kind kind = Kind::Bars;
+    std::string title;
+    std::string hint; ///< What to show while there are no points.
+    Unit unit = Unit::Bytes;
+    std::string categoryName;
+    std::vector<Category> categories;
+    std::vector<Series> series;
+    double maximum = 0; ///< The value axis reaches at least this far, so that it holds still during playback.
+    double span = 0;    ///< Likewise for the time axis of lines.
+
+    bool isEmpty() const;
+    double highest() const;
+    bool operator==(const Chart&) const = default;
+};
+
+Table toTable(const Chart& chart);
+
+Chart boundaryChart(const Moment& moment);
+Chart phaseChart(const Moment& moment);
+Chart pythonPhaseChart(const Moment& moment);
+Chart sizeChart(const Moment& moment);
+Chart memoryChart(const Moment& moment);
+Chart pauseChart(const Moment& moment);
+Chart partitionChart(const Moment& moment);
+
+} // namespace crossings::analysis

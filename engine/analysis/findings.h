@@ -1,0 +1,23 @@
+#pragma once
+
+#include "trace/recording.h"
+
+namespace crossings::analysis {
+
+struct Finding {
+    std::string kind;
+    std::string evidence;
+    std::string fix;
+    int line = 0;
+    int stage = trace::none;
+
+    std::string message() const { return evidence + " " + fix; }
+};
+
+/// What had gone wrong, or cost more than it need, by that time. A healthy job has none.
+std::vector<Finding> findings(const trace::Recording& recording, Time time = trace::atTheEnd);
+
+/// The largest shipment of each function, heaviest first.
+std::vector<const trace::ClosureShipped*> closures(const trace::Recording& recording, Time time = trace::atTheEnd);
+
+} // namespace crossings::analysis

@@ -1,0 +1,195 @@
+#include "analysis/narration.h"
+
+#include "analysis/vocabulary.h"
+#include "base/text.h"
+
+namespace crossings::analysis {
+namespace {
+
+using trace::Boundary;
+using trace::Cargo;
+using trace::Step;
+
+std::string cargoOf(const trace::Crossing& crossing) {
+    switch (crossing.cargo) {
+    case Cargo::Function:
+        return "the function";
+    case Cargo::TaskBinary:
+        return text("stage {}'s task binary", crossing.stage);
+    case Cargo::BroadcastValue:
+        return "the broadcast value";
+    default:
+        return crossing.records > 0 ? showCount(crossing.records, "record") : "its data";
+    }
+}
+
+std::string action(const trace::Recording& recording, const trace::Crossing& crossing) {
+    const std::string from = placeName(recording, crossing.from);
+    const std::string to = placeName(recording, crossing.to);
+    const std::string task = text("task {}", crossing.task);
+    const std::string cargo = cargoOf(crossing);
+    const bool encodes = crossing.step == Step::Encode;
+    if (crossing.cargo == Cargo::TaskDescription) {
+        const std::string carrying = crossing.records > 0 ? ", with " + cargo + " inside" : "";
+        return encodes ? text("the driver sends {} to {}{}", task, to, carrying) : task + " decodes its description";
+    }
+    if (crossing.step == Step::Decode && crossing.to.site == trace::Site::Worker &&
+        crossing.boundary != Boundary::Spill) {
+        return crossing.cargo == Cargo::Function ? task + " unpickles its own copy of the function"
+                                                 : text("{} unpickles {}", to, cargo);
+    }
+    switch (crossing.boundary) {
+    case Boundary::Task:
+    case Boundary::Broadcast:
+        if (crossing.step != Step::Copy) {
+            return encodes ? "the driver compresses " + cargo + " for broadcast" : text("{} unpacks {}", task, cargo);
+        }
+        return text("{} fetches {}{} from {}", to,
+                    crossing.to.site == trace::Site::Executor && crossing.cargo != Cargo::TaskBinary ? "a piece of "
+                                                                                                     : "",
+                    cargo, from);
+    case Boundary::Shuffle:
+        return encodes ? text("{} writes {} to a shuffle file", task, cargo)
+                       : text("{} fetches {} from {}", task, cargo, from);
+    case Boundary::Spill:
+        return encodes ? text("memory is short, so {} spills {} to disk", task, cargo)
+                       : text("{} reads {} back from its spill", task, cargo);
+    case Boundary::Cache:
+        if (crossing.step == Step::Copy) {
+            return text("a cached partition {} from {} to {}",
+                        crossing.to.site == trace::Site::Disk ? "is evicted" : "is copied", from, to);
+        }
+        return encodes ? text("{} caches {} in {}", task, cargo, to)
+                       : text("{} reads {} from the cache in {}", task, cargo, from);
+    case Boundary::Result:
+        if (!encodes) {
+            return "the driver decodes the result of " + task;
+        }
+        return crossing.records > 0 ? text("{} returns {} to the driver", task, cargo)
+                                    : task + " tells the driver that it is done";
+    case Boundary::ToPython:
+        return text("{} pipes {} to its Python worker", task, cargo);
+    case Boundary::FromPython:
+        return text("{}'s worker pickles {} and pipes {} back", task, cargo, crossing.records > 1 ? "them" : "it");
+    case Boundary::ToDriverPython:
+        return text("the driver hands {} to the script", cargo);
+    case Boundary::FromDriverPython:
+        return text("the script pickles {} on line {}", crossing.cargo == Cargo::Function ? "the function" : cargo,
+                    crossing.line);
+    case Boundary::Input:
+        return text("{} reads {} from storage", task, cargo);
+    case Boundary::Output:
+        return text("{} writes {} to storage", task, cargo);
+    }
+    std::unreachable();
+}
+
+std::string progress(const trace::Recording& recording, Time now) {
+    const trace::Stage* stage =
+        recording.currentStage.countAt(now) > 0 ? recording.findStage(recording.currentStage.at(now)) : nullptr;
+    if (stage == nullptr || stage->statusAt(now) != trace::Status::Running) {
+        return "The script is running on the driver. Nothing crosses until it calls an action.";
+    }
+    return text("Stage {} is running: {} of {} done.", stage->id,
+                showCount(stage->group.sumsAt(recording.tasks, now).succeeded), showCount(stage->tasks, "task"));
+}
+
+} // namespace
+
+std::string describe(const trace::Recording& recording, const trace::Crossing& crossing) {
+    std::string sentence = action(recording, crossing);
+    sentence[0] = static_cast<char>(std::toupper(sentence[0]));
+    return text("{}: {} in {}.", sentence, showBytes(crossing.bytes), showDuration(crossing.wall));
+}
+
+const char* formatName(const trace::Crossing& crossing) {
+    if (crossing.cargo == Cargo::TaskBinary) {
+        return "Boost.Serialization";
+    }
+    if (crossing.cargo == Cargo::TaskDescription || crossing.cargo == Cargo::TaskResult) {
+        return "Cap'n Proto";
+    }
+    if (crossing.boundary == Boundary::Input || crossing.boundary == Boundary::Output) {
+        return "text";
+    }
+    return crossing.boundary == Boundary::Shuffle || crossing.boundary == Boundary::Cache
+               ? "Python's batches in Kryo frames"
+           : crossing.cargo == Cargo::Rows ? "batches of pickles or text"
+                                           : "pickle";
+}
+
+std::string caption(const Replay& replay, StoryTime time) {
+    if (replay.isEmpty() && !replay.isCutShort()) {
+        return "Wherever data crosses a path, objects become bytes. Click a path, or press Run.";
+    }
+    const trace::Recording& recording = replay.recording();
+    if (time >= replay.story().length() && (recording.end || replay.isCutShort())) {
+        return outcome(replay);
+    }
+    const auto* beat = replay.story().beatAt(time);
+    if (beat != nullptr && time < beat->end + std::chrono::seconds(2)) {
+        return describe(recording, recording.crossings[beat->crossing]);
+    }
+    return progress(recording, replay.story().realAt(time));
+}
+
+std::string briefError(const trace::RunEnded& end) {
+    // A task's traceback ends with its exception; an exception of the driver begins with it, and notes follow.
+    const auto lines = split(trimmed(end.error), '\n');
+    const auto lastFrame = std::ranges::find_last_if(lines, [](auto& line) { return line.starts_with("  "); }).begin();
+    const bool traced =
+        end.error.contains("Traceback (most") && lastFrame != lines.end() && lastFrame + 1 != lines.end();
+    const std::string cause = lines.empty() ? "" : traced ? *(lastFrame + 1) : lines.front();
+    return end.line > 0 ? text("line {}: {}", end.line, cause) : cause;
+}
+
+std::string outcome(const Replay& replay) {
+    const trace::Recording& recording = replay.recording();
+    if (!recording.end) {
+        return replay.isCutShort() ? text("This recording is cut short after {}.", showDuration(recording.horizon))
+                                   : "Running.";
+    }
+    if (recording.end->outcome == trace::Outcome::Stopped) {
+        return text("Stopped after {}.", showDuration(recording.horizon));
+    }
+    if (recording.end->outcome == trace::Outcome::Failed) {
+        return (recording.end->line > 0 ? "Failed at " : "Failed: ") + briefError(*recording.end);
+    }
+    if (recording.jobs.empty()) {
+        return "Finished with no action, so no job ran.";
+    }
+    const auto bytes = [&](const BoundaryTerm& term) { return recording.totals[term.boundary].last().bytes; };
+    const BoundaryTerm& most = *std::ranges::max_element(boundaryTerms(), {}, bytes);
+    return text("Finished {} and {} in {}. The busiest boundary was “{}”, with {}.",
+                showCount(std::ssize(recording.jobs), "job"), showCount(std::ssize(recording.tasks), "task"),
+                Cell(jobTime(recording)).show(), most.name, showBytes(bytes(most)));
+}
+
+std::string describeCluster(const trace::Recording& recording) {
+    if (!recording.cluster) {
+        return "no cluster started";
+    }
+    const auto& cluster = *recording.cluster;
+    const bool crowded = Count{cluster.executors} * cluster.slots > recording.run.cores;
+    return text("{} × {}{}", showCount(cluster.executors, "executor"), showCount(cluster.slots, "core"),
+                crowded ? " (more slots than real cores, so times include waiting)" : "");
+}
+
+std::string provenance(const trace::Recording& recording) {
+    const std::string arguments = join(recording.run.arguments, " ");
+    return text("Timed on Crossings' own engine, not Spark · {} · {} · {}{}{}", describeCluster(recording),
+                recording.run.machine, recording.run.script, arguments.empty() ? "" : " ", arguments);
+}
+
+std::optional<Duration> jobTime(const trace::Recording& recording) {
+    Duration total{};
+    for (const auto& [id, job] : recording.jobs) {
+        if (job.ended == trace::never) {
+            return std::nullopt;
+        }
+        total += job.ended - job.started;
+    }
+    return total;
+}
+
+} // namespace crossings::analysis

@@ -1,0 +1,61 @@
+#include "analysis/replay.h"
+
+#include "base/text.h"
+#include "trace/recording_file.h"
+
+namespace crossings::analysis {
+
+Replay::Replay() : file_(trace::fileHeader()) {}
+
+Replay Replay::load(const Path& path, const std::stop_token& stop) {
+    Replay replay;
+    replay.file_ = trace::readRecordingFile(path);
+    const auto whole = trace::readChunks(replay.file_, path.string(), [&](std::vector<trace::Event> events) {
+        replay.take(std::move(events));
+        return !stop.stop_requested();
+    });
+    replay.file_.resize(whole);
+    replay.cutShort_ = !replay.recording_.end;
+    for (const auto& [id, stage] : replay.recording_.stages) {
+        replay.rankings_[id].update(replay.recording_, stage);
+    }
+    return replay;
+}
+
+std::string_view Replay::append(std::vector<trace::Event> events) {
+    const std::size_t before = file_.size();
+    file_ += trace::fileChunks(events);
+    std::set<int> touched;
+    for (const trace::Event& event : events) {
+        if (const auto* ended = std::get_if<trace::TaskEnded>(&event)) {
+            touched.insert(ended->task);
+        }
+    }
+    take(std::move(events));
+    for (const int task : touched) {
+        const trace::Stage& stage = *recording_.findStage(recording_.findTask(task)->stage);
+        rankings_[stage.id].update(recording_, stage);
+    }
+    return std::string_view(file_).substr(before);
+}
+
+void Replay::rename(std::string title) {
+    trace::RunStarted run = recording_.run;
+    run.at = recording_.horizon;
+    run.title = std::move(title);
+    append({std::move(run)});
+}
+
+void Replay::take(std::vector<trace::Event> events) {
+    for (trace::Event& event : events) {
+        recording_.add(std::move(event));
+        story_.extend(recording_);
+    }
+}
+
+std::optional<Quantiles> Replay::quantiles(const trace::Stage& stage, trace::Metric metric, Time time) const {
+    const auto ranking = rankings_.find(stage.id);
+    return ranking == rankings_.end() ? std::nullopt : ranking->second.at(recording_, stage, metric, time);
+}
+
+} // namespace crossings::analysis

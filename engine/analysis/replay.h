@@ -1,0 +1,41 @@
+#pragma once
+
+#include "analysis/quantiles.h"
+#include "analysis/story.h"
+#include "base/files.h"
+
+#include <stop_token>
+
+namespace crossings::analysis {
+
+/// A recording with what it takes to play it and to save it. Live runs and opened files both become one.
+class Replay {
+public:
+    Replay();
+    /// Throws an Error that names the file and the cause. A file that is cut short opens as far as it goes.
+    static Replay load(const Path& path, const std::stop_token& stop = {});
+
+    /// Returns the bytes by which `file` grew.
+    std::string_view append(std::vector<trace::Event> events);
+
+    const trace::Recording& recording() const { return recording_; }
+    const Story& story() const { return story_; }
+    const std::string& file() const { return file_; }
+    bool isCutShort() const { return cutShort_; }
+    bool isEmpty() const { return recording_.run.script.empty(); }
+    const std::string& title() const { return recording_.run.title; }
+    /// Kept in the file as a later announcement of the same run.
+    void rename(std::string title);
+    std::optional<Quantiles> quantiles(const trace::Stage& stage, trace::Metric metric, Time time) const;
+
+private:
+    void take(std::vector<trace::Event> events);
+
+    trace::Recording recording_;
+    Story story_;
+    std::map<int, Ranking> rankings_;
+    std::string file_;
+    bool cutShort_ = false;
+};
+
+} // namespace crossings::analysis

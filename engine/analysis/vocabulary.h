@@ -1,0 +1,44 @@
+#pragma once
+
+#include "analysis/table.h"
+
+/// The names and explanations of what is measured, for every view alike.
+namespace crossings::analysis {
+
+struct BoundaryTerm {
+    trace::Boundary boundary;
+    const char* key; ///< In reports and lesson manifests.
+    const char* name;
+    const char* route;
+    const char* explanation;
+};
+std::span<const BoundaryTerm> boundaryTerms();
+const BoundaryTerm& termFor(trace::Boundary boundary);
+
+struct MetricTerm {
+    trace::Metric metric;
+    Unit unit;
+    const char* name; ///< As in Spark's UI, where it has the metric.
+    const char* measures;
+    const char* formula;
+    const char* source;
+
+    std::string help() const;
+    Cell cell(const trace::Metrics& metrics) const;
+};
+/// Those that tables show, in Spark's order.
+std::span<const MetricTerm> metricTerms();
+const MetricTerm& termFor(trace::Metric metric);
+
+/// The segments of Spark's task timeline, in order.
+inline constexpr std::array phaseNames{
+    "Scheduler Delay",    "Task Deserialization Time", "Shuffle Read Time",  "Executor Computing Time",
+    "Shuffle Write Time", "Result Serialization Time", "Getting Result Time"};
+std::array<Duration, phaseNames.size()> phasesOf(const trace::Metrics& metrics);
+
+std::string executorId(const trace::Recording& recording, int executor);
+/// In lower case, for use inside a sentence.
+std::string placeName(const trace::Recording& recording, trace::Place place);
+const char* statusName(trace::Status status);
+
+} // namespace crossings::analysis

@@ -1,0 +1,108 @@
+#include "base/files.h"
+
+#include "base/text.h"
+
+#include <cstring>
+#include <random>
+
+namespace crossings {
+namespace fs = std::filesystem;
+namespace {
+
+/// Such as /dev/stdout, which must be written to and never replaced.
+bool isDevice(const Path& path) {
+    std::error_code ignored;
+    return fs::is_other(path, ignored);
+}
+
+} // namespace
+
+std::ifstream openFile(const Path& path) {
+    std::ifstream stream(path, std::ios::binary);
+    if (!stream) {
+        fail("Cannot read {}: {}", path.string(), std::strerror(errno));
+    }
+    if (fs::is_directory(path)) {
+        fail("Cannot read {}: it is a folder", path.string());
+    }
+    return stream;
+}
+
+std::string readFile(const Path& path, Bytes limit) {
+    auto stream = openFile(path);
+    std::string bytes;
+    for (std::string chunk(256 * KiB, 0); stream.read(chunk.data(), std::ssize(chunk)).gcount() > 0;) {
+        bytes.append(chunk, 0, stream.gcount());
+        if (std::ssize(bytes) > limit) {
+            fail("Cannot read {}: it is larger than the limit of {}", path.string(), showBytes(limit));
+        }
+    }
+    return bytes;
+}
+
+OutputFile::OutputFile(Path path, Path shownAs)
+    : path_(std::move(path)), shownAs_(shownAs.empty() ? path_ : std::move(shownAs)), stream_(path_, std::ios::binary) {
+    check();
+}
+
+void OutputFile::write(std::string_view bytes) {
+    stream_.write(bytes.data(), std::ssize(bytes));
+    size_ += std::ssize(bytes);
+    check();
+}
+
+void OutputFile::flush() {
+    stream_.flush();
+    check();
+}
+
+void OutputFile::check() {
+    if (!stream_) {
+        fail("Cannot write {}: {}", shownAs_.string(), std::strerror(errno));
+    }
+}
+
+Draft::Draft(const Path& target) : target_(target), path_(target) {
+    if (isDevice(target)) {
+        return;
+    }
+    std::error_code ignored;
+    if (fs::is_directory(target, ignored)) {
+        fail("Cannot write {}: it is a folder", target.string());
+    }
+    if (fs::is_symlink(target, ignored)) {
+        target_ = fs::weakly_canonical(target);
+    }
+    path_ = target_.parent_path() / text(".draft-{:08x}{}", std::random_device()(), target_.extension().string());
+}
+
+Draft::~Draft() {
+    if (path_ != target_) {
+        std::error_code ignored;
+        fs::remove_all(path_, ignored);
+    }
+}
+
+void Draft::commit() {
+    if (path_ == target_) {
+        return;
+    }
+    std::error_code error;
+    if (const auto old = fs::status(target_, error); !error) {
+        fs::permissions(path_, old.permissions(), error);
+    }
+    fs::rename(path_, target_, error);
+    if (error) {
+        fail("Cannot write {}: {}", target_.string(), error.message());
+    }
+}
+
+void replaceFile(const Path& path, std::string_view bytes) {
+    Draft draft(path);
+    auto file = draft.open();
+    file.write(bytes);
+    file.flush();
+    draft.commit();
+}
+
+} // namespace crossings

@@ -1,0 +1,282 @@
+#include "base/platform.h"
+
+#include "base/text.h"
+
+#include <atomic>
+#include <csignal>
+#include <cstring>
+
+#include <fcntl.h>
+#include <glob.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace crossings::platform {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::atomic<bool> interruptSeen = false;
+constexpr std::string_view scratchPrefix = "crossings-scratch-";
+
+std::vector<char*> pointersTo(std::vector<std::string>& strings) {
+    std::vector<char*> pointers;
+    pointers.reserve(strings.size() + 1);
+    for (auto& string : strings) {
+        pointers.push_back(string.data());
+    }
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
+struct Launch {
+    char** arguments;
+    char** environment;
+    std::span<int> descriptors;
+    pid_t parent;
+    int error = 0;
+};
+
+/// Runs in the child while it still shares our memory, so it makes system calls only.
+int becomeChild(void* data) {
+    auto& launch = *static_cast<Launch*>(data);
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != launch.parent) {
+        _exit(127);
+    }
+    const int count = static_cast<int>(launch.descriptors.size());
+    for (int& source : launch.descriptors) { // out of the way first, so that no target overwrites a source
+        source = fcntl(source < 0 ? open("/dev/null", O_RDWR) : source, F_DUPFD, count);
+    }
+    for (int target = 0; target < count; ++target) {
+        dup2(launch.descriptors[target], target);
+    }
+    closefrom(count);
+    execve(launch.arguments[0], launch.arguments, launch.environment);
+    launch.error = errno;
+    _exit(127);
+}
+
+int lockFolder(const Path& folder) {
+    const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+        close(descriptor);
+        return -1;
+    }
+    return descriptor;
+}
+
+void removeAbandonedScratch(const Path& parent) {
+    for (const Path& folder : glob((parent / scratchPrefix).string() + "*")) {
+        const auto owner = parseNumber<int>(split(folder.filename().string(), '-').at(2));
+        // The owner's id covers the instant before it takes the lock; the lock covers owners in other containers.
+        if (owner && ::kill(*owner, 0) != 0 && errno == ESRCH) {
+            if (const int lock = lockFolder(folder); lock >= 0) {
+                std::error_code ignored;
+                fs::remove_all(folder, ignored);
+                close(lock);
+            }
+        }
+    }
+}
+
+std::optional<std::size_t> moved(ssize_t result) {
+    if (result > 0) {
+        return result;
+    }
+    return result < 0 && (errno == EAGAIN || errno == EINTR) ? std::optional(0UZ) : std::nullopt;
+}
+
+} // namespace
+
+Duration threadCpuTime() {
+    timespec now{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return std::chrono::seconds(now.tv_sec) + Duration(now.tv_nsec);
+}
+
+int coreCount() {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+std::string describeMachine() {
+    std::ifstream info("/proc/cpuinfo");
+    for (std::string line; std::getline(info, line);) {
+        if (line.starts_with("model name")) {
+            return text("{}, {}", trimmed(line.substr(line.find(':') + 1)), showCount(coreCount(), "core"));
+        }
+    }
+    return showCount(coreCount(), "core");
+}
+
+bool isTerminal(int descriptor) {
+    return isatty(descriptor) == 1;
+}
+
+bool hasDisplay() {
+    auto variables = environment();
+    return !variables["DISPLAY"].empty() || !variables["WAYLAND_DISPLAY"].empty();
+}
+
+std::vector<Path> glob(const std::string& pattern) {
+    glob_t found{};
+    std::vector<Path> paths;
+    if (::glob(pattern.c_str(), GLOB_BRACE, nullptr, &found) == 0) {
+        paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    }
+    globfree(&found);
+    return paths;
+}
+
+std::map<std::string, std::string> environment() {
+    std::map<std::string, std::string> variables;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string_view pair = *entry;
+        if (const auto equals = pair.find('='); equals != std::string_view::npos) {
+            variables.emplace(pair.substr(0, equals), pair.substr(equals + 1));
+        }
+    }
+    return variables;
+}
+
+void catchInterrupts() {
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        std::signal(number, [](int) { interruptSeen = true; });
+    }
+}
+
+bool interrupted() {
+    return interruptSeen;
+}
+
+PipeEnd& PipeEnd::operator=(PipeEnd&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    return *this;
+}
+
+PipeEnd::~PipeEnd() {
+    if (descriptor_ >= 0) {
+        close(descriptor_);
+    }
+}
+
+void PipeEnd::stopBlocking() const {
+    fcntl(descriptor_, F_SETFL, O_NONBLOCK);
+}
+
+std::optional<std::size_t> PipeEnd::read(std::span<char> into) const {
+    return moved(::read(descriptor_, into.data(), into.size()));
+}
+
+std::optional<std::size_t> PipeEnd::write(std::string_view bytes) const {
+    return moved(::write(descriptor_, bytes.data(), bytes.size()));
+}
+
+Pipe::Pipe() {
+    std::signal(SIGPIPE, SIG_IGN); // a reader that died is an error to report, not a reason to die too
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+        fail("Cannot make a pipe: {}", std::strerror(errno));
+    }
+    reader = PipeEnd(ends[0]);
+    writer = PipeEnd(ends[1]);
+    fcntl(ends[1], F_SETPIPE_SZ, 256 * KiB);
+}
+
+void waitForPipes(std::initializer_list<const PipeEnd*> readers, const PipeEnd* writer, Duration timeout) {
+    std::vector<pollfd> wanted;
+    wanted.reserve(readers.size() + 1);
+    for (const PipeEnd* reader : readers) {
+        wanted.push_back({.fd = reader->descriptor(), .events = POLLIN});
+    }
+    if (writer != nullptr) {
+        wanted.push_back({.fd = writer->descriptor(), .events = POLLOUT});
+    }
+    poll(wanted.data(), wanted.size(), static_cast<int>(toMilliseconds(timeout)));
+}
+
+Child::Child(const std::vector<std::string>& command, const std::map<std::string, std::string>& environment,
+             const std::vector<int>& descriptors) {
+    auto arguments = command;
+    auto sources = descriptors;
+    std::vector<std::string> variables;
+    variables.reserve(environment.size());
+    for (const auto& [name, value] : environment) {
+        variables.push_back(text("{}={}", name, value));
+    }
+    auto argumentPointers = pointersTo(arguments);
+    auto variablePointers = pointersTo(variables);
+    Launch launch{argumentPointers.data(), variablePointers.data(), sources, getpid()};
+    // As posix_spawn does, which cannot ask for the death signal; fork would copy the window's page tables.
+    std::vector<char> stack(64 * KiB);
+    pid_ = clone(becomeChild, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | SIGCHLD, &launch);
+    if (const int error = pid_ < 0 ? errno : launch.error; error != 0) {
+        if (pid_ > 0) {
+            waitpid(pid_, nullptr, 0);
+        }
+        fail("Cannot start {}: {}", command.front(), std::strerror(error));
+    }
+}
+
+Child::~Child() {
+    kill();
+    while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
+    }
+}
+
+// The child is reaped by the destructor alone, so until then its id cannot pass to another process.
+void Child::kill() {
+    ::kill(-pid_, SIGKILL);
+}
+
+std::optional<int> Child::look(int options) const {
+    siginfo_t info{};
+    if (waitid(P_PID, pid_, &info, WEXITED | WNOWAIT | options) != 0 || info.si_pid == 0) {
+        return std::nullopt;
+    }
+    return info.si_code == CLD_EXITED ? info.si_status : -info.si_status;
+}
+
+std::optional<int> Child::status() {
+    return look(WNOHANG);
+}
+
+int Child::wait() {
+    return look(0).value_or(-SIGKILL);
+}
+
+std::optional<Bytes> Child::residentBytes() const {
+    std::ifstream sizes(text("/proc/{}/statm", pid_));
+    Count total = 0;
+    Count resident = 0;
+    return sizes >> total >> resident && resident > 0 ? std::optional(resident * sysconf(_SC_PAGESIZE)) : std::nullopt;
+}
+
+std::string signalName(int signal) {
+    return text("signal {}, {}", signal, strsignal(signal));
+}
+
+ScratchFolder::ScratchFolder() {
+    const Path parent = fs::absolute(fs::temp_directory_path());
+    removeAbandonedScratch(parent);
+    std::string name = (parent / text("{}{}-XXXXXX", scratchPrefix, getpid())).string();
+    if (mkdtemp(name.data()) == nullptr) {
+        fail("Cannot make a scratch folder in {}: {}", parent.string(), std::strerror(errno));
+    }
+    path_ = name;
+    lock_ = lockFolder(path_);
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+    close(lock_);
+}
+
+} // namespace crossings::platform

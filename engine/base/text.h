@@ -1,0 +1,52 @@
+#pragma once
+
+#include <charconv>
+#include <format>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace crossings {
+
+std::string formatArguments(std::string_view format, std::format_args arguments);
+
+/// std::format, with its machinery compiled once rather than in every file.
+template <class... Args>
+std::string text(std::format_string<const Args&...> format, const Args&... args) {
+    return formatArguments(format.get(), std::make_format_args(args...));
+}
+
+/// A failure whose message is written for the user.
+class Error : public std::runtime_error {
+public:
+    explicit Error(const std::string& message, int scriptLine = 0) : runtime_error(message), line(scriptLine) {}
+    int line; ///< The script's line at fault, or 0.
+};
+
+template <class... Args>
+[[noreturn]] void fail(std::format_string<const Args&...> format, const Args&... args) {
+    throw Error(text<Args...>(format, args...));
+}
+
+/// The whole of `digits` as a number, or nothing.
+template <class Number>
+std::optional<Number> parseNumber(std::string_view digits) {
+    Number value{};
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+    return error == std::errc{} && end == digits.end() ? std::optional(value) : std::nullopt;
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::vector<std::string> split(std::string_view whole, char separator);
+std::string lowered(std::string_view word);
+std::string_view trimmed(std::string_view word);
+/// The candidate that `word` is most likely a misspelling of.
+std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);
+
+template <class... Visitors>
+struct Overloaded : Visitors... {
+    using Visitors::operator()...;
+};
+
+} // namespace crossings

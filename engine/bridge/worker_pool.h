@@ -1,0 +1,30 @@
+#pragma once
+
+#include "bridge/python_process.h"
+
+#include <memory>
+
+namespace crossings::bridge {
+
+/// One executor's idle Python workers. Safe from any thread.
+class WorkerPool {
+public:
+    /// `greeting` is the first control message of each new worker, and `output` takes all that they print.
+    WorkerPool(std::string greeting, int output) : greeting_(std::move(greeting)), output_(output) {}
+
+    struct Lease {
+        std::unique_ptr<PythonProcess> worker;
+        Duration startTime; ///< Zero for a worker that is reused.
+    };
+
+    Lease borrow();
+    void giveBack(std::unique_ptr<PythonProcess> worker);
+
+private:
+    std::string greeting_;
+    int output_;
+    std::mutex mutex_;
+    std::vector<std::unique_ptr<PythonProcess>> idle_;
+};
+
+} // namespace crossings::bridge

@@ -1,0 +1,215 @@
+#include "cluster/block_store.h"
+
+#include "base/text.h"
+
+namespace crossings::cluster {
+
+using trace::BlockChange;
+using trace::Gauge;
+using trace::Site;
+
+BlockStore::BlockStore(int executor, const Config& config, Path folder, trace::Inbox& inbox)
+    : executor_(executor), config_(config), folder_(std::move(folder)), inbox_(inbox) {
+    std::filesystem::create_directories(folder_);
+    for (const Gauge gauge : {Gauge::StorageMemory, Gauge::ExecutionMemory, Gauge::DiskUsed}) {
+        inbox_.post(trace::Gauged{.gauge = gauge, .place = {Site::Executor, executor_}});
+    }
+}
+
+Path BlockStore::newFile(std::string_view kind) {
+    const std::scoped_lock lock(mutex_);
+    return folder_ / text("{}-{}", kind, files_++);
+}
+
+void BlockStore::countDisk(Bytes change) {
+    const std::scoped_lock lock(mutex_);
+    if (change != 0) {
+        disk_ += change;
+        inbox_.post(trace::Gauged{.gauge = Gauge::DiskUsed, .place = {Site::Executor, executor_}, .bytes = disk_});
+    }
+}
+
+bool BlockStore::reserveStorage(BlockId wanted, StorageLevel level, Bytes bytes) {
+    const std::scoped_lock lock(mutex_);
+    const Bytes room = (level.offHeap ? config_.offHeap : config_.pool - execution_) - storage_.at(level.offHeap);
+    if (bytes > room && !evict(bytes - room, level.offHeap, wanted)) {
+        return false;
+    }
+    storage_.at(level.offHeap) += bytes;
+    return true;
+}
+
+void BlockStore::releaseStorage(StorageLevel level, Bytes bytes) {
+    const std::scoped_lock lock(mutex_);
+    storage_.at(level.offHeap) -= bytes;
+    reportMemory();
+}
+
+bool BlockStore::reserveExecution(Bytes bytes, Bytes alreadyHeld) {
+    const std::scoped_lock lock(mutex_);
+    const Bytes reachable = config_.pool - std::min(storage_[0], config_.storageRegion);
+    if (alreadyHeld + bytes > reachable / config_.cores || execution_ + bytes > reachable) {
+        return false;
+    }
+    const Bytes room = config_.pool - execution_ - storage_[0];
+    if (bytes > room && !evict(bytes - room, false, std::nullopt)) {
+        return false;
+    }
+    execution_ += bytes;
+    reportMemory();
+    return true;
+}
+
+void BlockStore::releaseExecution(Bytes bytes) {
+    const std::scoped_lock lock(mutex_);
+    execution_ -= bytes;
+    reportMemory();
+}
+
+bool BlockStore::evict(Bytes needed, bool offHeap, std::optional<BlockId> sparing) {
+    std::vector<Entries::iterator> candidates;
+    Bytes available = 0;
+    for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
+        const auto& [id, held] = *entry;
+        // Spark never evicts a data set to make room for itself, which would only cycle through its partitions.
+        const bool spared =
+            sparing && id.kind == BlockId::Kind::Partition && id.kind == sparing->kind && id.owner == sparing->owner;
+        if (!spared && !held.block->onDisk() && held.block->level.offHeap == offHeap && held.block.use_count() == 1) {
+            candidates.push_back(entry);
+            available += held.block->size;
+        }
+    }
+    if (available < needed) {
+        return false;
+    }
+    std::ranges::sort(candidates, {}, [](auto entry) { return entry->second.lastUse; });
+    for (auto next = candidates.begin(); needed > 0; ++next) {
+        const BlockId id = (*next)->first;
+        auto& held = (*next)->second.block;
+        const Bytes size = held->size;
+        if (held->level.disk) {
+            trace::Meter meter(inbox_, {.step = trace::Step::Copy,
+                                        .boundary = id.kind == BlockId::Kind::Partition ? trace::Boundary::Cache
+                                                                                        : trace::Boundary::Broadcast,
+                                        .from = {Site::Memory, executor_},
+                                        .to = {Site::Disk, executor_},
+                                        .line = held->line});
+            const trace::Stopwatch watch;
+            Block moved = *held;
+            moveToDisk(moved);
+            countDisk(size);
+            held = std::make_shared<const Block>(std::move(moved));
+            meter.add(watch, trace::Meter::plain(0, size));
+            report(id, BlockChange::Evicted, held.get());
+        } else {
+            entries_.erase(*next);
+            report(id, BlockChange::Evicted, nullptr);
+        }
+        storage_.at(offHeap) -= size;
+        needed -= size;
+    }
+    reportMemory();
+    return true;
+}
+
+void BlockStore::moveToDisk(Block& block) {
+    OutputFile file(newFile("block"));
+    file.write(block.bytes);
+    file.flush();
+    block.file = file.path();
+    std::string().swap(block.bytes);
+}
+
+std::shared_ptr<const Block> BlockStore::keep(BlockId id, Block block) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto known = entries_.find(id); known != entries_.end()) { // a replica arrived first
+        releaseStorage(block.level, block.onDisk() ? 0 : block.size);
+        return known->second.block;
+    }
+    countDisk(block.onDisk() ? block.size : 0);
+    auto kept = std::make_shared<const Block>(std::move(block));
+    entries_[id] = {kept, ++uses_};
+    report(id, BlockChange::Stored, kept.get());
+    reportMemory();
+    return kept;
+}
+
+std::shared_ptr<const Block> BlockStore::put(BlockId id, Block block) {
+    block.size = std::ssize(block.bytes);
+    if (!block.level.memory || !reserveStorage(id, block.level, block.size)) {
+        if (!block.level.disk) {
+            reportRejected(id);
+            return nullptr;
+        }
+        moveToDisk(block);
+    }
+    return keep(id, std::move(block));
+}
+
+void BlockStore::reportRejected(BlockId id) {
+    const std::scoped_lock lock(mutex_);
+    if (!entries_.contains(id)) {
+        report(id, BlockChange::Rejected, nullptr);
+    }
+}
+
+std::shared_ptr<const Block> BlockStore::find(BlockId id) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = entries_.find(id);
+    if (found == entries_.end()) {
+        return nullptr;
+    }
+    found->second.lastUse = ++uses_;
+    return found->second.block;
+}
+
+bool BlockStore::holds(BlockId id) {
+    const std::scoped_lock lock(mutex_);
+    return entries_.contains(id);
+}
+
+void BlockStore::removeAll(BlockId::Kind kind, int owner) {
+    const std::scoped_lock lock(mutex_);
+    const auto end = entries_.lower_bound({kind, owner + 1, 0});
+    for (auto entry = entries_.lower_bound({kind, owner, 0}); entry != end; entry = entries_.erase(entry)) {
+        const Block& block = *entry->second.block;
+        if (block.onDisk()) {
+            std::filesystem::remove(block.file);
+            countDisk(-block.size);
+        } else {
+            storage_.at(block.level.offHeap) -= block.size;
+        }
+        report(entry->first, BlockChange::Removed, nullptr);
+    }
+    reportMemory();
+}
+
+std::mutex& BlockStore::writeLock(BlockId id) {
+    const std::scoped_lock lock(mutex_);
+    return writeLocks_[id];
+}
+
+void BlockStore::report(BlockId id, BlockChange change, const Block* block) {
+    if (id.kind == BlockId::Kind::Partition) {
+        const Bytes size = block != nullptr ? block->size : 0;
+        const Bytes onDisk = block != nullptr && block->onDisk() ? size : 0;
+        inbox_.post(trace::BlockChanged{{}, change, id.owner, id.index, executor_, size - onDisk, onDisk});
+    }
+}
+
+void BlockStore::reportMemory() {
+    const auto before = std::exchange(reported_, {storage_[0], execution_});
+    const trace::Place place{Site::Executor, executor_};
+    if (before.first != storage_[0]) {
+        inbox_.post(trace::Gauged{.gauge = Gauge::StorageMemory, .place = place, .bytes = storage_[0]});
+    }
+    if (before.second != execution_) {
+        inbox_.post(trace::Gauged{.gauge = Gauge::ExecutionMemory, .place = place, .bytes = execution_});
+    }
+}
+
+std::string fetchBytes(const Block& block) {
+    return block.onDisk() ? readFile(block.file, block.size) : block.bytes;
+}
+
+} // namespace crossings::cluster

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "base/files.h"
+#include "base/settings.h"
+#include "cluster/block_stream.h"
+
+#include <memory>
+
+namespace crossings::cluster {
+
+struct StorageLevel {
+    bool disk = false;
+    bool memory = false;
+    bool offHeap = false;
+    int replicas = 1;
+
+    bool persists() const { return disk || memory; }
+};
+
+struct BlockId {
+    enum class Kind : std::uint8_t { Partition, BroadcastPiece };
+    Kind kind;
+    int owner; ///< The data set or the broadcast.
+    int index;
+    auto operator<=>(const BlockId&) const = default;
+};
+
+/// Whoever holds one keeps it from being evicted, as Spark's read lock does.
+struct Block {
+    StorageLevel level;
+    int line = 0;
+    RecordCounts counts;
+    std::string bytes;
+    Path file; ///< Set instead of `bytes` for a block on disk.
+    Bytes size = 0;
+
+    bool onDisk() const { return !file.empty(); }
+};
+
+/// One executor's blocks and disk, and the memory that its storage and execution share, as in Spark's
+/// UnifiedMemoryManager. Safe from any thread.
+class BlockStore {
+public:
+    BlockStore(int executor, const Config& config, Path folder, trace::Inbox& inbox);
+
+    const Path& folder() const { return folder_; }
+    Path newFile(std::string_view kind);
+    void countDisk(Bytes change);
+
+    /// Evicts the least recently used blocks of other owners if that makes enough room.
+    bool reserveStorage(BlockId wanted, StorageLevel level, Bytes bytes);
+    void releaseStorage(StorageLevel level, Bytes bytes);
+    /// Evicts blocks as far as the storage region, and grants a task no more than its slot's share.
+    bool reserveExecution(Bytes bytes, Bytes alreadyHeld);
+    void releaseExecution(Bytes bytes);
+
+    /// A block in memory must have had its size reserved.
+    std::shared_ptr<const Block> keep(BlockId id, Block block);
+    /// In memory if there is room, else on disk if the level allows; null if neither.
+    std::shared_ptr<const Block> put(BlockId id, Block block);
+    void reportRejected(BlockId id);
+    /// Counts as a use.
+    std::shared_ptr<const Block> find(BlockId id);
+    bool holds(BlockId id);
+    void removeAll(BlockId::Kind kind, int owner);
+    /// Held while a block is made, so that two tasks never compute the same one at once.
+    std::mutex& writeLock(BlockId id);
+
+private:
+    struct Entry {
+        std::shared_ptr<const Block> block;
+        Count lastUse = 0;
+    };
+    using Entries = std::map<BlockId, Entry>;
+
+    bool evict(Bytes needed, bool offHeap, std::optional<BlockId> sparing);
+    void moveToDisk(Block& block);
+    void report(BlockId id, trace::BlockChange change, const Block* block);
+    void reportMemory();
+
+    int executor_;
+    const Config& config_;
+    Path folder_;
+    trace::Inbox& inbox_;
+    std::recursive_mutex mutex_;
+    Entries entries_;
+    std::map<BlockId, std::mutex> writeLocks_;
+    std::array<Bytes, 2> storage_{}; ///< On and off the heap.
+    Bytes execution_ = 0;
+    Bytes disk_ = 0;
+    std::pair<Bytes, Bytes> reported_;
+    Count uses_ = 0;
+    Count files_ = 0;
+};
+
+/// A copy of the block's bytes, wherever they are.
+std::string fetchBytes(const Block& block);
+
+} // namespace crossings::cluster

@@ -1,0 +1,62 @@
+#include "cluster/block_stream.h"
+
+#include "base/text.h"
+#include "codec/lz4_blocks.h"
+
+#include <spanstream>
+
+namespace crossings::cluster {
+
+void BlockWriter::add(const data::Batch& batch) {
+    const trace::Stopwatch watch;
+    std::string& target = format_.compressed ? plain_ : ready;
+    const Bytes readyBefore = std::ssize(ready);
+    const Bytes targetBefore = std::ssize(target);
+    format_.serializer->write(batch, target);
+    const Bytes encoded = std::ssize(target) - targetBefore;
+    codec::packLz4Blocks(plain_, ready);
+    counts.push_back(batch.records);
+    open_ = true;
+    meter_->add(watch, {batch.records, encoded, std::ssize(ready) - readyBefore});
+}
+
+void BlockWriter::finish() {
+    if (std::exchange(open_, false) && format_.compressed) {
+        const trace::Stopwatch watch;
+        const Bytes before = std::ssize(ready);
+        codec::finishLz4Blocks(plain_, ready);
+        plain_.shrink_to_fit();
+        meter_->add(watch, {.bytes = std::ssize(ready) - before});
+    }
+}
+
+data::Batches readBlock(std::streambuf& source, BlockFormat format, std::span<const Count> counts,
+                        trace::Meter& meter) {
+    codec::Lz4BlockReader unpacked(source);
+    std::streambuf& plain = format.compressed ? unpacked : source;
+    trace::Meter::Amount before;
+    for (std::size_t index = 0;; ++index) {
+        const trace::Stopwatch watch;
+        auto batch = format.serializer->read(plain);
+        if (batch.has_value() != (index < counts.size())) {
+            fail("A block holds other batches than were written to it.");
+        }
+        const Bytes stored = source.pubseekoff(0, std::ios::cur, std::ios::in);
+        const Bytes encoded = format.compressed ? unpacked.plainBytesRead() : stored;
+        meter.add(watch, {batch ? counts[index] : 0, encoded - before.encodedBytes, stored - before.bytes});
+        before = {0, encoded, stored};
+        if (!batch) {
+            co_return;
+        }
+        batch->records = counts[index];
+        co_yield std::move(*batch);
+    }
+}
+
+data::Batches readBlock(std::string_view bytes, BlockFormat format, std::span<const Count> counts,
+                        trace::Meter& meter) {
+    std::ispanstream source(bytes);
+    co_yield std::ranges::elements_of(readBlock(*source.rdbuf(), format, counts, meter));
+}
+
+} // namespace crossings::cluster

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cluster/cluster.h"
+
+namespace crossings::cluster {
+
+struct CachedPartition {
+    int dataset;
+    int partition;
+    StorageLevel level;
+    BlockFormat format;
+    int line;
+};
+
+/// The partition from this executor's store or a peer's. Failing that it is computed and stored, if it fits.
+data::Batches readThroughCache(TaskContext& task, CachedPartition wanted, std::function<data::Batches()> compute);
+
+} // namespace crossings::cluster

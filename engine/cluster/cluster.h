@@ -1,0 +1,101 @@
+#pragma once
+
+#include "base/text.h"
+#include "cluster/block_store.h"
+
+#include <deque>
+#include <functional>
+#include <stop_token>
+
+namespace crossings::cluster {
+
+/// Where one map task left its share of a shuffle.
+struct MapOutput {
+    struct Segment {
+        int reducer;
+        Bytes offset;
+        Bytes size;
+        RecordCounts counts;
+    };
+    int executor = 0;
+    Path file;
+    std::vector<Segment> segments; ///< By reducer, without the empty ones.
+};
+
+/// A value that the driver has cut into pieces for executors to fetch.
+struct Broadcast {
+    /// The value, once an executor has put the pieces together.
+    struct Copy {
+        std::mutex fetching;
+        std::optional<std::string> value;
+        Path file; ///< Instead of `value`, for what a Python worker reads.
+    };
+    trace::Cargo cargo = trace::Cargo::BroadcastValue;
+    int line = 0;
+    std::vector<std::string> pieces;
+    std::deque<Copy> copies; ///< By executor.
+};
+
+/// The state that outlives a task: executors' stores, shuffle outputs and broadcasts. The driver's thread adds and
+/// removes entries only between jobs, or before the tasks that use them start; a map task fills in its own output.
+struct Cluster {
+    using Warn = std::function<void(const std::string&)>;
+    Cluster(Config settings, const Path& scratch, trace::Inbox& events, Warn warning);
+
+    const Config config;
+    trace::Inbox& inbox;
+    const Warn warn; ///< Prints one of Spark's log lines; safe from any thread.
+    std::deque<BlockStore> stores;
+    std::map<int, std::vector<std::optional<MapOutput>>> shuffles;
+    std::map<int, Broadcast> broadcasts;
+
+    bool shuffleIsComplete(int shuffle) const;
+    std::vector<int> holdersOf(BlockId id);
+    void removeEverywhere(BlockId::Kind kind, int owner);
+    /// As Spark's messages name it.
+    std::string executorName(int executor) const { return config.local ? "driver" : std::to_string(executor); }
+};
+
+/// Thrown through a task whose job was stopped or has failed.
+class Killed : public Error {
+public:
+    Killed() : Error("TaskKilled (Stage cancelled)") {}
+};
+
+/// One attempt at a task, used by its own thread alone.
+struct TaskContext {
+    Cluster& cluster;
+    int executor;
+    std::stop_token stop;
+    int task = 0;
+    int stage = 0;
+    int partition = 0;
+    int attempt = 0;
+    trace::Metrics metrics{0};
+    std::vector<std::string> accumulatorUpdates;
+
+    BlockStore& store() const { return cluster.stores[executor]; }
+    trace::Place at(trace::Site site) const { return {site, executor}; }
+    trace::Meter meter(trace::Step step, trace::Boundary boundary, trace::Place from, trace::Place to, int line,
+                       trace::Cargo cargo = trace::Cargo::Rows) const {
+        return {cluster.inbox, {{}, step, boundary, cargo, from, to, task, stage, line}};
+    }
+    /// For decoding that happens on the executor itself.
+    trace::Meter decoding(trace::Boundary boundary, int line, trace::Cargo cargo = trace::Cargo::Rows) const {
+        return meter(trace::Step::Decode, boundary, at(trace::Site::Executor), at(trace::Site::Executor), line, cargo);
+    }
+    void throwIfKilled() const {
+        if (stop.stop_requested()) {
+            throw Killed();
+        }
+    }
+};
+
+/// Runs `action` when it goes out of scope, as when a task fails or a generator is dropped early.
+template <class Action>
+struct AtExit {
+    Action action;
+    ~AtExit() { action(); }
+};
+
+} // namespace crossings::cluster

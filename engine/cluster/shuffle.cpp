@@ -1,0 +1,207 @@
+#include "cluster/shuffle.h"
+
+namespace crossings::cluster {
+namespace {
+
+using trace::Boundary;
+using trace::Metric;
+using trace::Site;
+using trace::Step;
+
+/// With few reducers Spark streams to a file for each and takes no execution memory; this is the buffer for that.
+constexpr Bytes bypassBuffer = 8 * MiB;
+constexpr Bytes reservationStep = 256 * KiB;
+
+std::string readRange(std::ifstream& file, Bytes offset, Bytes size) {
+    std::string bytes;
+    bytes.resize_and_overwrite(size,
+                               [&](char* into, std::size_t) { return file.seekg(offset).read(into, size).gcount(); });
+    if (std::ssize(bytes) != size) {
+        fail("A shuffle file is shorter than it was written.");
+    }
+    return bytes;
+}
+
+class ShuffleWriter {
+public:
+    ShuffleWriter(TaskContext& task, const Shuffle& shuffle)
+        : task_(task), shuffle_(shuffle), bypass_(shuffle.reducers <= task.cluster.config.bypassMergeThreshold),
+          meter_(task.meter(Step::Encode, Boundary::Shuffle, task.at(Site::Executor), task.at(Site::Disk),
+                            shuffle.line)) {}
+    ShuffleWriter(const ShuffleWriter&) = delete;
+    ShuffleWriter& operator=(const ShuffleWriter&) = delete;
+
+    ~ShuffleWriter() {
+        task_.store().releaseExecution(reserved_);
+        if (runs_) {
+            std::error_code ignored;
+            std::filesystem::remove(runs_->path(), ignored);
+        }
+    }
+
+    void add(const data::Batch& batch) {
+        const int reducer = ((batch.key % shuffle_.reducers) + shuffle_.reducers) % shuffle_.reducers;
+        const BlockFormat format{shuffle_.serializer, task_.cluster.config.compressShuffle};
+        BlockWriter& writer = buckets_.try_emplace(reducer, BlockWriter(format, meter_)).first->second.writer;
+        const Bytes before = writer.heldBytes();
+        writer.add(batch);
+        held_ += writer.heldBytes() - before;
+        task_.metrics.add(Metric::ShuffleWriteRecords, 1);
+        if (bypass_ ? held_ > bypassBuffer : !reserve()) {
+            writeRun();
+        }
+    }
+
+    MapOutput finish() {
+        MapOutput output{task_.executor, task_.store().newFile("shuffle")};
+        for (auto& [reducer, bucket] : buckets_) {
+            bucket.writer.finish();
+        }
+        auto spillMeter =
+            task_.meter(Step::Decode, Boundary::Spill, task_.at(Site::Disk), task_.at(Site::Executor), shuffle_.line);
+        const trace::Stopwatch watch;
+        OutputFile file(output.file);
+        std::ifstream runs;
+        if (runs_) {
+            runs_->flush();
+            runs = openFile(runs_->path());
+        }
+        for (auto& [reducer, bucket] : buckets_) {
+            const Bytes start = file.size();
+            for (const auto& [offset, size] : bucket.runs) {
+                const trace::Stopwatch reading;
+                const std::string run = readRange(runs, offset, size);
+                spillMeter.add(reading, trace::Meter::plain(0, bypass_ ? 0 : size));
+                file.write(run);
+            }
+            file.write(bucket.writer.ready);
+            output.segments.push_back({reducer, start, file.size() - start, std::move(bucket.writer.counts)});
+        }
+        file.flush();
+        meter_.add(watch, {});
+        meter_.flush();
+        task_.store().countDisk(file.size());
+        task_.metrics.add(Metric::ShuffleWriteBytes, file.size());
+        task_.metrics.add(Metric::ShuffleWriteTime, meter_.totalTime());
+        return output;
+    }
+
+private:
+    struct Bucket {
+        BlockWriter writer;
+        std::vector<std::pair<Bytes, Bytes>> runs; ///< Offsets and sizes in the file of runs.
+    };
+
+    bool reserve() {
+        if (held_ <= reserved_) {
+            return true;
+        }
+        const Bytes more = held_ - reserved_ + reservationStep;
+        if (!task_.store().reserveExecution(more, reserved_)) {
+            return false;
+        }
+        reserved_ += more;
+        task_.metrics.set(Metric::PeakExecutionMemory,
+                          std::max(reserved_, *task_.metrics[Metric::PeakExecutionMemory]));
+        return true;
+    }
+
+    void writeRun() {
+        if (!runs_) {
+            runs_.emplace(task_.store().newFile("runs"));
+        }
+        if (!bypass_) {
+            std::ranges::for_each(buckets_, [](auto& entry) { entry.second.writer.finish(); });
+        }
+        const trace::Stopwatch watch;
+        const Bytes start = runs_->size();
+        Bytes stillHeld = 0;
+        for (auto& [reducer, bucket] : buckets_) {
+            if (!bucket.writer.ready.empty()) {
+                bucket.runs.emplace_back(runs_->size(), bucket.writer.ready.size());
+                runs_->write(bucket.writer.ready);
+                std::string().swap(bucket.writer.ready);
+            }
+            stillHeld += bucket.writer.heldBytes();
+        }
+        if (bypass_) {
+            meter_.add(watch, {});
+        } else {
+            task_.meter(Step::Encode, Boundary::Spill, task_.at(Site::Executor), task_.at(Site::Disk), shuffle_.line)
+                .add(watch, {0, held_, runs_->size() - start});
+            task_.metrics.add(Metric::MemorySpilled, held_);
+            task_.metrics.add(Metric::DiskSpilled, runs_->size() - start);
+            task_.store().releaseExecution(std::exchange(reserved_, 0));
+        }
+        held_ = stillHeld;
+    }
+
+    TaskContext& task_;
+    const Shuffle& shuffle_;
+    bool bypass_;
+    trace::Meter meter_;
+    std::map<int, Bucket> buckets_;
+    std::optional<OutputFile> runs_;
+    Bytes held_ = 0;
+    Bytes reserved_ = 0;
+};
+
+} // namespace
+
+void writeShuffle(TaskContext& task, const Shuffle& shuffle, data::Batches input) {
+    ShuffleWriter writer(task, shuffle);
+    for (const data::Batch& batch : input) {
+        writer.add(batch);
+    }
+    task.cluster.shuffles.at(shuffle.id).at(task.partition) = writer.finish();
+}
+
+data::Batches readShuffle(TaskContext& task, Shuffle shuffle, int reducer) {
+    auto decoding = task.decoding(Boundary::Shuffle, shuffle.line);
+    std::map<int, trace::Meter> fetches; // by source executor, never by block
+    // All is fetched ahead of decoding, as far as spark.reducer.maxSizeInFlight allows on Spark.
+    constexpr Bytes maxInFlight = 48 * MiB;
+    const auto& outputs = task.cluster.shuffles.at(shuffle.id);
+    for (auto next = outputs.begin(); next != outputs.end();) {
+        std::vector<std::pair<std::string, const RecordCounts*>> fetched;
+        for (Bytes inFlight = 0; next != outputs.end() && inFlight < maxInFlight; ++next) {
+            const MapOutput& output = next->value();
+            const auto segment = std::ranges::lower_bound(output.segments, reducer, {}, &MapOutput::Segment::reducer);
+            if (segment == output.segments.end() || segment->reducer != reducer) {
+                continue;
+            }
+            task.throwIfKilled();
+            const trace::Crossing kind{{},
+                                       Step::Copy,
+                                       Boundary::Shuffle,
+                                       trace::Cargo::Rows,
+                                       {Site::Disk, output.executor},
+                                       task.at(Site::Executor),
+                                       task.task,
+                                       task.stage,
+                                       shuffle.line};
+            const trace::Stopwatch watch;
+            auto file = openFile(output.file);
+            fetched.emplace_back(readRange(file, segment->offset, segment->size), &segment->counts);
+            const bool remote = output.executor != task.executor;
+            task.metrics.add(Metric::FetchWaitTime, watch.wall());
+            fetches.try_emplace(output.executor, task.cluster.inbox, kind)
+                .first->second.add(
+                    watch,
+                    trace::Meter::plain(std::ranges::fold_left(segment->counts, Count{}, std::plus()), segment->size));
+            task.metrics.add(Metric::ShuffleReadBytes, segment->size);
+            task.metrics.add(Metric::ShuffleRemoteBytes, remote ? segment->size : 0);
+            inFlight += segment->size;
+        }
+        fetches.clear();
+        for (const auto& [bytes, counts] : fetched) {
+            for (data::Batch batch :
+                 readBlock(bytes, {shuffle.serializer, task.cluster.config.compressShuffle}, *counts, decoding)) {
+                task.metrics.add(Metric::ShuffleReadRecords, 1);
+                co_yield std::move(batch);
+            }
+        }
+    }
+}
+
+} // namespace crossings::cluster

@@ -1,0 +1,120 @@
+#include "cluster/task_runner.h"
+
+#include "cluster/broadcast.h"
+
+namespace crossings::cluster {
+namespace {
+
+using trace::Boundary;
+using trace::Cargo;
+using trace::Meter;
+using trace::Metric;
+using trace::Stopwatch;
+
+constexpr auto outOfMemory = "java.lang.OutOfMemoryError: Java heap space";
+
+class Attempt {
+public:
+    Attempt(Cluster& cluster, int executor, const std::stop_token& stop) : task_{cluster, executor, stop} {}
+
+    TaskBody deserialize(std::string_view message, const Unpacker& unpack) {
+        const Stopwatch phase;
+        const AtExit timed{[&] { record(phase, Metric::DeserializeTime, Metric::DeserializeCpuTime); }};
+        TaskDescription description = decodeDescription(message);
+        task_.task = description.task;
+        task_.stage = description.stage;
+        task_.partition = description.partition;
+        task_.attempt = description.attempt;
+        line_ = description.line;
+        task_.decoding(Boundary::Task, line_, Cargo::TaskDescription).add(phase, Meter::plain(0, message.size()));
+        const std::string& binary = broadcastValue(task_, description.binary);
+        const Stopwatch unpacking;
+        TaskBody body = unpack(binary, std::move(description.inputs));
+        task_.decoding(Boundary::Task, line_, Cargo::TaskBinary).add(unpacking, Meter::plain(0, binary.size()));
+        return body;
+    }
+
+    void run(const TaskBody& body) {
+        const Stopwatch phase;
+        const AtExit timed{[&] { record(phase, Metric::RunTime, Metric::CpuTime); }};
+        const Config& config = task_.cluster.config;
+        for (data::Batch batch : body(task_)) {
+            task_.throwIfKilled();
+            size_ += std::ssize(batch.bytes);
+            records_ += batch.records;
+            if (size_ > config.executorMemory) {
+                fail("{} (a result of more than {}, the executor's memory)", outOfMemory,
+                     showBytes(config.executorMemory));
+            }
+            if (tooLarge()) {
+                result_.batches.clear(); // it will be dropped, so only its size matters
+            } else {
+                result_.batches.push_back(std::move(batch));
+            }
+        }
+    }
+
+    std::string serialize() {
+        if (tooLarge()) {
+            task_.cluster.warn(text("WARN Executor: Finished task {}.{} in stage {}.0 (TID {}). Result is larger than "
+                                    "maxResultSize ({} > {}), dropping it.",
+                                    task_.partition, task_.attempt, task_.stage, task_.task, showBytes(size_),
+                                    showBytes(task_.cluster.config.maxResultSize)));
+            task_.metrics.set(Metric::ResultSize, size_);
+            return {};
+        }
+        auto meter = task_.meter(trace::Step::Encode, Boundary::Result, task_.at(trace::Site::Executor),
+                                 {trace::Site::Driver}, line_, Cargo::TaskResult);
+        const Stopwatch phase;
+        result_.accumulatorUpdates = std::move(task_.accumulatorUpdates);
+        result_.metrics = task_.metrics;
+        std::string message = encode(result_);
+        meter.add(phase, Meter::plain(records_, message.size()));
+        task_.metrics.add(Metric::ResultSerializationTime, meter.totalTime());
+        task_.metrics.set(Metric::ResultSize, std::ssize(message));
+        return message;
+    }
+
+    const trace::Metrics& metrics() const { return task_.metrics; }
+
+private:
+    bool tooLarge() const {
+        return task_.cluster.config.maxResultSize > 0 && size_ > task_.cluster.config.maxResultSize;
+    }
+
+    void record(const Stopwatch& phase, Metric wall, Metric cpu) {
+        task_.metrics.add(wall, phase.wall());
+        task_.metrics.add(cpu, phase.cpu());
+    }
+
+    TaskContext task_;
+    TaskResult result_;
+    int line_ = 0;
+    Bytes size_ = 0;
+    Count records_ = 0;
+};
+
+} // namespace
+
+TaskReport runTask(Cluster& cluster, int executor, std::string_view description, const Unpacker& unpack,
+                   const std::stop_token& stop) {
+    Attempt attempt(cluster, executor, stop);
+    TaskReport report;
+    try {
+        attempt.run(attempt.deserialize(description, unpack));
+        report.result = attempt.serialize();
+    } catch (const Error& error) {
+        report = {trace::Outcome::Failed, error.what(), error.line};
+    } catch (const std::bad_alloc&) {
+        report = {trace::Outcome::Failed, outOfMemory};
+    } catch (const std::exception& error) {
+        report = {trace::Outcome::Failed, error.what()};
+    }
+    if (report.outcome == trace::Outcome::Failed && stop.stop_requested()) {
+        report = {trace::Outcome::Stopped, Killed().what()};
+    }
+    report.metrics = attempt.metrics();
+    return report;
+}
+
+} // namespace crossings::cluster

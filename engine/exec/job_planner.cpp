@@ -1,0 +1,176 @@
+#include "exec/job_planner.h"
+
+namespace crossings::exec {
+namespace {
+
+bool isShuffle(const Node& node) {
+    return std::holds_alternative<Shuffled>(node.operation);
+}
+
+cluster::BlockId blockOf(Piece piece) {
+    return {cluster::BlockId::Kind::Partition, piece.node, piece.partition};
+}
+
+/// The ids of `root` and all behind it, parents first, going no further where `goesOn` is false.
+std::set<int> reach(const Datasets& datasets, int root, const std::function<bool(const Node&)>& goesOn) {
+    std::set<int> seen{root};
+    for (std::vector<int> open{root}; !open.empty();) {
+        const Node& node = datasets.at(open.back()).node;
+        open.pop_back();
+        if (goesOn(node)) {
+            for (const Parent& parent : node.parents) {
+                if (seen.insert(parent.id).second) {
+                    open.push_back(parent.id);
+                }
+            }
+        }
+    }
+    return seen;
+}
+
+/// Depth first from `start` within its stage, until `visit` returns false.
+void walkPieces(const Datasets& datasets, Piece start, const std::function<bool(const Dataset&, Piece)>& visit) {
+    std::set<Piece> seen{start};
+    for (std::vector<Piece> open{start}; !open.empty();) {
+        const Piece piece = open.back();
+        open.pop_back();
+        const Dataset& dataset = datasets.at(piece.node);
+        if (!visit(dataset, piece)) {
+            return;
+        }
+        for (const Piece behind : piecesBehind(dataset.node, piece.partition) | std::views::reverse) {
+            if (seen.insert(behind).second) {
+                open.push_back(behind);
+            }
+        }
+    }
+}
+
+void checkDepth(const Datasets& datasets, const std::set<int>& members) {
+    std::map<int, int> depths;
+    for (const int id : members) {
+        const Node& node = datasets.at(id).node;
+        int& depth = depths[id];
+        for (const Parent& parent : node.parents) {
+            depth = isShuffle(node) ? 0 : std::max(depth, depths[parent.id] + 1);
+        }
+        if (depth > maxLineageDepth) {
+            fail("A stage has more than {} RDDs behind one another. Combine them in one call, such as sc.union(rdds).",
+                 showCount(maxLineageDepth));
+        }
+    }
+}
+
+cluster::StagePlan planStage(const Datasets& datasets, cluster::Cluster& cluster, int root, const Sink& sink,
+                             const std::map<int, int>& stageOfShuffle) {
+    const auto members = reach(datasets, root, std::not_fn(isShuffle));
+    checkDepth(datasets, members);
+    cluster::StagePlan stage;
+    std::size_t heaviest = 0;
+    for (const int id : members) {
+        const Dataset& dataset = datasets.at(id);
+        if (isShuffle(dataset.node)) {
+            stage.info.parents.push_back(stageOfShuffle.at(id));
+        }
+        auto& operations = stage.info.operations;
+        for (const trace::Operation& call : dataset.calls) {
+            if (operations.empty() || operations.back().name != call.name || operations.back().line != call.line) {
+                operations.push_back(call);
+            }
+        }
+        if (!operations.empty()) {
+            operations.back().cached |= dataset.node.level.persists();
+        }
+        const auto* function = std::get_if<RunPython>(&dataset.node.operation);
+        if (function != nullptr && function->command.size() > heaviest) {
+            heaviest = function->command.size();
+            stage.functionLine = function->functionLine;
+        }
+    }
+    stage.packBinary = [&datasets, members, root, sink] {
+        StageProgram program{.root = root, .sink = sink};
+        for (const int id : members) {
+            program.nodes.emplace(id, datasets.at(id).node);
+        }
+        return pack(program);
+    };
+    stage.inputs = [&datasets, root](int partition) {
+        cluster::TaskInputs found;
+        walkPieces(datasets, {root, partition}, [&](const Dataset& dataset, Piece piece) {
+            if (!dataset.slices.empty()) {
+                auto& input = found.inputs.emplace_back(dataset.slices[piece.partition]);
+                input.source = piece.node;
+                input.partition = piece.partition;
+                found.line = input.batches.empty() ? found.line : dataset.node.line;
+            }
+            return true;
+        });
+        return found;
+    };
+    stage.holders = [&datasets, &cluster, root](int partition) {
+        std::vector<int> holders;
+        walkPieces(datasets, {root, partition}, [&](const Dataset& dataset, Piece piece) {
+            if (dataset.node.level.persists()) {
+                holders = cluster.holdersOf(blockOf(piece));
+            }
+            return holders.empty();
+        });
+        return holders;
+    };
+    return stage;
+}
+
+} // namespace
+
+cluster::JobPlan planJob(const Datasets& datasets, cluster::Cluster& cluster, const Action& action) {
+    const auto nameAt = [&](const std::string& call, int line) {
+        return text("{} at {}:{}", call, action.script, line);
+    };
+    cluster::JobPlan job{nameAt(action.name, action.line), action.line};
+    const auto add = [&](cluster::StagePlan stage, const std::string& call, int line, std::size_t tasks) {
+        stage.info.id = static_cast<int>(job.stages.size());
+        stage.info.name = nameAt(call, line);
+        stage.info.line = line;
+        stage.info.tasks = static_cast<int>(tasks);
+        stage.functionLine = stage.functionLine > 0 ? stage.functionLine : line;
+        job.stages.push_back(std::move(stage));
+    };
+    // Shuffle files last as long as the context, so whatever is cached has its shuffles at hand too.
+    const auto needed = reach(datasets, action.root, [&](const Node& node) {
+        return !(isShuffle(node) && cluster.shuffleIsComplete(node.id));
+    });
+    std::map<int, int> stageOfShuffle;
+    for (const int id : reach(datasets, action.root, [](const Node&) { return true; })) {
+        const Dataset& dataset = datasets.at(id);
+        if (!isShuffle(dataset.node)) {
+            continue;
+        }
+        const Parent source = dataset.node.parents[0];
+        auto stage = planStage(datasets, cluster, source.id, WriteShuffle{dataset.node}, stageOfShuffle);
+        stage.shuffle = id;
+        stage.needed = needed.contains(id) && !cluster.shuffleIsComplete(id);
+        const auto known = cluster.shuffles.find(id);
+        for (int partition = 0; stage.needed && partition < source.partitions; ++partition) {
+            if (known == cluster.shuffles.end() || !known->second[partition]) {
+                stage.partitions.push_back(partition);
+            }
+        }
+        if (stage.needed) {
+            cluster.shuffles[id].resize(source.partitions);
+        }
+        stageOfShuffle[id] = static_cast<int>(job.stages.size());
+        const std::size_t tasks = stage.needed ? stage.partitions.size() : source.partitions;
+        stage.needed = !stage.partitions.empty();
+        add(std::move(stage), dataset.calls.front().name, dataset.node.line, tasks);
+    }
+    auto last = planStage(datasets, cluster, action.root, action.sink, stageOfShuffle);
+    last.needed = true;
+    last.partitions = action.partitions;
+    if (auto& calls = last.info.operations; calls.empty() || calls.back().name != action.name) {
+        calls.push_back({action.name, action.line});
+    }
+    add(std::move(last), action.name, action.line, action.partitions.size());
+    return job;
+}
+
+} // namespace crossings::exec

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "cluster/block_store.h"
+#include "cluster/messages.h"
+
+/// RDDs as the engine sees them. The script's own functions are opaque pickles inside RunPython.
+namespace crossings::exec {
+
+/// The sources. Their partitions travel in task descriptions, not in the task binary.
+struct Parallelize {};
+struct ReadText {};
+
+struct RunPython {
+    std::string command;
+    std::vector<int> broadcasts;
+    std::vector<std::string> pyFiles;
+    int inputLine = 0;
+    int functionLine = 0;
+};
+
+struct Shuffled {
+    bool roundRobin = false; ///< For repartition; otherwise the worker has chosen each batch's reducer.
+};
+
+struct Union {
+    bool aligned = false; ///< The parents share a partitioner, so partition i joins their partitions i.
+};
+
+struct Coalesce {};
+struct Cartesian {
+    /// Batches that belong together on each side: more than one where that side is itself made of pairs.
+    int leftWidth = 1;
+    int rightWidth = 1;
+};
+
+struct Zip {};
+
+struct Parent {
+    int id = 0;
+    int partitions = 0;
+};
+
+struct Node {
+    int id = 0;
+    int partitions = 0;
+    std::vector<Parent> parents;
+    int line = 0;
+    cluster::StorageLevel level;
+    int cacheLine = 0;
+    std::variant<Parallelize, ReadText, RunPython, Shuffled, Union, Coalesce, Cartesian, Zip> operation;
+};
+
+struct Collect {};
+struct WriteShuffle {
+    Node target;
+};
+struct WriteText {
+    std::string folder;
+    int line = 0;
+};
+using Sink = std::variant<Collect, WriteShuffle, WriteText>;
+
+/// All that the tasks of one stage run: the task binary.
+struct StageProgram {
+    std::map<int, Node> nodes;
+    int root = 0;
+    Sink sink;
+};
+
+struct Piece {
+    int node;
+    int partition;
+    auto operator<=>(const Piece&) const = default;
+};
+
+/// The parents' partitions that one partition is computed from, within its stage.
+std::vector<Piece> piecesBehind(const Node& node, int partition);
+
+/// By Boost.Serialization.
+std::string pack(const StageProgram& program);
+StageProgram unpack(std::string_view binary);
+
+} // namespace crossings::exec

@@ -1,0 +1,173 @@
+#include "exec/python_runner.h"
+
+#include "cluster/broadcast.h"
+#include "trace/event_codec.h"
+
+#include <boost/json.hpp>
+
+namespace crossings::exec {
+namespace {
+
+namespace json = boost::json;
+using bridge::FrameKind;
+using trace::Meter;
+using trace::Metric;
+using trace::Site;
+
+/// Small batches are gathered up to this size for each write, as in Spark's spark.buffer.size.
+constexpr Bytes writeSize = 64 * KiB;
+
+constexpr auto workerMetrics = std::to_array<std::pair<const char*, Metric>>({
+    {"function", Metric::UnpickleFunctionTime},
+    {"unpickle", Metric::UnpickleRowsTime},
+    {"user", Metric::UserCodeTime},
+    {"pickle", Metric::PickleTime},
+    {"gc", Metric::GcTime},
+    {"memorySpilled", Metric::MemorySpilled},
+    {"diskSpilled", Metric::DiskSpilled},
+});
+
+std::string describeTask(cluster::TaskContext& task, const RunPython& function, int partition, int line) {
+    json::object broadcasts;
+    for (const int id : function.broadcasts) {
+        broadcasts[std::to_string(id)] = cluster::broadcastFile(task, id).string();
+    }
+    return json::serialize(json::object{{"task", task.task},
+                                        {"stage", task.stage},
+                                        {"partition", task.partition},
+                                        {"attempt", task.attempt},
+                                        {"split", partition},
+                                        {"inputLine", function.inputLine},
+                                        {"functionLine", function.functionLine},
+                                        {"outputLine", line},
+                                        {"pyFiles", json::value_from(function.pyFiles)},
+                                        {"broadcasts", std::move(broadcasts)}});
+}
+
+/// Throws the task's failure, if it had one.
+void takeSummary(cluster::TaskContext& task, std::string_view message) {
+    const json::object summary = json::parse(message).as_object();
+    for (const auto& [name, metric] : workerMetrics) {
+        task.metrics.add(metric, summary.at(name).to_number<std::int64_t>());
+    }
+    if (const auto* failure = summary.if_contains("failure")) {
+        throw Error("org.apache.spark.api.python.PythonException: " + std::string(failure->as_string()),
+                    summary.at("line").to_number<int>());
+    }
+}
+
+/// The engine's side of one task's talk with a worker.
+class Conversation {
+public:
+    Conversation(cluster::TaskContext& task, bridge::PythonProcess& worker, data::Batches& input, int inputLine)
+        : task_(task), worker_(worker), input_(input), meter_(sending(trace::Cargo::Rows, inputLine)) {}
+
+    void begin(const std::string& description, const RunPython& function) {
+        const trace::Stopwatch watch;
+        worker_.queue(FrameKind::Control, description);
+        worker_.queue(FrameKind::Batch, function.command);
+        worker_.pump();
+        sending(trace::Cargo::Function, function.functionLine).add(watch, Meter::plain(0, function.command.size()));
+    }
+
+    /// The worker's next batch, or nothing once it has finished.
+    std::optional<data::Batch> next() {
+        while (true) {
+            auto frame = poll();
+            if (!frame) {
+                feed();
+            } else if (frame->kind == FrameKind::Batch) {
+                return std::move(frame->batch);
+            } else if (frame->kind == FrameKind::Events) {
+                std::ranges::for_each(trace::eventsFromJson(frame->batch.bytes),
+                                      [&](trace::Event& event) { task_.cluster.inbox.post(std::move(event)); });
+            } else if (frame->kind == FrameKind::Accumulators) {
+                task_.accumulatorUpdates.push_back(std::move(frame->batch.bytes));
+            } else {
+                takeSummary(task_, frame->batch.bytes);
+                endInput(); // it may have stopped early, as take() does, and skips to the end before its next task
+                worker_.flush();
+                return std::nullopt;
+            }
+        }
+    }
+
+private:
+    Meter sending(trace::Cargo cargo, int line) const {
+        return task_.meter(trace::Step::Encode, trace::Boundary::ToPython, task_.at(Site::Executor),
+                           task_.at(Site::Worker), line, cargo);
+    }
+
+    std::optional<bridge::Frame> poll() {
+        try {
+            return worker_.poll();
+        } catch (const bridge::Disconnected&) {
+            worker_.child().kill();
+            fail("org.apache.spark.SparkException: Python worker exited unexpectedly (crashed), with {}.",
+                 bridge::describeExit(worker_.child().wait()));
+        }
+    }
+
+    void feed() {
+        while (!inputEnded_ && worker_.unsent() < writeSize) {
+            task_.throwIfKilled();
+            if (next_) {
+                ++*next_;
+            } else {
+                next_ = input_.begin();
+            }
+            if (*next_ == input_.end()) {
+                endInput();
+                break;
+            }
+            const data::Batch& batch = **next_;
+            const trace::Stopwatch watch;
+            worker_.queue(FrameKind::Batch, batch.bytes, batch.records);
+            meter_.add(watch, Meter::plain(batch.records, batch.bytes.size()));
+        }
+        const trace::Stopwatch watch;
+        const bool sent = worker_.pump() > 0;
+        meter_.add(watch, {});
+        if (inputEnded_ && worker_.unsent() == 0) {
+            meter_.flush();
+        }
+        if (!sent) {
+            worker_.wait();
+        }
+    }
+
+    void endInput() {
+        if (!std::exchange(inputEnded_, true)) {
+            worker_.queue(FrameKind::End, {});
+        }
+    }
+
+    cluster::TaskContext& task_;
+    bridge::PythonProcess& worker_;
+    data::Batches& input_;
+    std::optional<std::ranges::iterator_t<data::Batches>> next_;
+    bool inputEnded_ = false;
+    Meter meter_;
+};
+
+} // namespace
+
+data::Batches runInWorker(cluster::TaskContext& task, bridge::WorkerPool& pool, const RunPython& function,
+                          int partition, int line, data::Batches input) {
+    auto lease = pool.borrow();
+    task.metrics.add(Metric::WorkerStartTime, lease.startTime);
+    {
+        const std::stop_callback killer(task.stop, [&] { lease.worker->child().kill(); });
+        Conversation conversation(task, *lease.worker, input, function.inputLine);
+        conversation.begin(describeTask(task, function, partition, line), function);
+        while (auto batch = conversation.next()) {
+            co_yield std::move(*batch);
+        }
+    }
+    // One that failed, or whose output was dropped half-way, never gets here, and dies with its lease.
+    if (task.cluster.config.reuseWorkers && !task.stop.stop_requested()) {
+        pool.giveBack(std::move(lease.worker));
+    }
+}
+
+} // namespace crossings::exec

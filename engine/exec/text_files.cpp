@@ -1,0 +1,195 @@
+#include "exec/text_files.h"
+
+#include "base/platform.h"
+
+namespace crossings::exec {
+namespace {
+
+namespace fs = std::filesystem;
+using trace::Metric;
+using trace::Site;
+
+constexpr Bytes localBlockSize = 32 * MiB;
+constexpr std::size_t chunkSize = 64 * KiB;
+
+bool isHidden(const Path& path) {
+    return path.filename().string().starts_with('_') || path.filename().string().starts_with('.');
+}
+
+/// Commas inside braces belong to a pattern.
+std::vector<std::string> splitLocations(const std::string& locations) {
+    std::vector<std::string> parts(1);
+    int depth = 0;
+    for (const char letter : locations) {
+        depth += int(letter == '{') - int(letter == '}');
+        if (letter == ',' && depth == 0) {
+            parts.emplace_back();
+        } else {
+            parts.back() += letter;
+        }
+    }
+    return parts;
+}
+
+std::vector<Path> listFiles(const std::string& location) {
+    const Path path = localPath(location);
+    auto matches = fs::exists(path) ? std::vector{path} : platform::glob(path.string());
+    std::erase_if(matches, isHidden);
+    if (matches.empty()) {
+        if (location.find_first_of("*?[{") != std::string::npos) {
+            fail("Input Pattern file:{} matches 0 files", path.string());
+        }
+        fail("Input path does not exist: file:{}", path.string());
+    }
+    std::vector<Path> files;
+    for (const Path& match : matches) {
+        if (!fs::is_directory(match)) {
+            files.push_back(match);
+            continue;
+        }
+        for (const Path& entry : std::set<Path>(fs::directory_iterator(match), {})) {
+            if (!isHidden(entry)) {
+                files.push_back(entry);
+            }
+        }
+    }
+    for (const Path& file : files) {
+        if (!fs::is_regular_file(file)) {
+            fail("Not a file: file:{}", file.string());
+        }
+        if (std::set<Path>{".gz", ".bz2", ".lz4", ".snappy", ".zst", ".deflate"}.contains(file.extension())) {
+            fail("Crossings does not read compressed text files, such as {}.", file.string());
+        }
+    }
+    return files;
+}
+
+/// Cuts a file into lines, ended by LF, CR or CRLF.
+class LineScanner {
+public:
+    LineScanner(const Path& path, Bytes start) : file_(openFile(path)), position_(start) { file_.seekg(start); }
+    Bytes position() const { return position_; }
+
+    /// Appends the next line and a line feed; false at the end of the file.
+    bool next(std::string& out) {
+        const Bytes start = position_;
+        while (refill()) {
+            const auto end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
+            const bool ended = end != rest_.end();
+            const bool carriage = ended && *end == '\r';
+            out.append(rest_.begin(), end);
+            skip(end - rest_.begin() + (ended ? 1 : 0));
+            if (carriage && refill() && rest_.front() == '\n') {
+                skip(1);
+            }
+            if (ended) {
+                break;
+            }
+        }
+        if (position_ > start) {
+            out += '\n';
+        }
+        return position_ > start;
+    }
+
+private:
+    bool refill() {
+        if (rest_.empty()) {
+            rest_ = std::string_view(chunk_).substr(0, file_.read(chunk_.data(), chunkSize).gcount());
+        }
+        return !rest_.empty();
+    }
+    void skip(Bytes count) {
+        rest_.remove_prefix(count);
+        position_ += count;
+    }
+
+    std::ifstream file_;
+    std::string chunk_ = std::string(chunkSize, 0);
+    std::string_view rest_;
+    Bytes position_;
+};
+
+} // namespace
+
+Path localPath(const std::string& location) {
+    std::string_view path = location;
+    if (path.starts_with("file:")) {
+        path.remove_prefix(path.starts_with("file://") ? 7 : 5);
+    } else if (path.contains("://") || path.starts_with("dbfs:")) {
+        fail("Crossings reads and writes local files only, not {}.", location);
+    }
+    if (path.empty()) {
+        fail("Can not create a Path from an empty string");
+    }
+    const Path normal = fs::absolute(path).lexically_normal();
+    return normal.has_filename() ? normal : normal.parent_path();
+}
+
+std::vector<cluster::TaskInput> splitFiles(const std::string& locations, int minPartitions) {
+    std::vector<std::pair<Path, Bytes>> files;
+    Bytes total = 0;
+    for (const auto& location : splitLocations(locations)) {
+        for (const Path& file : listFiles(location)) {
+            total += files.emplace_back(file, fs::file_size(file)).second;
+        }
+    }
+    const Bytes splitSize = std::clamp<Bytes>(total / std::max(minPartitions, 1), 1, localBlockSize);
+    std::vector<cluster::TaskInput> splits;
+    for (const auto& [file, size] : files) {
+        Bytes offset = 0;
+        for (; static_cast<double>(size - offset) / splitSize > 1.1; offset += splitSize) { // Hadoop's SPLIT_SLOP
+            splits.push_back({.path = file.string(), .offset = offset, .length = splitSize});
+        }
+        splits.push_back({.path = file.string(), .offset = offset, .length = size - offset});
+    }
+    return splits;
+}
+
+/// A split owns the lines that start after its first byte and up to its end; the first split also owns the first line.
+data::Batches readLines(cluster::TaskContext& task, const cluster::TaskInput& split, int line) {
+    auto meter =
+        task.meter(trace::Step::Encode, trace::Boundary::Input, {Site::Storage}, task.at(Site::Executor), line);
+    LineScanner scanner(split.path, split.offset);
+    if (std::string partial; split.offset > 0) {
+        scanner.next(partial);
+    }
+    for (bool more = true; more;) {
+        task.throwIfKilled();
+        const trace::Stopwatch watch;
+        const Bytes start = scanner.position();
+        data::Batch batch;
+        while (batch.bytes.size() < chunkSize &&
+               (more = scanner.position() <= split.offset + split.length && scanner.next(batch.bytes))) {
+            ++batch.records;
+        }
+        if (start == 0 && batch.bytes.starts_with("\xEF\xBB\xBF")) {
+            batch.bytes.erase(0, 3);
+        }
+        meter.add(watch, trace::Meter::plain(batch.records, scanner.position() - start));
+        task.metrics.add(Metric::InputBytes, scanner.position() - start);
+        task.metrics.add(Metric::InputRecords, batch.records);
+        if (!more) {
+            meter.flush();
+        }
+        if (batch.records > 0) {
+            co_yield std::move(batch);
+        }
+    }
+}
+
+void writeLines(cluster::TaskContext& task, const Path& folder, data::Batches input, int line) {
+    auto meter =
+        task.meter(trace::Step::Encode, trace::Boundary::Output, task.at(Site::Executor), {Site::Storage}, line);
+    OutputFile file(folder / text("part-{:05}", task.partition));
+    for (const data::Batch& batch : input) {
+        const trace::Stopwatch watch;
+        file.write(batch.bytes);
+        meter.add(watch, trace::Meter::plain(batch.records, batch.bytes.size()));
+    }
+    file.flush();
+    task.metrics.add(Metric::OutputBytes, file.size());
+    task.metrics.add(Metric::OutputRecords, meter.total().records);
+}
+
+} // namespace crossings::exec

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cluster/cluster.h"
+#include "cluster/messages.h"
+
+/// Text in and out by Hadoop's rules. A batch of text is its lines, each ended by a line feed.
+namespace crossings::exec {
+
+/// A path as a script writes it, with or without file://. Other schemes are refused.
+Path localPath(const std::string& location);
+/// `locations` are files, folders or patterns, separated by commas.
+std::vector<cluster::TaskInput> splitFiles(const std::string& locations, int minPartitions);
+
+data::Batches readLines(cluster::TaskContext& task, const cluster::TaskInput& split, int line);
+void writeLines(cluster::TaskContext& task, const Path& folder, data::Batches input, int line);
+
+} // namespace crossings::exec

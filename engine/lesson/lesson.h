@@ -1,0 +1,71 @@
+#pragma once
+
+#include "trace/run_request.h"
+
+/// A lesson is a folder: lesson.toml, lesson.md and plain PySpark scripts. docs/teaching.md describes the manifest.
+namespace crossings::lesson {
+
+struct Knob {
+    std::string name;
+    std::string label;
+    std::string setting; ///< If set, the value goes to this Spark setting; otherwise to the script, as --name.
+    std::vector<std::string> values;
+    std::size_t initial = 0;
+};
+
+struct Variant {
+    std::string name;
+    std::string title;
+    Path script;
+    std::vector<std::string> arguments;
+    Settings settings;
+    bool fails = false;
+};
+
+struct Choice {
+    std::string text;
+    std::string when; ///< Of a prediction: the claim under which this choice is the right one.
+    bool correct = false;
+};
+
+struct Question {
+    std::string text;
+    std::vector<Choice> choices;
+    std::string explanation;
+};
+
+struct Lesson {
+    std::string name;
+    std::string title;
+    std::string summary;
+    int order = 0;
+    Path folder;
+    std::string introduction; ///< Markdown, as are the next two.
+    std::string measurement;  ///< With {{figures}} to fill in from the runs.
+    std::string sparkUi;
+    std::vector<Knob> knobs;
+    std::vector<Variant> variants;
+    Question prediction;
+    Question quiz;
+    std::vector<std::string> claims;
+};
+
+/// Positions in each knob's values.
+using KnobPositions = std::vector<std::size_t>;
+KnobPositions initialPositions(const Lesson& lesson);
+trace::RunRequest requestFor(const Lesson& lesson, const Variant& variant, const KnobPositions& positions);
+
+/// Throws an Error of the form "file:line: fault".
+Lesson load(const Path& folder);
+
+struct Course {
+    std::vector<Lesson> lessons;
+    std::vector<std::string> faults; ///< One for each folder that did not load.
+};
+
+/// The built-in lessons, then those in CROSSINGS_LESSONS and in `more`. Each is a lesson, or a folder of them.
+Course loadCourse(const std::vector<Path>& more = {});
+/// The one that a new user sees first.
+const Lesson* firstLesson(const Course& course);
+
+} // namespace crossings::lesson

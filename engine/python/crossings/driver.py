@@ -1,0 +1,46 @@
+"""Runs the user's script as __main__."""
+
+import os
+import sys
+from importlib.util import decode_source
+from types import ModuleType
+
+from crossings import engine, script
+
+
+def _run(link: engine.Engine) -> None:
+    path = os.fsdecode(link.path)
+    script.path = path
+    code = compile(link.source, path, "exec")
+    script.adopt(path, decode_source(link.source))
+    sys.argv = [path, *map(os.fsdecode, link.arguments)]
+    for name in filter(None, link.settings.get("spark.submit.pyFiles", "").split(",")):
+        from pyspark.files import add_py_file
+
+        add_py_file(link, name)
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    module.__file__ = path
+    exec(code, module.__dict__)
+
+
+def main() -> None:
+    link = engine.connection = engine.Engine()
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    process = os.getpid()
+    try:
+        _run(link)
+    except BaseException as error:
+        if os.getpid() != process or (isinstance(error, SystemExit) and not error.code):
+            raise
+        failure = script.describe(error)
+        message = failure.message
+        if not isinstance(error, SystemExit):
+            sys.stdout.flush()
+            sys.stderr.write(failure.traceback)
+        elif isinstance(error.code, int):
+            message = f"The script exited with status {error.code}."
+        link.ask("fail", message=message, line=failure.line)
+        if isinstance(error, SystemExit):
+            raise
+        sys.exit(1)
+    link.reporter.flush()

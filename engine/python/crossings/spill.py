@@ -1,0 +1,128 @@
+"""Combining and sorting in a worker, with runs on disk once the process outgrows spark.python.worker.memory."""
+
+import gc
+import heapq
+import os
+import pickle
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from itertools import batched, chain, islice
+from typing import Any
+
+from crossings import host, layouts, task
+from crossings.meter import start
+
+_BUCKETS = 59
+_MAX_DEPTH = 2
+_RUN_BATCH = 1024
+
+type Pairs = Iterable[tuple[Any, Any]]
+type Absorb = Callable[[dict[Any, Any], Pairs], None]
+type _Run = list[tuple[int, int]]  # offsets and sizes
+
+
+class _SpillFile:
+    """Compressed pickles in a file that has no name, so that nothing can leave it behind."""
+
+    def __init__(self, line: int) -> None:
+        import tempfile
+
+        self._task = task.current()
+        self._file = tempfile.TemporaryFile(dir=self._task.folder)  # noqa: SIM115 - closed when dropped
+        self._writing = self._task.meter("encode", "spill", "worker", "disk", line)
+        self._reading = self._task.meter("decode", "spill", "disk", "worker", line)
+
+    def write(self, records: Iterable[Any]) -> _Run:
+        run = []
+        for batch in batched(records, _RUN_BATCH, strict=False):
+            began = start()
+            data = layouts.dumps(batch)
+            packed = zlib.compress(data, 1)
+            run.append((self._file.tell(), len(packed)))
+            self._file.write(packed)
+            self._file.flush()
+            self._writing.add(began, len(batch), len(data), len(packed))
+            self._task.disk_spilled += len(packed)
+        return run
+
+    def read(self, run: _Run) -> Iterator[Any]:
+        for offset, size in run:
+            with self._task.not_user_code():
+                began = start()
+                data = zlib.decompress(os.pread(self._file.fileno(), size, offset))
+                batch = pickle.loads(data)
+                self._reading.add(began, len(batch), len(data), size)
+            yield from batch
+
+    def spill(self, parts: Callable[[], Iterable[Iterable[Any]]], release: Callable[[], None]) -> list[_Run]:
+        """As on Spark, the memory spilled is by how much the process shrinks."""
+        with self._task.not_user_code():
+            runs = [self.write(part) for part in parts()]
+            before = host.resident_bytes()
+            release()
+            gc.collect()
+            self._task.memory_spilled += max(before - host.resident_bytes(), 0)
+        return runs
+
+
+def _next_limit(limit: float) -> float:
+    """Freed memory seldom goes back to the system, so the limit rises with it rather than spill at every check."""
+    return max(limit, host.resident_bytes() * 1.05)
+
+
+def _chunks(items: Iterable[Any]) -> Iterator[Iterator[Any]]:
+    """Lazy slices, between which memory is checked. They stay lazy because a step may reuse one mutable record."""
+    rest = iter(items)
+    size = 1000
+    for first in rest:
+        yield chain((first,), islice(rest, size - 1))
+        size = min(size * 3 // 2, 20_000)
+
+
+def combine(pairs: Pairs, absorb: Absorb, merge: Absorb, share: float, line: int) -> Pairs:
+    """Keys come in the order first seen, unless it spills. `merge` absorbs what `absorb` has already combined."""
+    return _combine(pairs, absorb, merge, task.current().memory_limit * share, line, 0)
+
+
+def _combine(pairs: Pairs, absorb: Absorb, merge: Absorb, limit: float, line: int, depth: int) -> Pairs:
+    held: dict[Any, Any] = {}
+    file: _SpillFile | None = None
+    spills: list[list[_Run]] = []
+
+    def buckets() -> list[list[Any]]:
+        parts: list[list[Any]] = [[] for _ in range(_BUCKETS)]
+        for pair in held.items():
+            parts[hash((pair[0], depth)) % _BUCKETS].append(pair)
+        return parts
+
+    for chunk in _chunks(pairs):
+        absorb(held, chunk)
+        if depth < _MAX_DEPTH and host.resident_bytes() >= limit:
+            file = file or _SpillFile(line)
+            spills.append(file.spill(buckets, held.clear))
+            limit = _next_limit(limit)
+    if not file:
+        return held.items()
+    if held:
+        spills.append(file.spill(buckets, held.clear))
+    read = file.read
+    return chain.from_iterable(
+        _combine(chain.from_iterable(map(read, runs)), merge, merge, _next_limit(limit), line, depth + 1)
+        for runs in zip(*spills, strict=True)
+    )
+
+
+def sort(records: Iterable[Any], key: Callable[[Any], Any], reverse: bool, line: int) -> Iterable[Any]:
+    limit = _next_limit(task.current().memory_limit * 0.9)
+    held: list[Any] = []
+    file: _SpillFile | None = None
+    runs: list[Iterable[Any]] = []
+    for chunk in _chunks(records):
+        held += chunk
+        if host.resident_bytes() > limit:
+            held.sort(key=key, reverse=reverse)
+            file = file or _SpillFile(line)
+            runs += map(file.read, file.spill(lambda: [held], held.clear))
+            limit = _next_limit(limit)
+    held.sort(key=key, reverse=reverse)
+    return heapq.merge(*runs, held, key=key, reverse=reverse) if runs else held

@@ -1,0 +1,144 @@
+"""A Python worker: runs one task after another for its executor. exec/python_runner.cpp is the other end."""
+
+import gc
+import json
+import pickle
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from time import perf_counter_ns
+from types import ModuleType
+from typing import Any
+
+from crossings import host, layouts, script, task, wire
+from crossings.meter import Reporter, start
+from pyspark import broadcast, files
+
+_SAMPLE_SIZE = 16 * 1024
+
+
+def _live_bytes(records: list[Any]) -> int:
+    """What the records take in memory, each object counted once, with the list that holds them."""
+    seen: set[int] = set()
+    total, pending = 0, [records]
+    while pending:
+        item: Any = pending.pop()
+        if id(item) not in seen and not callable(item) and not isinstance(item, ModuleType):
+            seen.add(id(item))
+            total += sys.getsizeof(item)
+            pending += [*item, *item.values()] if type(item) is dict else gc.get_referents(item)
+    return total
+
+
+class _Run:
+    def __init__(self, channel: wire.Channel, current: task.Task) -> None:
+        self._channel = channel
+        self._task = current
+        self._header = header = current.header
+        self._input_ended = False
+        self._unpickling = current.meter("decode", "toPython", "worker", "worker", header["inputLine"])
+        self._pickling = current.meter("encode", "fromPython", "worker", "executor", header["outputLine"])
+
+    def run(self) -> bool:
+        command = self._channel.receive().data
+        current = self._task
+        paused, began = current.reporter.paused, perf_counter_ns()
+        summary: wire.Json = {}
+        try:
+            self._process(command)
+        except BaseException as error:
+            failure = script.describe(error)
+            summary = {"failure": failure.traceback, "line": failure.line}
+        timed = {
+            "function": current.shipment_time,
+            "unpickle": self._unpickling.total_wall,
+            "pickle": self._pickling.total_wall,
+        }
+        summary |= timed | {
+            "user": max(perf_counter_ns() - began - sum(timed.values()) - current.other_time, 0),
+            "gc": current.reporter.paused - paused,
+            "memorySpilled": current.memory_spilled,
+            "diskSpilled": current.disk_spilled,
+        }
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(ValueError):  # the task closed it
+                stream.flush()
+        current.reporter.flush()
+        self._channel.send_json(wire.CONTROL, summary)
+        for _ in self._batches():
+            pass
+        return "failure" not in summary
+
+    def _process(self, command: bytes) -> None:
+        files.put_on_path(self._header["pyFiles"])
+        broadcast.keep_only(self._header["broadcasts"])
+        steps, reading, writing = self._load(command)
+        records: Any = chain.from_iterable(reading.read(self._batches(), self._unpickling))
+        for step in steps:
+            records = step(self._header["split"], records)
+        sample = None
+        for batch in writing.write(iter(records), self._pickling):
+            began = perf_counter_ns()
+            self._channel.send(wire.BATCH, batch.data, len(batch.records), batch.key)
+            self._task.other_time += perf_counter_ns() - began
+            if self._header["partition"] == 0 and len(sample.data if sample else b"") < len(batch.data) <= _SAMPLE_SIZE:
+                sample = batch
+        if sample and len(sample.records) > 1:
+            self._weigh(sample)
+        if self._task.accumulators:
+            began_updates = start()
+            updates = layouts.dumps([(key, held._value) for key, held in self._task.accumulators.items()])
+            self._pickling.add(began_updates, 0, len(updates))
+            self._channel.send(wire.ACCUMULATORS, updates)
+
+    def _load(self, command: bytes) -> Any:
+        loaded = self._unpickle(command, "toPython")
+        # A large function came as a broadcast of its pickle, which each task still unpickles for itself.
+        return self._unpickle(loaded.value, "broadcast") if isinstance(loaded, broadcast.Broadcast) else loaded
+
+    def _unpickle(self, command: bytes, boundary: str) -> Any:
+        meter = self._task.meter("decode", boundary, "worker", "worker", self._header["functionLine"], "function")
+        began = start()
+        loaded = pickle.loads(command)
+        meter.add(began, 0, len(command))
+        meter.close()
+        self._task.shipment_time += meter.total_wall
+        return loaded
+
+    def _batches(self) -> Iterator[bytes]:
+        while not self._input_ended:
+            began = perf_counter_ns()
+            frame = self._channel.receive()
+            self._task.other_time += perf_counter_ns() - began
+            self._input_ended = frame.kind == wire.END
+            if not self._input_ended:
+                yield frame.data
+
+    def _weigh(self, sample: layouts.Encoded) -> None:
+        with self._task.not_user_code():
+            self._task.reporter.post(
+                "weighed",
+                stage=self._header["stage"],
+                line=self._header["outputLine"],
+                records=len(sample.records),
+                liveBytes=_live_bytes(sample.records),
+                encodedBytes=len(sample.data),
+            )
+
+
+def main() -> None:
+    channel = wire.Channel()
+    greeting = json.loads(channel.receive().data)
+    script.adopt(greeting["script"], greeting["source"])
+    files.SparkFiles._root = greeting["files"]
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    reporter = Reporter(lambda events: channel.send_json(wire.EVENTS, events), "worker", greeting["executor"])
+    reporter.on_flush = lambda: reporter.post(
+        "gauged", gauge="processMemory", place=reporter.here, bytes=host.resident_bytes()
+    )
+    channel.send_json(wire.CONTROL, {})
+    while True:
+        task.running = task.Task(json.loads(channel.receive().data), reporter, greeting["memory"], greeting["folder"])
+        if not _Run(channel, task.running).run():
+            return

@@ -1,0 +1,120 @@
+import sys
+from typing import Any, ClassVar, Self
+
+from crossings.errors import no_attribute
+from pyspark.conf import SparkConf
+from pyspark.context import SparkContext
+from pyspark.errors import AnalysisException, SparkException
+
+_FIXED_AT_START = """broadcast default driver dynamicAllocation eventLog executor io kryo kryoserializer memory network
+    python rdd rpc scheduler serializer shuffle speculation storage task ui"""
+_MISSING = object()
+
+
+def _as_setting(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+class RuntimeConfig:
+    def __init__(self, conf: SparkConf) -> None:
+        self._settings = dict(conf.getAll())
+
+    def isModifiable(self, key: str) -> bool:
+        return key.startswith("spark.sql.")
+
+    def set(self, key: str, value: Any) -> None:
+        if key.startswith("spark.") and key.split(".")[1] in _FIXED_AT_START.split():
+            error = AnalysisException(
+                f'Cannot modify the value of the Spark config: "{key}". SQLSTATE: 46110', "CANNOT_MODIFY_CONFIG"
+            )
+            error.add_note(
+                "Real Spark 4.1 fails here too: this setting is read once, when the session starts. Write "
+                f'SparkSession.builder.config("{key}", {value!r}).getOrCreate().'
+            )
+            raise error
+        if key.startswith("spark."):
+            print(f"Note: The setting {key} has no effect here.", file=sys.stderr)
+        self._settings[key] = _as_setting(value)
+
+    def get(self, key: str, default: Any = _MISSING) -> Any:
+        if default is _MISSING and key not in self._settings:
+            raise SparkException(f'[SQL_CONF_NOT_FOUND] The SQL config "{key}" cannot be found.')
+        return self._settings.get(key, default)
+
+    def unset(self, key: str) -> None:
+        self._settings.pop(key, None)
+
+    @property
+    def getAll(self) -> dict[str, str]:
+        return dict(self._settings)
+
+
+class Builder:
+    def __init__(self) -> None:
+        self._options: dict[str, str] = {}
+
+    def __get__(self, *_: object) -> "Builder":
+        """Each use of SparkSession.builder starts afresh."""
+        return Builder()
+
+    def config(
+        self, key: str | None = None, value: Any = None, conf: SparkConf | None = None, *, map: Any = None
+    ) -> Self:
+        pairs = conf.getAll() if conf is not None else map.items() if map is not None else [(key, value)]
+        self._options |= {str(name): _as_setting(setting) for name, setting in pairs}
+        return self
+
+    def appName(self, name: str) -> Self:
+        return self.config("spark.app.name", name)
+
+    def master(self, master: str) -> Self:
+        return self.config("spark.master", master)
+
+    def enableHiveSupport(self) -> Self:
+        return self.config("spark.sql.catalogImplementation", "hive")
+
+    def getOrCreate(self) -> "SparkSession":
+        context = SparkContext._active_spark_context
+        if context and any(context._conf.get(key) != value for key, value in self._options.items()):
+            print(
+                "WARN SparkSession: Using an existing Spark session; only runtime SQL configurations will take effect.",
+                file=sys.stderr,
+            )
+        session = SparkSession.getActiveSession() or SparkSession(
+            SparkContext.getOrCreate(SparkConf().setAll(self._options.items()))
+        )
+        session.conf._settings |= self._options
+        return session
+
+    def __getattr__(self, name: str) -> Any:
+        no_attribute(self, name, "create remote")
+
+
+class SparkSession:
+    Builder = Builder
+    builder = Builder()
+    version = SparkContext.version
+    _latest: "ClassVar[SparkSession | None]" = None
+
+    def __init__(self, sparkContext: SparkContext) -> None:
+        self.sparkContext = self._sc = sparkContext
+        self.conf = RuntimeConfig(sparkContext._conf)
+        SparkSession._latest = self
+
+    @classmethod
+    def getActiveSession(cls) -> "SparkSession | None":
+        alive = cls._latest and cls._latest.sparkContext is SparkContext._active_spark_context
+        return cls._latest if alive else None
+
+    def stop(self) -> None:
+        self.sparkContext.stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def __getattr__(self, name: str) -> Any:
+        unsupported = "_jvm catalog createDataFrame newSession range read readStream sql streams table udf udtf"
+        no_attribute(self, name, unsupported)

@@ -1,0 +1,215 @@
+#include "session/session.h"
+
+#include "session/console.h"
+#include "session/context.h"
+#include "trace/event_codec.h"
+
+#include <boost/json.hpp>
+
+namespace crossings::session {
+namespace {
+
+namespace json = boost::json;
+using bridge::FrameKind;
+using trace::Outcome;
+using trace::Stream;
+
+/// Serves the driver's Python until it exits. crossings/engine.py is the other end.
+class Session {
+public:
+    Session(const trace::RunRequest& request, trace::Inbox& inbox, std::stop_token stop)
+        : request_(request), inbox_(inbox), stop_(std::move(stop)), console_(request, inbox),
+          driver_("crossings.driver", {request.terminal ? 0 : -1, console_.descriptor(Stream::DriverOut),
+                                       console_.descriptor(Stream::DriverError)}) {
+        console_.watch(&driver_.child());
+    }
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session() { console_.watch(nullptr); }
+
+    trace::RunEnded run(const std::string& source) {
+        const std::stop_callback killer(stop_, [&] { driver_.child().kill(); });
+        // As raw frames, since paths and arguments need not be valid UTF-8, which JSON demands.
+        driver_.queue(FrameKind::Batch, source);
+        driver_.queue(FrameKind::Batch, std::filesystem::absolute(request_.script).string());
+        for (const auto& argument : request_.arguments) {
+            driver_.queue(FrameKind::Batch, argument);
+        }
+        driver_.queue(FrameKind::Control,
+                      json::serialize(json::object{{"settings", json::value_from(request_.settings)},
+                                                   {"scratch", scratch_.path().string()}}));
+        try {
+            while (true) {
+                take(driver_.receive());
+            }
+        } catch (const bridge::Disconnected&) {
+            const int status = driver_.child().wait();
+            if (stop_.stop_requested() && status != 0) {
+                return {{}, Outcome::Stopped};
+            }
+            if (status != 0 && ending_.error.empty()) {
+                ending_ = {
+                    {}, Outcome::Failed, text("The driver's Python ended with {}.", bridge::describeExit(status))};
+            }
+            return ending_;
+        }
+    }
+
+private:
+    void take(bridge::Frame frame) {
+        if (frame.kind == FrameKind::Batch) {
+            pending_.push_back(std::move(frame.batch));
+        } else if (frame.kind == FrameKind::Events) {
+            for (trace::Event& event : trace::eventsFromJson(frame.batch.bytes)) {
+                inbox_.post(std::move(event));
+            }
+        } else {
+            json::object reply;
+            try {
+                reply = answer({json::parse(frame.batch.bytes).as_object(), std::exchange(pending_, {})});
+            } catch (const Error& error) {
+                reply = {{"error", error.what()}, {"line", error.line}};
+            } catch (const std::exception& error) {
+                reply = {{"error", error.what()}, {"line", 0}};
+            }
+            driver_.queue(FrameKind::Control, json::serialize(reply));
+        }
+    }
+
+    json::object answer(Request request) {
+        const std::string verb = request.string("do");
+        if (verb == "start") {
+            return start(request);
+        }
+        if (verb == "fail") {
+            ending_ = {{}, Outcome::Failed, request.string("message"), request.number("line")};
+        } else if (verb == "stop") {
+            context_.reset();
+        } else if (verb == "define") {
+            return {{"partitions", context_.value().define(std::move(request))}};
+        } else if (verb == "persist") {
+            context_.value().persist(request);
+        } else if (verb == "broadcast") {
+            context_.value().broadcast(std::move(request));
+        } else if (verb == "withdraw") {
+            context_.value().withdraw(request);
+        } else {
+            runJob(request);
+        }
+        return {};
+    }
+
+    json::object start(const Request& request) {
+        const auto settings = json::value_to<Settings>(request.fields.at("settings"));
+        const Config config = resolve(settings);
+        for (const auto& notice : notices(settings)) {
+            console_.say("Note: " + notice);
+        }
+        trace::ClusterStarted started{{},
+                                      settings.at("spark.app.name"),
+                                      config.local,
+                                      config.executors,
+                                      config.cores,
+                                      config.pool,
+                                      config.driverMemory,
+                                      config.workerMemory,
+                                      config.maxResultSize,
+                                      config.maxMessageSize};
+        for (auto& [name, value, note, given] : explain(settings)) {
+            started.settings.push_back({std::move(name), std::move(value), std::move(note), given});
+        }
+        inbox_.post(std::move(started));
+        context_.emplace(
+            config, Context::Surroundings{inbox_, counters_, scratch_.path(), request_.script.filename().string(),
+                                          request.fields.at("greeting").as_object(), console_.descriptor(Stream::Task),
+                                          [this](const std::string& line) { console_.say(line); }});
+        return {
+            {"parallelism", config.defaultParallelism},
+            {"autoBroadcastAbove", config.autoBroadcastAbove},
+            {"master", text("local-cluster[{},{},{}]", config.executors, config.cores, config.executorMemory / MiB)}};
+    }
+
+    void runJob(const Request& request) {
+        cluster::JobResult result = runWhileDriverLives(request);
+        trace::Meter meter(inbox_, {.boundary = trace::Boundary::ToDriverPython,
+                                    .to = {trace::Site::DriverPython},
+                                    .line = request.number("line")});
+        const auto send = [&](FrameKind kind, std::string_view bytes, Count records) {
+            const trace::Stopwatch watch;
+            driver_.queue(kind, bytes, records);
+            if (driver_.unsent() > 64 * KiB) {
+                driver_.flush();
+            }
+            meter.add(watch, trace::Meter::plain(records, bytes.size()));
+        };
+        for (const auto& update : result.accumulatorUpdates) {
+            send(FrameKind::Accumulators, update, 0);
+        }
+        if (result.failure) {
+            throw Error(*result.failure);
+        }
+        for (auto& partition : result.partitions) {
+            for (const data::Batch& batch : std::exchange(partition, {})) {
+                send(FrameKind::Batch, batch.bytes, batch.records);
+            }
+        }
+    }
+
+    /// A job whose driver has died has nobody to answer to.
+    cluster::JobResult runWhileDriverLives(const Request& request) {
+        std::stop_source cancel;
+        const std::stop_callback forward(stop_, [&] { cancel.request_stop(); });
+        const std::jthread watcher([&](const std::stop_token& done) {
+            std::mutex mutex;
+            std::unique_lock lock(mutex);
+            std::condition_variable_any idle;
+            while (!idle.wait_for(lock, done, std::chrono::milliseconds(200), [&] { return done.stop_requested(); })) {
+                if (driver_.child().status()) {
+                    cancel.request_stop();
+                }
+            }
+        });
+        return context_.value().run(request, cancel.get_token());
+    }
+
+    const trace::RunRequest& request_;
+    trace::Inbox& inbox_;
+    std::stop_token stop_;
+    platform::ScratchFolder scratch_;
+    Console console_;
+    bridge::PythonProcess driver_;
+    cluster::Counters counters_;
+    std::optional<Context> context_;
+    std::vector<data::Batch> pending_;
+    trace::RunEnded ending_{};
+};
+
+} // namespace
+
+void run(const trace::RunRequest& request, trace::Inbox& inbox, const std::stop_token& stop) {
+    const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+    trace::RunStarted started{{},
+                              request.title,
+                              request.script.filename().string(),
+                              {},
+                              redactArguments(request.arguments),
+                              platform::describeMachine(),
+                              platform::coreCount(),
+                              now.time_since_epoch().count()};
+    trace::RunEnded ending;
+    bool announced = false;
+    try {
+        started.source = request.source ? *request.source : readFile(request.script, trace::maxScriptSize);
+        inbox.post(started);
+        announced = true;
+        ending = Session(request, inbox, stop).run(started.source);
+    } catch (const std::exception& error) {
+        if (!announced) {
+            inbox.post(started);
+        }
+        ending = {{}, Outcome::Failed, error.what()};
+    }
+    inbox.post(std::move(ending));
+}
+
+} // namespace crossings::session

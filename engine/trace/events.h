@@ -1,0 +1,321 @@
+#pragma once
+
+#include "base/units.h"
+
+#include <array>
+#include <optional>
+#include <utility>
+#include <variant>
+#include <vector>
+
+/// What a run reports. Each type has a twin of the same name and fields in recording.capnp; enums and the Event
+/// variant match theirs by position, so they only ever grow at the end.
+namespace crossings::trace {
+
+enum class Boundary : std::uint8_t {
+    Task,
+    Broadcast,
+    Shuffle,
+    Spill,
+    Cache,
+    Result,
+    ToPython,
+    FromPython,
+    ToDriverPython,
+    FromDriverPython,
+    Input,
+    Output,
+};
+inline constexpr std::size_t boundaryCount = 12;
+
+/// Bytes are encoded once, and may then be copied and decoded many times.
+enum class Step : std::uint8_t { Encode, Copy, Decode };
+enum class Cargo : std::uint8_t { Rows, Function, TaskBinary, TaskDescription, BroadcastValue, TaskResult };
+enum class Site : std::uint8_t { DriverPython, Driver, Executor, Memory, Disk, Worker, Storage };
+enum class Outcome : std::uint8_t { Succeeded, Failed, Stopped };
+enum class Stream : std::uint8_t { DriverOut, DriverError, Task, Engine };
+
+enum class Gauge : std::uint8_t {
+    StorageMemory,
+    ExecutionMemory,
+    DiskUsed,
+    ProcessMemory, ///< Resident size of a Python process.
+    HeldResults,   ///< Results of the running job, which count against the driver's memory and maxResultSize.
+    LargestTask,   ///< The running stage's largest task description.
+};
+
+/// Times are in nanoseconds.
+enum class Metric : std::uint8_t {
+    Duration,
+    SchedulerDelay,
+    DeserializeTime,
+    DeserializeCpuTime,
+    RunTime,
+    CpuTime,
+    GcTime,
+    ResultSerializationTime,
+    GettingResultTime,
+    ResultSize,
+    PeakExecutionMemory,
+    MemorySpilled,
+    DiskSpilled,
+    InputBytes,
+    InputRecords,
+    OutputBytes,
+    OutputRecords,
+    FetchWaitTime,
+    ShuffleReadBytes,
+    ShuffleRemoteBytes,
+    ShuffleReadRecords,
+    ShuffleWriteBytes,
+    ShuffleWriteRecords,
+    ShuffleWriteTime,
+    WorkerStartTime,
+    UnpickleFunctionTime,
+    UnpickleRowsTime,
+    UserCodeTime,
+    PickleTime,
+};
+inline constexpr std::size_t metricCount = 29;
+
+/// A figure for each Metric, any of which may be unknown.
+struct Metrics {
+    static constexpr std::int64_t unknown = -1;
+    std::array<std::int64_t, metricCount> values;
+
+    Metrics() : Metrics(unknown) {}
+    explicit Metrics(std::int64_t initial) { values.fill(initial); }
+    std::optional<std::int64_t> operator[](Metric metric) const {
+        const std::int64_t value = values[std::to_underlying(metric)];
+        return value < 0 ? std::nullopt : std::optional(value);
+    }
+    void set(Metric metric, std::int64_t value) { values[std::to_underlying(metric)] = value; }
+    void add(Metric metric, std::int64_t amount) { set(metric, (*this)[metric].value_or(0) + amount); }
+    void add(Metric metric, Duration time) { add(metric, time.count()); }
+    Metrics& operator+=(const Metrics& other);
+};
+
+struct Place {
+    Site site = Site::Driver;
+    int executor = 0; ///< Whose memory, disk or worker it is.
+    auto operator<=>(const Place&) const = default;
+};
+
+inline constexpr int none = -1;
+
+struct RunStarted {
+    Time at;
+    std::string title;
+    std::string script; ///< The file's name, without its folder.
+    std::string source;
+    std::vector<std::string> arguments;
+    std::string machine;
+    int cores = 0;
+    std::int64_t epochMilliseconds = 0;
+};
+
+struct Setting {
+    std::string name;
+    std::string value;
+    std::string note;
+    bool given = false;
+};
+
+struct ClusterStarted {
+    Time at;
+    std::string application;
+    bool local = false;
+    int executors = 0;
+    int slots = 0; ///< Of each executor.
+    Bytes pool = 0;
+    Bytes driverMemory = 0;
+    Bytes workerMemory = 0;
+    Bytes maxResultSize = 0;
+    Bytes maxMessageSize = 0;
+    std::vector<Setting> settings;
+};
+
+/// One call in the script, as a stage graph shows it.
+struct Operation {
+    std::string name;
+    int line = 0;
+    bool cached = false;
+};
+
+struct StageInfo {
+    int id = 0;
+    std::string name;
+    int line = 0;
+    int tasks = 0;
+    std::vector<int> parents;
+    std::vector<Operation> operations;
+};
+
+struct JobStarted {
+    Time at;
+    int job = 0;
+    std::string name;
+    int line = 0;
+    std::vector<StageInfo> stages; ///< Parents first. Those that never start were skipped.
+};
+
+struct JobEnded {
+    Time at;
+    int job = 0;
+    Outcome outcome = Outcome::Succeeded;
+};
+
+struct StageStarted {
+    Time at;
+    int stage = 0;
+};
+
+struct StageEnded {
+    Time at;
+    int stage = 0;
+    Outcome outcome = Outcome::Succeeded;
+    std::string failure;
+};
+
+struct TaskStarted {
+    Time at;
+    int task = 0;
+    int stage = 0;
+    int index = 0;
+    int attempt = 0;
+    int executor = 0;
+};
+
+struct TaskEnded {
+    Time at;
+    int task = 0;
+    Outcome outcome = Outcome::Succeeded;
+    std::string failure;
+    Metrics metrics;
+};
+
+/// One step of bytes across a boundary, ending at `at`. It stays in one place when `from` equals `to`.
+struct Crossing {
+    Time at;
+    Step step = Step::Encode;
+    Boundary boundary = Boundary::Task;
+    Cargo cargo = Cargo::Rows;
+    Place from;
+    Place to;
+    int task = none;
+    int stage = none;
+    int line = 0;
+    Count records = 0;
+    Bytes encodedBytes = 0; ///< Before compression.
+    Bytes bytes = 0;        ///< As sent or stored.
+    Duration wall{};
+    Duration cpu{};
+
+    bool moves() const { return from != to; }
+};
+
+struct Gauged {
+    Time at;
+    Gauge gauge = Gauge::StorageMemory;
+    Place place;
+    Bytes bytes = 0;
+};
+
+/// Collector pauses of one Python process since it last reported.
+struct Paused {
+    Time at;
+    Place place;
+    int task = none;
+    Duration total{};
+};
+
+/// One batch of records, weighed as live objects and as bytes.
+struct Weighed {
+    Time at;
+    int stage = none;
+    int line = 0;
+    Count records = 0;
+    Bytes liveBytes = 0;
+    Bytes encodedBytes = 0;
+};
+
+struct Persisted {
+    Time at;
+    int dataset = 0;
+    std::string name;
+    std::string level;
+    int partitions = 0;
+    int line = 0;
+};
+
+enum class BlockChange : std::uint8_t { Stored, Evicted, Rejected, Removed };
+
+/// A cached partition's size on one executor from now on.
+struct BlockChanged {
+    Time at;
+    BlockChange change = BlockChange::Stored;
+    int dataset = 0;
+    int partition = 0;
+    int executor = 0;
+    Bytes memory = 0;
+    Bytes disk = 0;
+};
+
+/// A row of a closure's tree, which is listed depth first, heaviest first.
+struct Capture {
+    std::string path;
+    std::string type;
+    int depth = 0;
+    Bytes bytes = 0;
+};
+
+struct ClosureShipped {
+    Time at;
+    std::string name;
+    int line = 0;
+    Bytes bytes = 0;
+    std::vector<Capture> captures; ///< If pickling failed: the chain that leads to the culprit.
+    std::string failure;
+    std::string fix;
+};
+
+/// One of Spark's warnings that is worth a finding.
+struct Warned {
+    Time at;
+    std::string kind;
+    std::string message;
+    int line = 0;
+    int stage = none;
+};
+
+struct Printed {
+    Time at;
+    Stream stream = Stream::DriverOut;
+    std::string text;
+};
+
+struct RunEnded {
+    Time at;
+    Outcome outcome = Outcome::Succeeded;
+    std::string error;
+    int line = 0;
+};
+
+using Event =
+    std::variant<RunStarted, ClusterStarted, JobStarted, JobEnded, StageStarted, StageEnded, TaskStarted, TaskEnded,
+                 Crossing, Gauged, Paused, Weighed, Persisted, BlockChanged, ClosureShipped, Warned, Printed, RunEnded>;
+
+inline Time& timeOf(Event& event) {
+    return std::visit([](auto& body) -> Time& { return body.at; }, event);
+}
+
+inline Metrics& Metrics::operator+=(const Metrics& other) {
+    for (std::size_t i = 0; i < metricCount; ++i) {
+        if (other.values[i] >= 0) {
+            add(static_cast<Metric>(i), other.values[i]);
+        }
+    }
+    return *this;
+}
+
+} // namespace crossings::trace

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "trace/events.h"
+
+#include <condition_variable>
+#include <mutex>
+
+namespace crossings::trace {
+
+/// Where every thread of a run posts. Events are stamped on arrival, so they are always in order, and nothing that
+/// arrives later can change the past.
+class Inbox {
+public:
+    void post(Event event);
+    /// All that has arrived. With `patience`, first waits that long unless the run has ended.
+    std::vector<Event> take(Duration patience = {});
+
+private:
+    std::mutex mutex_;
+    std::condition_variable ended_;
+    std::vector<Event> events_;
+    Clock::time_point start_ = Clock::now();
+    Time last_{-1};
+};
+
+} // namespace crossings::trace

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "trace/inbox.h"
+
+namespace crossings::trace {
+
+/// Wall and CPU time of the calling thread since construction.
+class Stopwatch {
+public:
+    Stopwatch();
+    Duration wall() const;
+    Duration cpu() const;
+
+private:
+    Clock::time_point wallStart_;
+    Duration cpuStart_;
+};
+
+/// Measures one kind of crossing on one thread. It posts at most every 50 ms, and once more when it is destroyed, so a
+/// recording grows with tasks and time, not with rows.
+class Meter {
+public:
+    Meter(Inbox& inbox, const Crossing& kind) : inbox_(inbox), pending_(kind) {}
+    Meter(const Meter&) = delete;
+    Meter& operator=(const Meter&) = delete;
+    ~Meter() { flush(); }
+
+    struct Amount {
+        Count records = 0;
+        Bytes encodedBytes = 0;
+        Bytes bytes = 0;
+    };
+    static Amount plain(Count records, std::size_t bytes) { return {records, Bytes(bytes), Bytes(bytes)}; }
+
+    /// Adds the work done since `watch` was started.
+    void add(const Stopwatch& watch, Amount amount);
+    /// For bytes that turn out to have another destination, before they are posted.
+    void redirect(Place to) { pending_.to = to; }
+    void flush();
+
+    Duration totalTime() const { return totalTime_; }
+    const Amount& total() const { return total_; }
+
+private:
+    Inbox& inbox_;
+    Crossing pending_;
+    Clock::time_point lastPost_ = Clock::now();
+    Duration totalTime_{};
+    Amount total_;
+};
+
+} // namespace crossings::trace

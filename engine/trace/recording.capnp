@@ -1,0 +1,94 @@
+# The recording file's events, and the form in which Python processes report theirs (as JSON).
+# events.h documents each field. Add fields and enumerants at the end only, so that old files still open.
+@0xd3a1c65e7b9f4a21;
+
+using Cxx = import "/capnp/c++.capnp";
+$Cxx.namespace("crossings::trace::schema");
+
+enum Boundary {
+  task @0; broadcast @1; shuffle @2; spill @3; cache @4; result @5; toPython @6; fromPython @7;
+  toDriverPython @8; fromDriverPython @9; input @10; output @11;
+}
+enum Step { encode @0; copy @1; decode @2; }
+enum Cargo { rows @0; function @1; taskBinary @2; taskDescription @3; broadcastValue @4; taskResult @5; }
+enum Site { driverPython @0; driver @1; executor @2; memory @3; disk @4; worker @5; storage @6; }
+enum Outcome { succeeded @0; failed @1; stopped @2; }
+enum Stream { driverOut @0; driverError @1; task @2; engine @3; }
+enum Gauge { storageMemory @0; executionMemory @1; diskUsed @2; processMemory @3; heldResults @4; largestTask @5; }
+enum BlockChange { stored @0; evicted @1; rejected @2; removed @3; }
+
+struct Place { site @0 :Site; executor @1 :Int32; }
+struct Setting { name @0 :Text; value @1 :Text; note @2 :Text; given @3 :Bool; }
+struct Operation { name @0 :Text; line @1 :Int32; cached @2 :Bool; }
+struct Capture { path @0 :Text; type @1 :Text; depth @2 :Int32; bytes @3 :Int64; }
+struct StageInfo {
+  id @0 :Int32; name @1 :Text; line @2 :Int32; tasks @3 :Int32; parents @4 :List(Int32);
+  operations @5 :List(Operation);
+}
+
+struct RunStarted {
+  at @0 :Int64; title @1 :Text; script @2 :Text; source @3 :Text; arguments @4 :List(Text); machine @5 :Text;
+  cores @6 :Int32; epochMilliseconds @7 :Int64;
+}
+struct ClusterStarted {
+  at @0 :Int64; application @1 :Text; local @2 :Bool; executors @3 :Int32; slots @4 :Int32; pool @5 :Int64;
+  driverMemory @6 :Int64; workerMemory @7 :Int64; maxResultSize @8 :Int64; maxMessageSize @9 :Int64;
+  settings @10 :List(Setting);
+}
+struct JobStarted { at @0 :Int64; job @1 :Int32; name @2 :Text; line @3 :Int32; stages @4 :List(StageInfo); }
+struct JobEnded { at @0 :Int64; job @1 :Int32; outcome @2 :Outcome; }
+struct StageStarted { at @0 :Int64; stage @1 :Int32; }
+struct StageEnded { at @0 :Int64; stage @1 :Int32; outcome @2 :Outcome; failure @3 :Text; }
+struct TaskStarted {
+  at @0 :Int64; task @1 :Int32; stage @2 :Int32; index @3 :Int32; attempt @4 :Int32; executor @5 :Int32;
+}
+struct TaskEnded { at @0 :Int64; task @1 :Int32; outcome @2 :Outcome; failure @3 :Text; metrics @4 :List(Int64); }
+struct Crossing {
+  at @0 :Int64; step @1 :Step; boundary @2 :Boundary; cargo @3 :Cargo; from @4 :Place; to @5 :Place;
+  task @6 :Int32 = -1; stage @7 :Int32 = -1; line @8 :Int32; records @9 :Int64; encodedBytes @10 :Int64;
+  bytes @11 :Int64; wall @12 :Int64; cpu @13 :Int64;
+}
+struct Gauged { at @0 :Int64; gauge @1 :Gauge; place @2 :Place; bytes @3 :Int64; }
+struct Paused { at @0 :Int64; place @1 :Place; task @2 :Int32 = -1; total @3 :Int64; }
+struct Weighed {
+  at @0 :Int64; stage @1 :Int32 = -1; line @2 :Int32; records @3 :Int64; liveBytes @4 :Int64; encodedBytes @5 :Int64;
+}
+struct Persisted {
+  at @0 :Int64; dataset @1 :Int32; name @2 :Text; level @3 :Text; partitions @4 :Int32; line @5 :Int32;
+}
+struct BlockChanged {
+  at @0 :Int64; change @1 :BlockChange; dataset @2 :Int32; partition @3 :Int32; executor @4 :Int32; memory @5 :Int64;
+  disk @6 :Int64;
+}
+struct ClosureShipped {
+  at @0 :Int64; name @1 :Text; line @2 :Int32; bytes @3 :Int64; captures @4 :List(Capture); failure @5 :Text;
+  fix @6 :Text;
+}
+struct Warned { at @0 :Int64; kind @1 :Text; message @2 :Text; line @3 :Int32; stage @4 :Int32 = -1; }
+struct Printed { at @0 :Int64; stream @1 :Stream; text @2 :Text; }
+struct RunEnded { at @0 :Int64; outcome @1 :Outcome; error @2 :Text; line @3 :Int32; }
+
+struct Event {
+  union {
+    runStarted @0 :RunStarted;
+    clusterStarted @1 :ClusterStarted;
+    jobStarted @2 :JobStarted;
+    jobEnded @3 :JobEnded;
+    stageStarted @4 :StageStarted;
+    stageEnded @5 :StageEnded;
+    taskStarted @6 :TaskStarted;
+    taskEnded @7 :TaskEnded;
+    crossing @8 :Crossing;
+    gauged @9 :Gauged;
+    paused @10 :Paused;
+    weighed @11 :Weighed;
+    persisted @12 :Persisted;
+    blockChanged @13 :BlockChanged;
+    closureShipped @14 :ClosureShipped;
+    warned @15 :Warned;
+    printed @16 :Printed;
+    runEnded @17 :RunEnded;
+  }
+}
+
+struct Chunk { events @0 :List(Event); }

@@ -1,0 +1,310 @@
+#include "trace/recording.h"
+
+#include "base/text.h"
+
+namespace crossings::trace {
+namespace {
+
+constexpr int maxExecutors = 10'000;
+constexpr Time maxRunTime = std::chrono::years(10);
+
+Totals totalsOf(const Crossing& crossing) {
+    if (crossing.step == Step::Encode) {
+        return {.bytes = crossing.bytes,
+                .encodedBytes = crossing.encodedBytes,
+                .records = crossing.records,
+                .encodeTime = crossing.wall};
+    }
+    return {.decodedBytes = crossing.step == Step::Decode ? crossing.encodedBytes : 0, .decodeTime = crossing.wall};
+}
+
+/// What is left of a task's duration after the phases that were timed, as in Spark's AppStatusUtils.
+void deriveTimes(Task& task) {
+    std::int64_t rest = (task.ended - task.started).count();
+    task.metrics.set(Metric::Duration, rest);
+    for (const Metric phase :
+         {Metric::DeserializeTime, Metric::RunTime, Metric::ResultSerializationTime, Metric::GettingResultTime}) {
+        if (!task.metrics[phase]) {
+            task.metrics.set(Metric::SchedulerDelay, Metrics::unknown);
+            return;
+        }
+        rest -= *task.metrics[phase];
+    }
+    task.metrics.set(Metric::SchedulerDelay, std::max<std::int64_t>(rest, 0));
+}
+
+template <class Map>
+auto& known(Map& map, int id, std::string_view kind) {
+    const auto found = map.find(id);
+    if (found == map.end()) {
+        fail("an event names {} {}, which was never announced", kind, id);
+    }
+    return found->second;
+}
+
+} // namespace
+
+/// Files each kind of event in a Recording.
+class Recorder {
+public:
+    explicit Recorder(Recording& recording) : r_(recording) {}
+
+    void operator()(RunStarted& event) { r_.run = std::move(event); }
+    void operator()(RunEnded& event) { r_.end = std::move(event); }
+    void operator()(ClosureShipped& event) { r_.closures.push_back(std::move(event)); }
+    void operator()(Weighed& event) { r_.weighings.push_back(event); }
+    void operator()(Warned& event) { r_.warnings.push_back(std::move(event)); }
+    void operator()(Printed& event) { r_.output.push_back(std::move(event)); }
+    void operator()(Gauged& event) { r_.gauges[{event.gauge, checked(event.place)}].set(event.at, event.bytes); }
+    void operator()(Persisted& event) { static_cast<Persisted&>(r_.datasets[event.dataset]) = event; }
+
+    void operator()(ClusterStarted& event) {
+        if (event.executors < 1 || event.executors > maxExecutors || event.slots < 1) {
+            fail("a cluster of {} executors with {} slots is out of range", event.executors, event.slots);
+        }
+        r_.executors.resize(std::max<std::size_t>(r_.executors.size(), event.executors));
+        for (Executor& executor : r_.executors) { // a second context starts with empty stores
+            executor.cachedBytes.set(event.at, 0);
+            executor.cachedBlocks.set(event.at, 0);
+        }
+        r_.cluster = std::move(event);
+    }
+
+    void operator()(JobStarted& event) {
+        Job& job = r_.jobs[event.job];
+        job.started = event.at;
+        job.id = event.job;
+        job.name = std::move(event.name);
+        job.line = event.line;
+        job.totals = std::exchange(r_.beforeNextJob_, {});
+        for (StageInfo& info : event.stages) {
+            job.stages.push_back(info.id);
+            Stage& stage = r_.stages[info.id];
+            static_cast<StageInfo&>(stage) = std::move(info);
+            stage.job = job.id;
+        }
+    }
+
+    void operator()(JobEnded& event) {
+        Job& job = known(r_.jobs, event.job, "job");
+        job.ended = event.at;
+        job.outcome = event.outcome;
+        for (const int id : job.stages) {
+            skipIfUnstarted(r_.stages.at(id), event.at);
+        }
+    }
+
+    void operator()(StageStarted& event) {
+        Stage& stage = known(r_.stages, event.stage, "stage");
+        stage.started = event.at;
+        r_.currentStage.set(event.at, stage.id);
+        for (const int parent : stage.parents) {
+            skipIfUnstarted(known(r_.stages, parent, "stage"), event.at);
+        }
+    }
+
+    void operator()(StageEnded& event) {
+        Stage& stage = known(r_.stages, event.stage, "stage");
+        stage.ended = event.at;
+        stage.outcome = event.outcome;
+        stage.failure = std::move(event.failure);
+    }
+
+    void operator()(TaskStarted& event) {
+        Stage& stage = known(r_.stages, event.stage, "stage");
+        Executor& host = executor(event.executor);
+        const auto slot = std::ranges::find_if(host.slots, [&](auto& s) { return r_.tasks[s.last()].ended != never; }) -
+                          host.slots.begin();
+        const int position = static_cast<int>(r_.tasks.size());
+        r_.tasks.push_back(
+            {{.started = event.at}, event.task, event.stage, event.index, event.attempt, event.executor, int(slot)});
+        r_.taskPositions_[event.task] = position;
+        host.slots.resize(std::max<std::size_t>(host.slots.size(), slot + 1));
+        host.slots[slot].set(event.at, position);
+        host.group.started.set(event.at, position);
+        stage.group.started.set(event.at, position);
+    }
+
+    void operator()(TaskEnded& event) {
+        const int position = known(r_.taskPositions_, event.task, "task");
+        Task& task = r_.tasks[position];
+        if (task.ended != never) {
+            fail("task {} ends twice", task.id);
+        }
+        task.ended = event.at;
+        task.outcome = event.outcome;
+        task.failure = std::move(event.failure);
+        task.metrics = event.metrics;
+        deriveTimes(task);
+        r_.stages.at(task.stage).group.end(r_.tasks, position);
+        r_.executors[task.executor].group.end(r_.tasks, position);
+    }
+
+    void operator()(Crossing& event) {
+        const Route route{event.boundary, checked(event.from), checked(event.to)};
+        const Totals amount = totalsOf(event);
+        r_.totals[event.boundary].add(event.at, amount);
+        jobTotalsFor(event)[event.boundary] += amount;
+        if (event.moves()) {
+            r_.routes[route].add(event.at, event.bytes);
+        }
+        if (event.line > 0 && amount.bytes > 0) {
+            r_.lines[event.line][event.boundary].add(event.at, amount.bytes);
+        }
+        if (event.to.site == Site::Worker && event.cargo != Cargo::Rows) {
+            r_.unpickledShipments += amount.decodedBytes;
+        }
+        r_.crossings.push_back(event);
+    }
+
+    void operator()(Paused& event) {
+        (event.place.site == Site::Worker ? executor(event.place.executor).pauses : r_.driverPauses)
+            .add(event.at, event.total);
+    }
+
+    void operator()(BlockChanged& event) {
+        Dataset& dataset = known(r_.datasets, event.dataset, "data set");
+        Executor& host = executor(event.executor);
+        auto& copies = dataset.held[event.partition];
+        const BlockChanged before = std::exchange(copies[event.executor], event);
+        const bool held = event.memory + event.disk > 0;
+        if (!held) {
+            copies.erase(event.executor);
+        }
+        if (copies.empty()) {
+            dataset.held.erase(event.partition);
+        }
+        const auto usage = dataset.usage.last();
+        dataset.usage.set(event.at, {std::ssize(dataset.held), usage.memory + event.memory - before.memory,
+                                     usage.disk + event.disk - before.disk});
+        if (!held && event.change != BlockChange::Removed) {
+            dataset.lost.add(event.at, 1);
+        }
+        host.cachedBytes.add(event.at, event.memory - before.memory);
+        host.cachedBlocks.add(event.at, int(held) - int(before.memory + before.disk > 0));
+        r_.blockChanges.push_back(event);
+    }
+
+private:
+    Executor& executor(int id) {
+        if (id < 0 || id >= std::ssize(r_.executors)) {
+            fail("an event names executor {}, which was never announced", id);
+        }
+        return r_.executors[id];
+    }
+
+    Place checked(Place place) {
+        if (place.executor != 0) {
+            executor(place.executor);
+        }
+        return place;
+    }
+
+    static void skipIfUnstarted(Stage& stage, Time time) {
+        if (stage.started == never) {
+            stage.skipped = std::min(stage.skipped, time);
+        }
+    }
+
+    PerBoundary<Totals>& jobTotalsFor(const Crossing& crossing) {
+        if (crossing.stage != none) {
+            return r_.jobs.at(known(r_.stages, crossing.stage, "stage").job).totals;
+        }
+        const bool followsJob = crossing.boundary == Boundary::ToDriverPython && !r_.jobs.empty();
+        return followsJob ? r_.jobs.rbegin()->second.totals : r_.beforeNextJob_;
+    }
+
+    Recording& r_;
+};
+
+Status Lifetime::statusAt(Time time) const {
+    if (ended > time) {
+        return started > time ? Status::Pending : Status::Running;
+    }
+    static constexpr std::array byOutcome{Status::Succeeded, Status::Failed, Status::Stopped};
+    return byOutcome.at(std::to_underlying(outcome));
+}
+
+std::optional<Duration> Lifetime::elapsedAt(Time time) const {
+    if (started > time || (ended == never && time == atTheEnd)) {
+        return std::nullopt;
+    }
+    return std::min(ended, time) - started;
+}
+
+void TaskGroup::Sums::add(const Task& task) {
+    ++(task.outcome == Outcome::Succeeded ? succeeded : task.outcome == Outcome::Failed ? failed : stopped);
+    metrics += task.metrics;
+}
+
+void TaskGroup::end(const std::deque<Task>& tasks, int position) {
+    ended.set(tasks[position].ended, position);
+    if (ended.values.size() % stride == 0) {
+        Sums sums = checkpoints_.empty() ? Sums() : checkpoints_.back();
+        for (const int member : std::span(ended.values).last(stride)) {
+            sums.add(tasks[member]);
+        }
+        checkpoints_.push_back(sums);
+    }
+}
+
+TaskGroup::Sums TaskGroup::sumsAt(const std::deque<Task>& tasks, Time time) const {
+    const std::size_t count = ended.countAt(time);
+    Sums sums = count < stride ? Sums() : checkpoints_[(count / stride) - 1];
+    for (std::size_t i = count - (count % stride); i < count; ++i) {
+        sums.add(tasks[ended.values[i]]);
+    }
+    sums.started = static_cast<Count>(started.countAt(time));
+    return sums;
+}
+
+Totals& Totals::operator+=(const Totals& other) {
+    bytes += other.bytes;
+    encodedBytes += other.encodedBytes;
+    records += other.records;
+    decodedBytes += other.decodedBytes;
+    encodeTime += other.encodeTime;
+    decodeTime += other.decodeTime;
+    return *this;
+}
+
+void Recording::add(Event event) {
+    const Time time = timeOf(event);
+    if (time < horizon || time > maxRunTime) {
+        fail("an event is out of order");
+    }
+    std::visit(Recorder(*this), event);
+    horizon = time;
+}
+
+const Task* Recording::findTask(int id) const {
+    const auto found = taskPositions_.find(id);
+    return found == taskPositions_.end() ? nullptr : &tasks[found->second];
+}
+
+const Stage* Recording::findStage(int id) const {
+    const auto found = stages.find(id);
+    return found == stages.end() ? nullptr : &found->second;
+}
+
+std::optional<Bytes> Recording::gaugeAt(Gauge gauge, Place place, Time time) const {
+    const auto found = gauges.find({gauge, place});
+    if (found == gauges.end() || found->second.countAt(time) == 0) {
+        return std::nullopt;
+    }
+    return found->second.at(time);
+}
+
+std::vector<const Task*> Recording::runningAt(int executor, Time time) const {
+    std::vector<const Task*> running;
+    if (executor < std::ssize(executors)) {
+        for (const auto& slot : executors[executor].slots) {
+            if (slot.countAt(time) > 0 && tasks[slot.at(time)].ended > time) {
+                running.push_back(&tasks[slot.at(time)]);
+            }
+        }
+    }
+    return running;
+}
+
+} // namespace crossings::trace

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/files.h"
+#include "trace/events.h"
+
+#include <functional>
+#include <span>
+
+/// A .crossings file is a header and then chunks of events, so it can be appended to as a run goes.
+namespace crossings::trace {
+
+inline constexpr std::uint32_t formatVersion = 1;
+inline constexpr Bytes maxRecordingSize = 2 * GiB;
+
+std::string fileHeader();
+std::string fileChunks(std::span<const Event> events);
+bool isRecordingFile(const Path& path);
+/// Refuses a foreign file by its first bytes, however large it is.
+std::string readRecordingFile(const Path& path);
+
+/// Passes on each whole chunk while `take` returns true, ignores a torn last one, and returns where it stopped.
+/// Throws an Error, which starts with `name`, for a file that is foreign, newer or corrupt.
+std::size_t readChunks(std::string_view file, const std::string& name,
+                       const std::function<bool(std::vector<Event>)>& take);
+
+} // namespace crossings::trace

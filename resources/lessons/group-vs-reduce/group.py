@@ -1,0 +1,30 @@
+"""Shuffle every sale, then add up."""
+
+import argparse
+
+from pyspark.sql import SparkSession
+
+
+def job(sc, rows, shops, partitions):
+    ids = sc.range(rows, numSlices=partitions)
+    sales = ids.map(
+        lambda n: (n % shops, n * 7919 % 9973)
+    )
+    groups = sales.groupByKey()
+    totals = groups.mapValues(sum)
+    answer = dict(totals.collect())
+    print("total:", sum(answer.values()))
+
+
+if __name__ == "__main__":
+    cli = argparse.ArgumentParser()
+    cli.add_argument(
+        "--rows", type=int, default=200_000
+    )
+    cli.add_argument("--shops", type=int, default=100)
+    cli.add_argument(
+        "--partitions", type=int, default=4
+    )
+    knobs = vars(cli.parse_args())
+    with SparkSession.builder.getOrCreate() as spark:
+        job(spark.sparkContext, **knobs)

@@ -1,0 +1,30 @@
+"""Add up first, then shuffle the sums."""
+
+import argparse
+from operator import add
+
+from pyspark.sql import SparkSession
+
+
+def job(sc, rows, shops, partitions):
+    ids = sc.range(rows, numSlices=partitions)
+    sales = ids.map(
+        lambda n: (n % shops, n * 7919 % 9973)
+    )
+    totals = sales.reduceByKey(add)
+    answer = dict(totals.collect())
+    print("total:", sum(answer.values()))
+
+
+if __name__ == "__main__":
+    cli = argparse.ArgumentParser()
+    cli.add_argument(
+        "--rows", type=int, default=200_000
+    )
+    cli.add_argument("--shops", type=int, default=100)
+    cli.add_argument(
+        "--partitions", type=int, default=4
+    )
+    knobs = vars(cli.parse_args())
+    with SparkSession.builder.getOrCreate() as spark:
+        job(spark.sparkContext, **knobs)

@@ -1,0 +1,31 @@
+"""Let a module keep one for each worker."""
+
+import argparse
+
+import pool
+
+from pyspark.sql import SparkSession
+
+
+def job(sc, rows, partitions):
+    opened = sc.accumulator(0)
+
+    def double(n):
+        db = pool.connection(opened)
+        found = db.execute("select 2 * ?", [n])
+        return found.fetchone()[0]
+
+    ids = sc.range(rows, numSlices=partitions)
+    print("total:", ids.map(double).sum())
+    print("connections:", opened.value)
+
+
+if __name__ == "__main__":
+    cli = argparse.ArgumentParser()
+    cli.add_argument("--rows", type=int, default=2_000)
+    cli.add_argument(
+        "--partitions", type=int, default=8
+    )
+    knobs = vars(cli.parse_args())
+    with SparkSession.builder.getOrCreate() as spark:
+        job(spark.sparkContext, **knobs)

@@ -1,0 +1,102 @@
+#include "analysis/narration.h"
+#include "base/text.h"
+#include "lesson/figures.h"
+#include "session/session.h"
+#include "tests/suite.h"
+
+using namespace crossings;
+
+namespace {
+
+analysis::Replay record(const trace::RunRequest& request) {
+    trace::Inbox inbox;
+    session::run(request, inbox, {});
+    analysis::Replay replay;
+    replay.append(inbox.take());
+    return replay;
+}
+
+} // namespace
+
+class LessonTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void teachesWhatItMeasures_data() {
+        QTest::addColumn<QString>("folder");
+        const lesson::Course course = lesson::loadCourse();
+        QCOMPARE(join(course.faults, "\n"), "");
+        for (const auto& lesson : course.lessons) {
+            QTest::newRow(lesson.name.c_str()) << QString::fromStdString(lesson.folder.string());
+        }
+    }
+
+    void teachesWhatItMeasures() {
+        QFETCH(QString, folder);
+        const lesson::Lesson lesson = lesson::load(folder.toStdString());
+        std::deque<analysis::Replay> runs;
+        std::map<std::string, analysis::Variant> measured;
+        for (const auto& variant : lesson.variants) {
+            const auto& run =
+                runs.emplace_back(record(lesson::requestFor(lesson, variant, lesson::initialPositions(lesson))));
+            QVERIFY2((run.recording().end->outcome == trace::Outcome::Failed) == variant.fails,
+                     analysis::outcome(run).c_str());
+            measured[variant.name].runs = {&run};
+        }
+        const lesson::Figures figures(lesson, measured);
+        QVERIFY(!lesson.claims.empty());
+        for (const auto& claim : lesson.claims) {
+            QVERIFY2(figures.holds(claim) == true, claim.c_str());
+        }
+        QCOMPARE(std::ranges::count_if(lesson.prediction.choices,
+                                       [&](auto& choice) { return figures.holds(choice.when) == true; }),
+                 1);
+        QVERIFY(!figures.fill(lesson.measurement).contains("–"));
+    }
+
+    void claimsCompareProducts() {
+        const lesson::Lesson lesson{.variants = {{.name = "a"}}};
+        const lesson::Figures figures(lesson);
+        QCOMPARE(figures.holds("2 * 3 >= 6 and 1 < 2"), true);
+        QCOMPARE(figures.holds("2 * 3 > 6 and 1 < 2"), false);
+        QCOMPARE(figures.holds("a.tasks == 0"), std::nullopt);
+        for (const char* bad : {"1 = 1", "b.tasks > 1", "a.tasks >", "a.nope > 1", "> 1"}) {
+            QVERIFY_THROWS_EXCEPTION(Error, figures.holds(bad));
+        }
+    }
+
+    void taskBinaryCrossesOncePerExecutorButEveryTaskUnpacksIt() {
+        const auto run =
+            record({.script = "a.py", .source = "from pyspark import *; SparkContext().range(8, numSlices=8).sum()"});
+        const auto count = [&](trace::Step step, bool moves) {
+            return std::ranges::count_if(run.recording().crossings, [&](const trace::Crossing& crossing) {
+                return crossing.cargo == trace::Cargo::TaskBinary && crossing.step == step && crossing.moves() == moves;
+            });
+        };
+        QCOMPARE(count(trace::Step::Encode, false), 1);
+        QCOMPARE(count(trace::Step::Copy, true), 2);
+        QCOMPARE(count(trace::Step::Decode, false), 8);
+    }
+
+    void broadcastPiecesAreFetchedOncePerExecutorAndFromPeers() {
+        const auto run = record({.script = "a.py", .source = R"(
+import os
+from pyspark import *
+sc = SparkContext()
+shared = sc.broadcast(os.urandom(9_000_000))
+for tasks in (1, 8):
+    sc.range(tasks, numSlices=tasks).foreach(lambda n: shared.value)
+)"});
+        std::map<trace::Site, int> sources;
+        for (const auto& crossing : run.recording().crossings) {
+            if (crossing.boundary == trace::Boundary::Broadcast && crossing.moves() &&
+                crossing.to.site == trace::Site::Executor) {
+                ++sources[crossing.from.site];
+            }
+        }
+        QVERIFY((sources == std::map<trace::Site, int>{{trace::Site::Driver, 3}, {trace::Site::Executor, 3}}));
+    }
+};
+
+const bool lessonEnrolled = tests::enrol<LessonTest>();
+#include "lesson_test.moc"

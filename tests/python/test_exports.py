@@ -1,0 +1,146 @@
+"""Exports, recordings and lessons on the command line, with no display."""
+
+import csv
+import json
+import shutil
+import struct
+import subprocess
+import xml.etree.ElementTree as xml
+
+import pytest
+from conftest import ROOT
+
+RECORDING = ROOT / "tests" / "data" / "version-1.crossings"
+
+
+def export(crossings, view, name, *options, files=(RECORDING,)):
+    run = crossings("export", *files, "--view", view, "-o", name, *options)
+    assert (run.status, run.err) == (0, "")
+    return crossings.folder / name
+
+
+def words_in(svg):
+    return ["".join(node.itertext()).strip() for node in xml.parse(svg).iterfind(".//{*}text")]
+
+
+def test_every_view_has_vectors_text_and_figures(crossings):
+    message = crossings("export", RECORDING, "--view", "nope", "-o", "a.png").err
+    names = message.partition("The views are: ")[2].strip(".\n").split(", ")
+    assert {"map", "timeline", "boundaries", "summary", "memory", "compare", "steps"} <= set(names)
+
+    for view in set(names) - {"steps"}:
+        svg = export(crossings, view, "a.svg")
+        assert "<image" not in svg.read_text(), view
+        assert any("Crossings' own engine" in words for words in words_in(svg)), view
+        rows = list(csv.reader(export(crossings, view, "a.csv").open()))
+        assert len({len(row) for row in rows}) == 1, view
+
+
+def test_same_recording_gives_the_same_picture(crossings):
+    first, second = (export(crossings, "map", name, "--at", 5).read_bytes() for name in ("a.png", "b.png"))
+
+    assert first == second
+    assert struct.unpack(">II", first[16:24]) == (1920, 1080)
+    assert first != export(crossings, "map", "a.png", "--at", 6).read_bytes()
+
+
+def test_steps_have_a_page_for_each_crossing(crossings):
+    steps = len(export(crossings, "steps", "a.csv").read_text().splitlines()) - 1
+    html = export(crossings, "steps", "a.html").read_text()
+
+    assert steps > 10
+    assert (
+        html.count("<figure") == export(crossings, "steps", "a.pdf").read_bytes().count(b"/Type /Page\n") == steps + 1
+    )
+    assert "src=" not in html
+
+
+@pytest.mark.parametrize(("name", "seconds", "frames"), [("a.gif", 10, 150), ("a.mp4", 1, 30)])
+def test_animation_has_its_length(crossings, name, seconds, frames):
+    file = export(crossings, "map", name, "--from", 2, "--to", 30, "--length", seconds)
+
+    probe = [ROOT / ".env" / "bin" / "ffprobe", "-v", "error", "-count_frames", "-show_streams", "-of", "json", file]
+    assert int(json.loads(subprocess.check_output(probe))["streams"][0]["nb_read_frames"]) == frames
+    assert file.stat().st_size < 10e6
+
+
+def test_names_stay_text(crossings):
+    crossings.code(
+        "sc.range(9).setName('=1+1').cache().count()", options=["--save", "a.crossings", "--title", "<b>x</b>"]
+    )
+    mine = [crossings.folder / "a.crossings"]
+
+    assert "=1+1" in words_in(export(crossings, "storage", "a.svg", files=mine))
+    assert ",'=1+1," in export(crossings, "storage", "a.csv", files=mine).read_text()
+    assert "<b>x</b>" in words_in(export(crossings, "compare", "a.svg", files=[*mine, RECORDING]))
+    assert "<b>" not in export(crossings, "steps", "a.html", files=mine).read_text()
+
+
+def test_failed_export_keeps_the_old_file(crossings):
+    (crossings.folder / "a.gif").write_text("mine")
+
+    backwards = crossings("export", RECORDING, "--view", "map", "-o", "a.gif", "--from", 9, "--to", 3)
+    nowhere = crossings("export", RECORDING, "--view", "map", "-o", "none/a.png")
+
+    assert (backwards.status, (crossings.folder / "a.gif").read_text()) == (1, "mine")
+    assert "Cannot write none/a.png: No such file or directory" in nowhere.err
+
+
+@pytest.mark.parametrize(
+    ("damage", "status", "message"),
+    [
+        (lambda whole: whole[: len(whole) * 2 // 3], 0, "cut short"),
+        (lambda whole: b"PK\x03\x04" + whole, 1, "not a Crossings recording"),
+        (lambda whole: whole[:12] + b"\x09" + whole[13:], 1, "newer Crossings"),
+        (lambda whole: whole[:900] + b"oops" + whole[904:], 1, "corrupt near byte"),
+        (lambda whole: b"", 1, "is empty"),
+    ],
+)
+def test_damaged_recording_names_the_cause(crossings, damage, status, message):
+    (crossings.folder / "a.crossings").write_bytes(damage(RECORDING.read_bytes()))
+
+    run = crossings("report", "a.crossings")
+
+    assert (run.status, message in run.err) == (status, True)
+
+
+def test_compare_gathers_repeats(crossings):
+    script = crossings.write("import sys; sc.range(int(sys.argv[1])).collect()")
+    for name, rows in (("a", 1000), ("b", 100_000), ("c", 1000)):
+        crossings.run(script, rows, options=["--save", name])
+
+    few, many = json.loads(crossings("compare", "a", "b", "c", "--json").out)
+
+    assert (few["repeats"], many["repeats"]) == (2, 1)
+    assert next(measure["ratio"] for measure in many["measures"] if measure["name"] == "result") > 50
+
+
+def test_first_lesson_runs_without_a_display(crossings):
+    run = crossings()
+
+    assert (run.status, "as much, for the same answer" in run.out) == (0, True)
+    assert (crossings.folder / "group-vs-reduce.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "fault"),
+    [
+        ("lesson.toml", "order = 20", "order = ", "lesson.toml:3: "),
+        ("lesson.toml", "order = 20", "ordr = 20", "lesson.toml:3: unknown key 'ordr'; did you mean 'order'?"),
+        ("lesson.toml", '"group.py"', '"gone.py"', "gone.py: No such file"),
+        ("lesson.md", "{{group.time}}", "{{group.tmie}}", "there is no figure 'tmie'"),
+    ],
+)
+def test_broken_lesson_is_listed_and_the_others_load(crossings, file, old, new, fault):
+    before = len(json.loads(crossings("lessons", "--json").out))
+    for name in ("broken", "whole"):
+        shutil.copytree(ROOT / "resources" / "lessons" / "group-vs-reduce", crossings.folder / "mine" / name)
+    broken, whole = (crossings.folder / "mine" / name / file for name in ("broken", "whole"))
+    broken.write_text(broken.read_text().replace(old, new))
+    whole.write_bytes(whole.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
+    crossings.env["CROSSINGS_LESSONS"] = str(crossings.folder / "mine")
+
+    run = crossings("lessons", "--json")
+
+    assert fault in run.err
+    assert [lesson["name"] for lesson in json.loads(run.out)][before:] == ["whole"]

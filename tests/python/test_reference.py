@@ -1,0 +1,56 @@
+"""Answers and bytes against those recorded from real Spark."""
+
+import json
+
+import pytest
+from conftest import REFERENCE
+
+CASES = json.loads((REFERENCE / "expected" / "cases.json").read_text())
+SCRIPTS = REFERENCE / "scripts"
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_case_agrees_with_spark(crossings, case):
+    run = crossings.run(SCRIPTS / case["script"], *case["args"], conf=case["conf"])
+
+    assert run.out == (REFERENCE / "expected" / f"{case['name']}.out").read_text()
+    assert run.status == case["exitCode"]
+    assert all(words in run.err for words in case["errorContains"] if words != "Py4JJavaError")
+    assert len(run.report["jobs"]) == case["jobs"]
+    for ours, sparks in zip(run.report["stages"], case["stages"], strict=True):
+        assert ours["numTasks"] == sparks["numTasks"]
+        assert ours["shuffleWriteBytes"] == pytest.approx(sparks["shuffleWriteBytes"], rel=0.1)
+        assert ours["shuffleReadBytes"] == pytest.approx(sparks["shuffleReadBytes"], rel=0.1)
+        assert ours["shuffleWriteRecords"] == sparks["shuffleWriteRecords"]
+        assert (ours["diskBytesSpilled"] > 0) == (sparks["diskBytesSpilled"] > 0)
+    # Spark's figures are those at the end of the run, which the report has by executor.
+    (executor,) = run.report["executors"]
+    if cached := sum(rdd["memoryBytes"] for rdd in case["cached"]):
+        assert executor["memoryUsed"] == pytest.approx(cached, rel=0.1)
+    assert executor["rddBlocks"] == sum(rdd["cachedPartitions"] for rdd in case["cached"])
+    assert [rdd["storageLevel"] for rdd in run.report["storage"]] == [rdd["storageLevel"] for rdd in case["cached"]]
+
+
+@pytest.mark.parametrize("master", ["local[2]", "local-cluster[2,1,512]"])
+def test_rdd_api_prints_what_spark_prints(crossings, master):
+    run = crossings.run(SCRIPTS / "rdd_api.py", crossings.folder, conf={"spark.master": master})
+
+    assert run.out.splitlines() == (REFERENCE / "expected" / "rdd_api.out").read_text().splitlines()
+
+
+@pytest.mark.parametrize(
+    ("variant", "least", "most", "heavy"),
+    [
+        ("bound_method", 25e6, 27e6, ["desk", "desk.archive", "desk.tariffs"]),
+        ("local_copy", 10.5e6, 11.5e6, ["tariffs"]),
+        ("broadcast", 1, 10e3, []),
+    ],
+)
+def test_closure_is_weighed_by_capture(crossings, variant, least, most, heavy):
+    sizes = ["--rows", 100_000, "--partitions", 20, "--scale", 5]
+    run = crossings.run(SCRIPTS / "01_closure_capture.py", *sizes, "--variant", variant)
+
+    closure = run.report["closures"][0]
+    assert least < closure["bytes"] < most
+    assert [capture["path"] for capture in closure["captures"] if capture["bytes"] > 1e6] == heavy
+    assert ("fat-closure" in run.findings()) == bool(heavy)

@@ -1,0 +1,286 @@
+#include "analysis/narration.h"
+#include "base/text.h"
+#include "session/session.h"
+#include "tests/suite.h"
+#include "ui/export/export_dialog.h"
+#include "ui/picture_view.h"
+#include "ui/window/main_window.h"
+
+#include <QAbstractItemModelTester>
+#include <QApplication>
+#include <QClipboard>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QSettings>
+#include <QTemporaryDir>
+#include <QTextBlock>
+#include <QTextBrowser>
+
+using namespace crossings;
+using namespace crossings::ui;
+
+namespace {
+
+constexpr int patience = 60'000;
+constexpr auto prelude = "from pyspark import *; sc = SparkContext()\n";
+constexpr auto recordingFile = TEST_DATA "/version-1.crossings";
+
+} // namespace
+
+/// Drives the real window, over the real engine.
+class WindowTest : public QObject {
+    Q_OBJECT
+
+    template <class Widget>
+    Widget* find(const char* name) const {
+        return window_->findChild<Widget*>(name);
+    }
+    Workspace& workspace() const { return window_->workspace(); }
+    Player& player() const { return workspace().player; }
+    CodeEditor& editor() const { return workspace().script().editor(); }
+    const trace::Recording& recording() const { return player().replay()->recording(); }
+    Path file(const char* name) const { return folder_->filePath(name).toStdString(); }
+    void press(const char* name) const { QTest::mouseClick(find<QPushButton>(name), Qt::LeftButton); }
+    void key(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const {
+        QTest::keyClick(window_->focusWidget(), key, modifiers);
+    }
+
+    void pressLabelled(const QString& label) const {
+        const auto buttons = window_->findChildren<QPushButton*>();
+        const auto button = std::ranges::find_if(
+            buttons, [&](auto* one) { return one->text() == label || one->accessibleName() == label; });
+        QVERIFY2(button != buttons.end(), qPrintable(label));
+        (*button)->click();
+    }
+    bool shows(const QString& words) const {
+        return std::ranges::any_of(window_->findChildren<QLabel*>(),
+                                   [&](auto* label) { return label->text().contains(words); });
+    }
+    void showTab(const QString& name) const {
+        auto* tabs = find<QTabWidget>("tabs");
+        for (int index = 0; index < tabs->count(); ++index) {
+            if (tabs->tabText(index).startsWith(name)) {
+                tabs->setCurrentIndex(index);
+            }
+        }
+    }
+    void click(const char* view, const std::function<bool(const analysis::Focus&)>& wanted) const {
+        auto* picture = find<PictureView>(view);
+        picture->repaint();
+        const auto spot = std::ranges::find_last_if(picture->spots(), wanted, &Spot::focus);
+        QVERIFY(!spot.empty());
+        QTest::mouseClick(picture, Qt::LeftButton, {}, spot.front().area.center().toPoint());
+    }
+    void runScript(const std::string& body) const {
+        workspace().script().show(file("job.py"), prelude + body);
+        const auto before = player().replay();
+        press("run");
+        QTRY_VERIFY_WITH_TIMEOUT(player().replay() != before, patience);
+    }
+    void waitForEnd() const { QTRY_VERIFY_WITH_TIMEOUT(!workspace().runs.isBusy(), patience); }
+    void openRecording() const {
+        workspace().open(recordingFile);
+        QTRY_VERIFY_WITH_TIMEOUT(recording().end, patience);
+    }
+    void openWindow() {
+        window_ = std::make_unique<MainWindow>(session::run);
+        window_->resize(1280, 720);
+        workspace().openFirst();
+        window_->show();
+        QVERIFY(QTest::qWaitForWindowActive(window_.get()));
+    }
+    static void answerNextQuestion(QMessageBox::StandardButton answer) {
+        QTimer::singleShot(
+            0, [answer] { qobject_cast<QMessageBox*>(QApplication::activeModalWidget())->button(answer)->click(); });
+    }
+
+    std::unique_ptr<QTemporaryDir> folder_;
+    std::unique_ptr<MainWindow> window_;
+
+private Q_SLOTS:
+    void init() {
+        folder_ = std::make_unique<QTemporaryDir>();
+        QSettings().clear();
+        openWindow();
+    }
+
+    void cleanup() {
+        workspace().script().forgetEdits();
+        window_.reset();
+    }
+
+    void crossingsAndTaskRowsArriveBeforeTheRunEnds() {
+        showTab("Tasks");
+        pressLabelled("Live");
+        runScript(
+            text("import os, time\ndef work(n):\n    while n == 3 and not os.path.exists('{}'): time.sleep(0.01)\n"
+                 "sc.range(4, numSlices=4).foreach(work)\nprint('done')",
+                 file("gate").string()));
+        QTRY_COMPARE_WITH_TIMEOUT(find<QTableView>("tasks")->model()->rowCount(), 4, patience);
+        QVERIFY(!recording().end);
+        QVERIFY(recording().totals[trace::Boundary::ToPython].at(player().scene().time()).bytes > 0);
+        click("totals", [](auto& focus) { return focus.has(trace::Boundary::ToPython); });
+
+        replaceFile(file("gate"), "");
+        waitForEnd();
+        QTRY_COMPARE(find<QPlainTextEdit>("output")->toPlainText(), "done\n");
+    }
+
+    void livesThroughStopAndFailureAndRunsAgain() {
+        runScript("def spin(n):\n    print('in')\n    while True: pass\nsc.range(2).foreach(spin)");
+        QTRY_VERIFY_WITH_TIMEOUT(!recording().output.empty(), patience);
+        press("run"); // a second press does nothing
+        press("stop");
+        waitForEnd();
+        QCOMPARE(recording().end->outcome, trace::Outcome::Stopped);
+        QCOMPARE(workspace().runs.history().size(), 1UZ);
+
+        runScript("sc.range(2).map(lambda n: 1 // n).sum()");
+        waitForEnd();
+        QTRY_VERIFY(find<QLabel>("error")->text().startsWith("Failed at line 2: ZeroDivisionError"));
+        QVERIFY(editor().toPlainText().endsWith("1 // n).sum()"));
+
+        runScript("print(sc.range(4).sum())");
+        waitForEnd();
+        QTRY_COMPARE(find<QPlainTextEdit>("output")->toPlainText(), "6\n");
+    }
+
+    void keysDrivePlaybackAndPanesFollow() {
+        openRecording();
+        showTab("Jobs");
+        const auto& beats = player().replay()->story().beats();
+        QCOMPARE(find<QTableView>("jobs")->model()->rowCount(), 2);
+        key(Qt::Key_Home);
+        QCOMPARE(find<QTableView>("jobs")->model()->rowCount(), 0);
+        key(Qt::Key_PageDown);
+        key(Qt::Key_Right);
+        QCOMPARE(player().position(), beats[1].middle());
+        key(Qt::Key_PageUp);
+        QCOMPARE(player().position(), beats[0].middle());
+        key(Qt::Key_Space);
+        QVERIFY(player().isPlaying());
+        key(Qt::Key_Left);
+        QVERIFY(!player().isPlaying());
+    }
+
+    void oneSelectionIsShared() {
+        openRecording();
+        click("timeline", [](auto& focus) { return focus.task == 11; });
+        QCOMPARE(player().selection().stage, 2);
+        QVERIFY(find<QTextBrowser>("explanation")->toPlainText().contains("Task 11 of stage 2"));
+        QCOMPARE(editor().extraSelections().size(), 1);
+
+        click("map", [](auto& focus) { return focus.has(trace::Boundary::Spill); });
+        QVERIFY(find<QTextBrowser>("explanation")->toPlainText().contains("did not fit in memory"));
+
+        const auto beat = *std::ranges::find(player().replay()->story().beats(), trace::Boundary::Shuffle,
+                                             [&](auto& one) { return recording().crossings[one.crossing].boundary; });
+        player().seek(beat.middle());
+        click("map", [&](auto& focus) { return focus.crossing == beat.crossing; });
+        QVERIFY(editor().textCursor().block().text().contains("reduceByKey"));
+    }
+
+    void everyTableIsASoundModelAtEveryStep() {
+        openRecording();
+        for (const View& view : views()) {
+            TableModel model;
+            const QAbstractItemModelTester tester(&model);
+            for (const int third : {0, 1, 3, 2}) {
+                player().seek(player().replay()->story().length() * third / 3);
+                model.setTable(view.table(player().scene()));
+            }
+        }
+        TableModel tasks;
+        player().seekToEnd();
+        tasks.setTable(findView("tasks").table(player().scene()));
+        tasks.sort(1, Qt::DescendingOrder);
+        QCOMPARE(tasks.index(0, 1).data().toString(), "11"); // by value, where text would put 9 first
+    }
+
+    void lessonHidesItsMeasurementUntilPredicted() {
+        workspace().runAllVariants();
+        waitForEnd();
+        QCOMPARE(workspace().lessonRuns().size(), 6UZ);
+        QVERIFY(!shows("for the same answer"));
+        pressLabelled("About as many: under twice");
+        QVERIFY(shows("Not so. Measured: More than 20 times"));
+        QVERIFY(shows(qt(showBytes(recording().totals[trace::Boundary::Shuffle].last().bytes))));
+
+        key(Qt::Key_H, Qt::ControlModifier);
+        QCOMPARE(find<QListWidget>("history")->count(), 2);
+        QVERIFY(find<QTableView>("comparison")->model()->rowCount() > 10);
+    }
+
+    void editsAreNeverLost() {
+        replaceFile(file("mine.py"), "a = 1\r\n");
+        workspace().open(file("mine.py"));
+        replaceFile(file("mine.py"), "a = 2\r\n");
+        QTRY_COMPARE(editor().source(), "a = 2\n");
+
+        editor().appendPlainText("b = 3");
+        answerNextQuestion(QMessageBox::Cancel);
+        QVERIFY(!window_->close());
+        QVERIFY(workspace().script().save());
+        QCOMPARE(readFile(file("mine.py"), KiB), "a = 2\r\n\r\nb = 3");
+
+        editor().appendPlainText("unsaved");
+        replaceFile(file("mine.py"), "theirs");
+        QTRY_VERIFY(shows("Changed in another editor"));
+        workspace().script().keepEditsForNextTime();
+        window_.reset(); // with no closing, as in a crash
+        openWindow();
+        QVERIFY(editor().source().ends_with("unsaved"));
+        QVERIFY(workspace().script().isModified());
+    }
+
+    void droppedFileOpensOrNamesItsFault() {
+        const auto drop = [&](const Path& path) {
+            QMimeData data;
+            data.setUrls({QUrl::fromLocalFile(qt(path.string()))});
+            QDragEnterEvent enter({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
+            QDropEvent event({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
+            QApplication::sendEvent(window_.get(), &enter);
+            QApplication::sendEvent(window_.get(), &event);
+        };
+        drop(recordingFile);
+        QTRY_COMPARE(workspace().recentFiles(), QStringList(recordingFile));
+        replaceFile(file("bad.crossings"), "<b>nonsense, and more of it</b>");
+        drop(file("bad.crossings"));
+        QTRY_VERIFY(shows("is not a Crossings recording"));
+        QVERIFY(recording().end);
+    }
+
+    void presentingAndLayoutComeBack() {
+        key(Qt::Key_5, Qt::ControlModifier);
+        key(Qt::Key_F11);
+        QVERIFY(!editor().isVisible());
+        QVERIFY(player().scene().em >= 19);
+        key(Qt::Key_2);
+        QVERIFY(editor().isVisible());
+        key(Qt::Key_Escape);
+        QVERIFY(find<QWidget>("tabs")->isVisible());
+        QVERIFY(window_->close());
+        openWindow();
+        QVERIFY(!find<QWidget>("explanation")->isVisible());
+    }
+
+    void exportSavesCopiesAndCancels() {
+        openRecording();
+        key(Qt::Key_E, Qt::ControlModifier);
+        auto* dialog = dynamic_cast<ExportDialog*>(QApplication::activeModalWidget());
+        QVERIFY(dialog != nullptr);
+        dialog->save(file("a.png"));
+        pressLabelled("Copy");
+        QCOMPARE(QApplication::clipboard()->image(), QImage(qt(file("a.png").string())));
+
+        replaceFile(file("a.mp4"), "mine");
+        dialog->save(file("a.mp4"));
+        pressLabelled("Cancel");
+        QTRY_VERIFY_WITH_TIMEOUT(shows("Cancelled"), patience);
+        QCOMPARE(readFile(file("a.mp4"), KiB), "mine");
+        QCOMPARE(QDir(folder_->path()).entryList(QDir::Files | QDir::Hidden).size(), 2);
+    }
+};
+
+const bool windowEnrolled = tests::enrol<WindowTest>();
+#include "window_test.moc"

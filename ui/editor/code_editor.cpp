@@ -1,0 +1,195 @@
+#include "ui/editor/code_editor.h"
+
+#include "analysis/vocabulary.h"
+#include "ui/inspector.h"
+#include "ui/widgets.h"
+
+#include <QHelpEvent>
+#include <QTextBlock>
+#include <QToolTip>
+
+namespace crossings::ui {
+
+QString editorText(std::string_view source) {
+    return qt(source.substr(source.starts_with("\xEF\xBB\xBF") ? 3 : 0)).replace("\r\n", "\n").replace('\r', '\n');
+}
+
+CodeEditor::CodeEditor(Player& player)
+    : player_(player), gutter_(new QWidget(this)), highlighter_(new PythonHighlighter(document())) {
+    setAccessibleName("Script");
+    setAccessibleDescription("Press Escape to leave the editor.");
+    setObjectName("editor");
+    setPlaceholderText("Type or paste a PySpark script, and press Run.");
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    gutter_->installEventFilter(this);
+    connect(this, &QPlainTextEdit::updateRequest, gutter_, qOverload<>(&QWidget::update));
+    connect(this, &QPlainTextEdit::textChanged, this, [this] {
+        matchesRun_.reset();
+        refresh();
+    });
+    connect(&player, &Player::shown, this, [this] { matchesRun_.reset(); });
+    player.follow(this, [this] {
+        highlighter_->setDark(player_.theme().dark);
+        refresh();
+    });
+}
+
+std::string CodeEditor::source() const {
+    return document()->toRawText().replace(QChar::ParagraphSeparator, '\n').toStdString();
+}
+
+void CodeEditor::goToLine(int line) {
+    if (const QTextBlock block = document()->findBlockByNumber(line - 1); block.isValid()) {
+        setTextCursor(QTextCursor(block));
+        centerCursor();
+    }
+}
+
+void CodeEditor::refresh() {
+    const trace::Recording& recording = player_.replay()->recording();
+    if (!matchesRun_ && !player_.replay()->isEmpty()) {
+        matchesRun_ = editorText(recording.run.source).toStdString() == source();
+    }
+    const int selected = matchesRun_ == true ? player_.selection().line : 0;
+    const int failed = matchesRun_ == true && recording.end ? recording.end->line : 0;
+    if (const auto before = std::exchange(marks_, {selected, failed, &player_.theme()}); before != marks_) {
+        QList<QTextEdit::ExtraSelection> marks;
+        for (const auto& [line, color] :
+             {std::pair(selected, player_.theme().highlight), std::pair(failed, faded(player_.theme().danger, 0.22))}) {
+            if (const QTextBlock block = document()->findBlockByNumber(line - 1); block.isValid()) {
+                auto& mark = marks.emplaceBack(QTextCursor(block));
+                mark.cursor.movePosition(QTextCursor::NextBlock, QTextCursor::KeepAnchor);
+                mark.format.setBackground(color);
+                mark.format.setProperty(QTextFormat::FullWidthSelection, true);
+            }
+        }
+        setExtraSelections(marks);
+        if (const int line = failed != std::get<1>(before) ? failed : selected;
+            line > 0 && textCursor().blockNumber() != line - 1) {
+            goToLine(line);
+        }
+    }
+    placeGutter();
+    gutter_->update();
+}
+
+void CodeEditor::placeGutter() {
+    const int numbers = fontMetrics().horizontalAdvance(QString::number(std::max(blockCount(), 10))) + 6;
+    const int width = numbers + (matchesRun_ == true ? int(player_.scene().em * 4.9) : 0);
+    if (viewportMargins().left() != width) {
+        setViewportMargins(width, 0, 0, 0);
+    }
+    gutter_->setGeometry(contentsRect().left(), contentsRect().top(), width, contentsRect().height());
+}
+
+/// A chip gives the line's largest crossing, or the selected boundary's, over a strip with the share of each.
+void CodeEditor::paintGutter() {
+    const Scene scene = player_.scene();
+    QPainter painter(gutter_);
+    painter.fillRect(gutter_->rect(), scene.theme->card);
+    std::vector<Spot> spots;
+    const Canvas canvas(painter, scene, spots);
+    for (QTextBlock block = firstVisibleBlock(); block.isValid(); block = block.next()) {
+        const QRectF line(0, blockBoundingGeometry(block).translated(contentOffset()).top(), gutter_->width() - 2,
+                          fontMetrics().height());
+        if (line.top() > height()) {
+            break;
+        }
+        canvas.text(line, std::to_string(block.blockNumber() + 1),
+                    {.size = 0.85, .muted = true, .align = Qt::AlignRight});
+        const auto sent = scene.recording().lines.find(block.blockNumber() + 1);
+        if (matchesRun_ != true || sent == scene.recording().lines.end()) {
+            continue;
+        }
+        const auto bytes = [&](const analysis::BoundaryTerm& term) {
+            return sent->second[term.boundary].at(scene.time());
+        };
+        const bool narrowed = scene.selection.boundaries.count() == 1;
+        const auto& most = *std::ranges::max_element(analysis::boundaryTerms(), {}, [&](const auto& term) {
+            return std::pair(narrowed && scene.selection.has(term.boundary) && bytes(term) > 0, bytes(term));
+        });
+        if (bytes(most) == 0) {
+            continue;
+        }
+        const QRectF chip(0, line.top(), scene.em * 4.8, line.height() - 4);
+        const bool dimmed = narrowed && !scene.selection.has(most.boundary);
+        canvas.box(chip, faded(colorOf(most.boundary), dimmed ? 0.25 : 1), Qt::transparent, 0.25);
+        canvas.text(chip, showBytes(bytes(most)),
+                    {.size = 0.84,
+                     .bold = true,
+                     .muted = true,
+                     .align = Qt::AlignHCenter,
+                     .color = dimmed ? std::nullopt : std::optional(inkOn(colorOf(most.boundary)))});
+        const auto total = double(
+            std::ranges::fold_left(analysis::boundaryTerms() | std::views::transform(bytes), Bytes(), std::plus()));
+        double x = 0;
+        for (const auto& term : analysis::boundaryTerms()) {
+            const double wide = chip.width() * double(bytes(term)) / total;
+            painter.fillRect(QRectF(std::exchange(x, x + wide), chip.bottom() + 1, wide, 2), colorOf(term.boundary));
+        }
+    }
+}
+
+int CodeEditor::lineAt(int y) const {
+    return cursorForPosition({0, y}).blockNumber() + 1;
+}
+
+bool CodeEditor::eventFilter(QObject* watched, QEvent* event) {
+    if (watched == gutter_ && event->type() == QEvent::Paint) {
+        paintGutter();
+    } else if (watched == gutter_ && matchesRun_ == true && event->type() == QEvent::MouseButtonPress) {
+        player_.select({.line = lineAt(static_cast<QMouseEvent*>(event)->pos().y())});
+    } else if (watched == gutter_ && matchesRun_ == true && event->type() == QEvent::ToolTip) {
+        const auto* help = static_cast<QHelpEvent*>(event);
+        QToolTip::showText(help->globalPos(), tooltip(explain(player_.scene(), {.line = lineAt(help->y())}).asText()),
+                           gutter_);
+    } else {
+        return QPlainTextEdit::eventFilter(watched, event);
+    }
+    return true;
+}
+
+void CodeEditor::resizeEvent(QResizeEvent* event) {
+    QPlainTextEdit::resizeEvent(event);
+    placeGutter();
+}
+
+void CodeEditor::mouseReleaseEvent(QMouseEvent* event) {
+    QPlainTextEdit::mouseReleaseEvent(event);
+    if (matchesRun_ == true && !textCursor().hasSelection()) {
+        player_.select({.line = textCursor().blockNumber() + 1});
+    }
+}
+
+void CodeEditor::keyPressEvent(QKeyEvent* event) {
+    const QString line = textCursor().block().text().left(textCursor().positionInBlock());
+    if (event->key() == Qt::Key_Tab && !isReadOnly() && !textCursor().hasSelection()) {
+        insertPlainText(QString(4 - (line.size() % 4), ' '));
+    } else if (event->key() == Qt::Key_Tab || event->key() == Qt::Key_Backtab) {
+        QTextCursor cursor = textCursor();
+        const int last =
+            document()->findBlock(std::max(cursor.selectionEnd() - 1, cursor.selectionStart())).blockNumber();
+        cursor.beginEditBlock();
+        for (QTextBlock block = document()->findBlock(cursor.selectionStart());
+             !isReadOnly() && block.isValid() && block.blockNumber() <= last; block = block.next()) {
+            QTextCursor start(block);
+            for (int column = 0; column < 4; ++column) {
+                if (event->key() == Qt::Key_Tab) {
+                    start.insertText(" ");
+                } else if (block.text().startsWith(' ')) {
+                    start.deleteChar();
+                }
+            }
+        }
+        cursor.endEditBlock();
+    } else if ((event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) && !isReadOnly()) {
+        const auto indent =
+            std::ranges::find_if_not(line, [](QChar letter) { return letter.isSpace(); }) - line.begin();
+        insertPlainText("\n" + line.left(indent) + (line.trimmed().endsWith(':') ? "    " : ""));
+        ensureCursorVisible();
+    } else {
+        QPlainTextEdit::keyPressEvent(event);
+    }
+}
+
+} // namespace crossings::ui

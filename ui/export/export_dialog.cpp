@@ -1,0 +1,277 @@
+#include "ui/export/export_dialog.h"
+
+#include "base/text.h"
+#include "ui/export/animation.h"
+#include "ui/widgets.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QSettings>
+
+namespace crossings::ui {
+namespace {
+
+class Preview : public QWidget {
+public:
+    explicit Preview(std::function<Slide()> slide) : slide_(std::move(slide)) {
+        setAccessibleName("Preview");
+        setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        Slide slide = slide_();
+        const QSize fitted = slide.size.scaled(size() - QSize(2, 2), Qt::KeepAspectRatio);
+        QRect area({}, fitted);
+        area.moveCenter(rect().center());
+        slide.size = slide.size.boundedTo(slide.size.scaled(1920, 1920, Qt::KeepAspectRatio));
+        QPainter painter(this);
+        painter.fillRect(
+            area, QBrush(palette().placeholderText().color(), Qt::Dense7Pattern)); // shows through where transparent
+        painter.drawImage(
+            area, slide.image().scaled(fitted * devicePixelRatio(), Qt::IgnoreAspectRatio, Qt::SmoothTransformation));
+        painter.setPen(palette().placeholderText().color());
+        painter.drawRect(area.adjusted(-1, -1, 0, 0));
+    }
+
+private:
+    std::function<Slide()> slide_;
+};
+
+void setUp(QDoubleSpinBox* box, double least, double most, double value, const QString& suffix, int decimals) {
+    box->setDecimals(decimals);
+    box->setRange(least, most);
+    box->setValue(value);
+    box->setSuffix(suffix);
+}
+
+} // namespace
+
+ExportDialog::ExportDialog(QWidget* parent, Slide slide, std::vector<std::shared_ptr<const analysis::Replay>> history)
+    : QDialog(parent), base_(std::move(slide)), history_(std::move(history)), view_(makeChooser("View")),
+      format_(makeChooser("Format")), size_(makeChooser("Size")), moment_(makeChooser("Moment")),
+      preview_(new Preview([this] { return request().slide; })), status_(makeWrappedLabel()),
+      save_(makeButton(
+          "Save…", [this] { chooseFile(); }, "primary")),
+      close_(makeButton("Close", [this] { reject(); })) {
+    setWindowTitle("Export");
+    QWidget* buttons = row({status_, progress_, makeButton("Copy", [this] { copy(); }), save_, close_});
+    static_cast<QBoxLayout*>(buttons->layout())->setStretch(0, 1);
+    auto* layout = arrange(QBoxLayout::LeftToRight, {makeForm(), column({preview_, buttons})}, this);
+    layout->setContentsMargins(12, 12, 12, 12);
+    layout->setSpacing(12);
+    layout->setStretch(1, 1);
+    progress_->hide();
+    save_->setDefault(true);
+    resize(parent->size() * 0.9);
+    viewChanged();
+}
+
+QWidget* ExportDialog::makeForm() {
+    for (const View& view : views()) {
+        if (!view.compares || !base_.compared.empty()) {
+            view_->addItem(view.label, view.name);
+        }
+    }
+    view_->setCurrentIndex(std::max(view_->findData(qt(base_.view)), 0));
+    for (const QSize size :
+         {QSize(1920, 1080), QSize(1280, 720), QSize(960, 540), QSize(3840, 2160), QSize(1600, 1200)}) {
+        size_->addItem(QString("%1 × %2").arg(size.width()).arg(size.height()), size);
+    }
+    moment_->addItems({"At the playhead", "At the end of the run"});
+    const double length = std::ceil(analysis::toSeconds(base_.replay->story().length()) * 10) / 10;
+    setUp(typeSize_, 50, 200, 100, "%", 0);
+    typeSize_->setSingleStep(10);
+    setUp(from_, 0, length, 0, " s", 1);
+    setUp(to_, 0, length, length, " s", 1);
+    setUp(seconds_, 0, longestAnimationSeconds, 0, " s", 1);
+    seconds_->setSpecialValueText("As in the story");
+    dark_->setChecked(base_.dark);
+    const QSettings settings; // a deck's slides should match, so these are kept from one export to the next
+    typeSize_->setValue(settings.value("export/typeSize", 100).toDouble());
+    transparent_->setChecked(settings.value("export/transparent").toBool());
+    locked_->setChecked(settings.value("export/locked").toBool());
+    series_->setAccessibleName("Series");
+
+    auto* holder = new QWidget;
+    form_ = new QFormLayout(holder);
+    form_->setContentsMargins(0, 0, 0, 0);
+    for (const auto& [label, field] : std::initializer_list<std::pair<const char*, QWidget*>>{{"&View", view_},
+                                                                                              {"&Format", format_},
+                                                                                              {"Si&ze", size_},
+                                                                                              {"&Moment", moment_},
+                                                                                              {"&Title", title_},
+                                                                                              {"T&ype size", typeSize_},
+                                                                                              {"&In point", from_},
+                                                                                              {"&Out point", to_},
+                                                                                              {"&Length", seconds_},
+                                                                                              {"", dark_},
+                                                                                              {"", transparent_},
+                                                                                              {"", locked_},
+                                                                                              {"S&eries", series_}}) {
+        form_->addRow(label, field);
+    }
+    connect(view_, &QComboBox::currentIndexChanged, this, &ExportDialog::viewChanged);
+    connect(format_, &QComboBox::activated, this, [this] {
+        size_->setCurrentIndex(format_->currentText() == "GIF" ? 2 : size_->currentIndex());
+        optionsChanged();
+    });
+    for (const QComboBox* chooser : {size_, moment_}) {
+        connect(chooser, &QComboBox::currentIndexChanged, this, &ExportDialog::optionsChanged);
+    }
+    for (const QDoubleSpinBox* box : {typeSize_, from_}) {
+        connect(box, &QDoubleSpinBox::valueChanged, this, &ExportDialog::optionsChanged);
+    }
+    for (const QCheckBox* box : {dark_, transparent_, locked_}) {
+        connect(box, &QCheckBox::toggled, this, &ExportDialog::optionsChanged);
+    }
+    connect(title_, &QLineEdit::textChanged, this, &ExportDialog::optionsChanged);
+    connect(series_, &QListWidget::itemChanged, this, &ExportDialog::optionsChanged);
+    return holder;
+}
+
+void ExportDialog::viewChanged() {
+    base_.view = view_->currentData().toString().toStdString();
+    const View& view = findView(base_.view);
+    const QString format = format_->currentText();
+    format_->clear();
+    for (const auto& name : formatsFor(view)) {
+        format_->addItem(qt(name).toUpper());
+    }
+    format_->setCurrentText(format);
+    const QSignalBlocker quiet(series_);
+    series_->clear();
+    Slide whole = base_;
+    whole.position.reset();
+    for (const auto& name :
+         view.charts.empty() ? std::vector<std::string>() : seriesNames(view.charts.front()(whole.scene()))) {
+        (new QListWidgetItem(qt(name), series_))->setCheckState(Qt::Checked);
+    }
+    moment_->setCurrentIndex(base_.view == "map" ? 0 : 1);
+    optionsChanged();
+}
+
+void ExportDialog::optionsChanged() {
+    const View& view = findView(base_.view);
+    const bool animated = format_->currentText() == "MP4" || format_->currentText() == "GIF";
+    const bool drawn = format_->currentText() != "CSV";
+    for (const auto& [field, shown] : std::initializer_list<std::pair<QWidget*, bool>>{
+             {from_, animated},
+             {to_, animated},
+             {seconds_, animated},
+             {moment_, !animated && !view.compares && base_.view != "steps"},
+             {size_, drawn},
+             {title_, drawn},
+             {typeSize_, drawn},
+             {dark_, drawn},
+             {transparent_, drawn && !animated},
+             {locked_, drawn && !view.charts.empty() && !view.compares},
+             {series_, series_->count() > 1}}) {
+        form_->setRowVisible(field, shown);
+    }
+    title_->setPlaceholderText(qt(view.title(request().slide.scene())));
+    QSettings settings;
+    settings.setValue("export/typeSize", typeSize_->value());
+    settings.setValue("export/transparent", transparent_->isChecked());
+    settings.setValue("export/locked", locked_->isChecked());
+    preview_->update();
+}
+
+Export ExportDialog::request() const {
+    Export request{base_, "slide." + format_->currentText().toLower().toStdString(),
+                   analysis::fromSeconds(from_->value()), analysis::fromSeconds(to_->value()),
+                   seconds_->value() > 0 ? std::optional(seconds_->value()) : std::nullopt};
+    Slide& slide = request.slide;
+    if (const auto& beats = slide.replay->story().beats(); request.isLong()) {
+        slide.position = slide.view == "steps" && !beats.empty() ? beats.front().middle() : request.from;
+    } else if (moment_->currentIndex() == 1) {
+        slide.position.reset();
+    }
+    slide.size = size_->currentData().toSize();
+    slide.dark = dark_->isChecked();
+    slide.transparent = transparent_->isChecked();
+    slide.typeScale = typeSize_->value() / 100;
+    slide.title = title_->text().toStdString();
+    for (int index = 0; index < series_->count(); ++index) {
+        if (series_->item(index)->checkState() == Qt::Unchecked) {
+            slide.hiddenSeries.insert(series_->item(index)->text().toStdString());
+        }
+    }
+    if (locked_->isChecked()) {
+        slide.lockAxis(history_);
+    }
+    return request;
+}
+
+void ExportDialog::chooseFile() {
+    const QString format = format_->currentText().toLower();
+    QFileDialog dialog(this, "Export", QSettings().value("export/folder").toString(),
+                       QString("%1 (*.%2)").arg(format.toUpper(), format));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix(format);
+    dialog.selectFile(qt(base_.view) + "." + format);
+    if (dialog.exec() == Accepted) {
+        QSettings().setValue("export/folder", dialog.directory().path());
+        save(dialog.selectedFiles().front().toStdString());
+    }
+}
+
+void ExportDialog::save(const Path& output) {
+    Export job = request();
+    job.output = output;
+    const auto work = [this, job](const std::stop_token& stop) {
+        std::string message;
+        bool failed = false;
+        try {
+            const bool whole = write(job, [&](double done) {
+                QMetaObject::invokeMethod(progress_, [this, done] { progress_->setValue(int(done * 100)); });
+                return !stop.stop_requested();
+            });
+            message = whole ? "Saved " + job.output.filename().string() : "Cancelled. Nothing was written.";
+        } catch (const std::exception& error) {
+            message = error.what();
+            failed = true;
+        }
+        QMetaObject::invokeMethod(this, [=, this] { finish(message, failed); });
+    };
+    if (job.isLong()) {
+        status_->setText("Writing…");
+        progress_->show();
+        save_->setEnabled(false);
+        close_->setText("Cancel");
+        writer_ = std::jthread(work);
+    } else {
+        work({});
+    }
+}
+
+void ExportDialog::finish(const std::string& message, bool failed) {
+    progress_->hide();
+    save_->setEnabled(true);
+    close_->setText("Close");
+    status_->setText(failed ? "Not saved." : qt(message));
+    if (failed) {
+        showProblem(this, message);
+    }
+}
+
+void ExportDialog::copy() {
+    const Slide slide = request().slide;
+    if (format_->currentText() == "CSV") {
+        QApplication::clipboard()->setText(qt(analysis::toCsv(findView(slide.view).table(slide.scene()))));
+    } else {
+        QApplication::clipboard()->setImage(slide.image());
+    }
+    status_->setText("Copied to the clipboard.");
+}
+
+void ExportDialog::reject() {
+    if (save_->isEnabled()) {
+        QDialog::reject();
+    } else {
+        writer_.request_stop();
+    }
+}
+
+} // namespace crossings::ui

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "ui/export/exporter.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDialog>
+#include <QDoubleSpinBox>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QProgressBar>
+#include <QPushButton>
+
+#include <thread>
+
+namespace crossings::ui {
+
+/// Previews a slide, and saves or copies it.
+class ExportDialog : public QDialog {
+public:
+    /// `history` is what a locked axis must have room for.
+    ExportDialog(QWidget* parent, Slide slide, std::vector<std::shared_ptr<const analysis::Replay>> history);
+
+    void save(const Path& output);
+    void reject() override;
+
+private:
+    QWidget* makeForm();
+    void viewChanged();
+    void optionsChanged();
+    Export request() const;
+    void chooseFile();
+    void copy();
+    void finish(const std::string& message, bool failed);
+
+    Slide base_;
+    std::vector<std::shared_ptr<const analysis::Replay>> history_;
+    QFormLayout* form_ = nullptr;
+    QComboBox* view_;
+    QComboBox* format_;
+    QComboBox* size_;
+    QComboBox* moment_;
+    QLineEdit* title_ = new QLineEdit;
+    QListWidget* series_ = new QListWidget;
+    QDoubleSpinBox* typeSize_ = new QDoubleSpinBox;
+    QDoubleSpinBox* from_ = new QDoubleSpinBox;
+    QDoubleSpinBox* to_ = new QDoubleSpinBox;
+    QDoubleSpinBox* seconds_ = new QDoubleSpinBox;
+    QCheckBox* dark_ = new QCheckBox("Dark theme");
+    QCheckBox* transparent_ = new QCheckBox("Transparent background");
+    QCheckBox* locked_ = new QCheckBox("Lock the axis across all runs");
+    QWidget* preview_;
+    QLabel* status_;
+    QProgressBar* progress_ = new QProgressBar;
+    QPushButton* save_;
+    QPushButton* close_;
+    std::jthread writer_;
+};
+
+} // namespace crossings::ui

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ui/views.h"
+
+namespace crossings::ui {
+
+/// A view with its title and footer, so that it stands alone. It owns what it shows, and so may go to another thread.
+struct Slide {
+    std::string view = "map";
+    std::shared_ptr<const analysis::Replay> replay;
+    std::vector<std::shared_ptr<const analysis::Replay>> compared;
+    std::optional<analysis::StoryTime> position; ///< The end, unless set.
+    int stage = trace::none;
+    int job = trace::none;
+    QSize size{1920, 1080};
+    bool dark = false;
+    bool transparent = false;
+    double typeScale = 1;
+    std::string title; ///< The view's own, unless set.
+    std::set<std::string> hiddenSeries;
+    double axisMaximum = 0;
+
+    Scene scene() const;
+    /// Gives a chart an axis that has room for the same chart of each of these runs.
+    void lockAxis(const std::vector<std::shared_ptr<const analysis::Replay>>& runs);
+    /// `picture` is the view's, and is passed in so that it can keep its caches from frame to frame.
+    void paint(QPainter& painter, Picture& picture, const std::string& pageLabel = {}) const;
+    QImage image(Picture& picture) const;
+    QImage image() const { return image(*findView(view).picture(false)); }
+    std::string svg(const std::string& pageLabel = {}) const;
+};
+
+} // namespace crossings::ui

@@ -1,0 +1,85 @@
+#include "ui/lessons/gallery.h"
+
+#include "ui/widgets.h"
+
+#include <QFileDialog>
+#include <QSettings>
+
+namespace crossings::ui {
+namespace {
+
+constexpr auto foldersKey = "lessons/folders";
+
+QStringList addedFolders() {
+    return QSettings().value(foldersKey).toStringList();
+}
+
+} // namespace
+
+lesson::Course loadUsersCourse() {
+    std::vector<Path> folders;
+    for (const QString& folder : addedFolders()) {
+        folders.emplace_back(folder.toStdString());
+    }
+    return lesson::loadCourse(folders);
+}
+
+Gallery::Gallery(QWidget* parent, Path current, std::function<void(const lesson::Lesson&)> open)
+    : QDialog(parent), current_(std::move(current)), open_(std::move(open)),
+      forget_(makeButton("Forget added folders", [this] {
+          QSettings().remove(foldersKey);
+          fill();
+      })) {
+    setWindowTitle("Lessons");
+    list_->setAccessibleName("Lessons");
+    list_->setWordWrap(true);
+    list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list_->setStyleSheet("QListWidget::item { padding: 6px; }");
+    connect(list_, &QListWidget::itemActivated, this, &Gallery::choose);
+    arrange(QBoxLayout::TopToBottom,
+            {makeLabel("The course", "title"), makeCard("Course", list_),
+             row({makeButton("Add a folder…", [this] { addFolder(); }), forget_, nullptr,
+                  makeButton(
+                      "Open", [this] { choose(); }, "primary"),
+                  makeButton("Close", [this] { reject(); })})},
+            this)
+        ->setContentsMargins(12, 12, 12, 12);
+    resize(std::min(parent->width(), parent->fontMetrics().height() * 42), parent->height() * 85 / 100);
+    fill();
+}
+
+void Gallery::fill() {
+    course_ = loadUsersCourse();
+    list_->clear();
+    for (const auto& lesson : course_.lessons) {
+        list_->addItem(
+            QString("%1. %2\n%3").arg(QString::number(list_->count() + 1), qt(lesson.title), qt(lesson.summary)));
+        if (lesson.folder == current_ || list_->count() == 1) {
+            list_->setCurrentRow(list_->count() - 1);
+        }
+    }
+    for (const auto& fault : course_.faults) {
+        auto* item = new QListWidgetItem("This lesson did not load\n" + qt(fault), list_);
+        item->setFlags(Qt::ItemIsEnabled);
+        item->setForeground(Theme::get(palette().window().color().lightness() < 128).danger);
+    }
+    forget_->setVisible(!addedFolders().isEmpty());
+}
+
+void Gallery::addFolder() {
+    const QString folder = QFileDialog::getExistingDirectory(this, "A lesson, or a folder of lessons");
+    if (!folder.isEmpty() && !addedFolders().contains(folder)) {
+        QSettings().setValue(foldersKey, addedFolders() << folder);
+        fill();
+        list_->scrollToBottom();
+    }
+}
+
+void Gallery::choose() {
+    if (const int index = list_->currentRow(); index >= 0 && index < std::ssize(course_.lessons)) {
+        accept();
+        open_(course_.lessons[index]);
+    }
+}
+
+} // namespace crossings::ui

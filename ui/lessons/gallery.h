@@ -1,0 +1,30 @@
+#pragma once
+
+#include "lesson/lesson.h"
+
+#include <QDialog>
+#include <QListWidget>
+
+namespace crossings::ui {
+
+/// With the folders that the user has added.
+lesson::Course loadUsersCourse();
+
+/// The lessons in the order of the course, with any that did not load, and why.
+class Gallery : public QDialog {
+public:
+    Gallery(QWidget* parent, Path current, std::function<void(const lesson::Lesson&)> open);
+
+private:
+    void fill();
+    void addFolder();
+    void choose();
+
+    Path current_;
+    std::function<void(const lesson::Lesson&)> open_;
+    lesson::Course course_;
+    QListWidget* list_ = new QListWidget;
+    QPushButton* forget_;
+};
+
+} // namespace crossings::ui

@@ -1,0 +1,235 @@
+#include "ui/lessons/lesson_card.h"
+
+#include "analysis/narration.h"
+#include "base/text.h"
+#include "ui/editor/code_editor.h"
+#include "ui/widgets.h"
+
+#include <QRegularExpression>
+#include <QScrollArea>
+#include <QSlider>
+#include <QTabBar>
+#include <QTextDocument>
+
+namespace crossings::ui {
+namespace {
+
+/// Without HTML or images, so that a lesson's text can load nothing.
+QLabel* makeMarkdown(const std::string& markdown) {
+    QTextDocument document;
+    document.setMarkdown(qt(markdown).replace("![", "["),
+                         QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
+                             QTextDocument::MarkdownNoHTML);
+    QString html = document.toHtml();
+    html.replace(QRegularExpression("<body [^>]*>"), "<body>").replace(QRegularExpression("font-size:[^;]*;"), "");
+    html.replace(QRegularExpression("font-family:[^;]*;"), "font-family:'Source Code Pro';");
+    QLabel* label = makeWrappedLabel();
+    label->setTextFormat(Qt::RichText);
+    label->setText(html);
+    return label;
+}
+
+/// A button whose text wraps.
+QPushButton* makeChoice(const std::string& words, bool chosen, const std::function<void()>& pressed) {
+    class Choice : public QPushButton {
+    public:
+        QSize sizeHint() const override { return layout()->sizeHint(); }
+        QSize minimumSizeHint() const override { return layout()->minimumSize(); }
+    };
+    auto* button = new Choice;
+    button->setAccessibleName(qt(words));
+    button->setObjectName("choice");
+    button->setFocusPolicy(Qt::TabFocus);
+    button->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
+    button->setProperty("chosen", chosen);
+    QLabel* label = makeWrappedLabel(qt(words), chosen ? "heading" : "");
+    label->setAttribute(Qt::WA_TransparentForMouseEvents);
+    arrange(QBoxLayout::LeftToRight, {label}, button)->setContentsMargins(9, 4, 9, 4);
+    QObject::connect(button, &QPushButton::clicked, button, pressed);
+    return button;
+}
+
+std::string shownValue(const std::string& value) {
+    return parseNumber<Count>(value).transform([](Count count) { return showCount(count); }).value_or(value);
+}
+
+} // namespace
+
+LessonCard::LessonCard(Runs& runs) : runs_(runs) {
+    setObjectName("lessonPages");
+    tabBar()->setAccessibleName("Lesson steps");
+    tabBar()->setFocusPolicy(Qt::TabFocus);
+    for (const auto& [page, name] : std::views::zip(pages_, std::array{"Read", "Predict", "Result", "Quiz", "Knobs"})) {
+        auto* content = new QWidget;
+        page = arrange(QBoxLayout::TopToBottom, {}, content);
+        page->setContentsMargins(4, 6, 4, 2);
+        page->setAlignment(Qt::AlignTop);
+        auto* scroller = new QScrollArea;
+        scroller->setAccessibleName(name);
+        scroller->setWidgetResizable(true);
+        scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        scroller->setFocusPolicy(Qt::TabFocus);
+        scroller->setWidget(content);
+        content->setAutoFillBackground(false);
+        scroller->viewport()->setAutoFillBackground(false);
+        addTab(scroller, name);
+    }
+    connect(&runs, &Runs::changed, this, &LessonCard::showResult);
+}
+
+void LessonCard::setLesson(const lesson::Lesson& lesson) {
+    lesson_ = lesson;
+    positions_ = lesson::initialPositions(lesson);
+    prediction_ = answer_ = std::nullopt;
+    skippedPrediction_ = lesson.prediction.choices.empty();
+    setTabVisible(Predict, !skippedPrediction_);
+    setTabVisible(Quiz, !lesson.quiz.choices.empty());
+    setTabVisible(Knobs, !lesson.knobs.empty());
+    QBoxLayout* page = cleared(Read);
+    page->addWidget(makeMarkdown(lesson.introduction));
+    page->addWidget(row({makeButton(skippedPrediction_ ? "Measure it" : "Make a prediction",
+                                    [this] { setCurrentIndex(skippedPrediction_ ? Result : Predict); }),
+                         nullptr}));
+    showPrediction();
+    showResult();
+    showQuiz();
+    showKnobs();
+    setCurrentIndex(Read);
+}
+
+trace::RunRequest LessonCard::requestFor(std::size_t variant) const {
+    trace::RunRequest request = lesson::requestFor(lesson_, lesson_.variants.at(variant), positions_);
+    for (const auto& [knob, position] : std::views::zip(lesson_.knobs, positions_)) {
+        request.title +=
+            position == knob.initial ? "" : text(", {} {}", lowered(knob.label), shownValue(knob.values[position]));
+    }
+    try {
+        request.source = editorText(readFile(request.script, trace::maxScriptSize)).toStdString();
+    } catch (const Error&) {
+        request.source.reset(); // it has gone since the lesson was loaded, which running it will report
+    }
+    return request;
+}
+
+std::vector<trace::RunRequest> LessonCard::allRequests() const {
+    return std::views::iota(0UZ, lesson_.variants.size()) |
+           std::views::transform([&](auto index) { return requestFor(index); }) | std::ranges::to<std::vector>();
+}
+
+QBoxLayout* LessonCard::cleared(Page page) {
+    ui::clear(pages_.at(page));
+    return pages_.at(page);
+}
+
+void LessonCard::addChoices(QBoxLayout* page, const lesson::Question& question, std::optional<std::size_t>& chosen,
+                            const std::function<void()>& then) {
+    page->addWidget(makeWrappedLabel(qt(question.text), "heading"));
+    for (std::size_t index = 0; index < question.choices.size(); ++index) {
+        page->addWidget(makeChoice(question.choices[index].text, chosen == index, [&chosen, index, then] {
+            chosen = index;
+            then();
+        }));
+    }
+}
+
+void LessonCard::showPrediction() {
+    addChoices(cleared(Predict), lesson_.prediction, prediction_, [this] {
+        showPrediction();
+        showResult();
+        setCurrentIndex(Result);
+    });
+}
+
+void LessonCard::showResult() {
+    QBoxLayout* page = cleared(Result);
+    if (!prediction_ && !skippedPrediction_) {
+        page->addWidget(makeWrappedLabel("The measurement stays hidden until you have made a prediction."));
+        page->addWidget(row({makeButton("Predict", [this] { setCurrentIndex(Predict); }),
+                             makeButton("Show it anyway",
+                                        [this] {
+                                            skippedPrediction_ = true;
+                                            showResult();
+                                        }),
+                             nullptr}));
+        return;
+    }
+    std::map<std::string, analysis::Variant> measured;
+    std::vector<std::string> faults;
+    for (const auto& [variant, request] : std::views::zip(lesson_.variants, allRequests())) {
+        for (const auto& run : runs_.runsOf(request)) {
+            if (run->recording().end->outcome == trace::Outcome::Failed && !variant.fails) {
+                faults.push_back(text("{}: {}", variant.title, analysis::outcome(*run)));
+            } else {
+                measured[variant.name].runs.push_back(run.get());
+            }
+        }
+    }
+    const auto& choices = lesson_.prediction.choices;
+    if (runs_.isTiming() || measured.size() < lesson_.variants.size()) {
+        page->addWidget(makeWrappedLabel(
+            qt(prediction_ ? text("You predicted: {}", choices[*prediction_].text) : "Nothing is measured yet."),
+            "heading"));
+        page->addWidget(runs_.isTiming() ? makeWrappedLabel(qt(runs_.progress()))
+                        : faults.empty()
+                            ? makeWrappedLabel("Press Run above to watch each variant, or measure them all at once.")
+                            : makeWrappedLabel(qt(faults.front()), "error"));
+        QPushButton* runAll = makeButton("Run all variants", [this] { Q_EMIT runAllWanted(); }, "primary");
+        runAll->setEnabled(!runs_.isBusy());
+        page->addWidget(row({runAll, nullptr}));
+        return;
+    }
+    const lesson::Figures figures(lesson_, std::move(measured));
+    const auto right = std::ranges::find_if(choices, [&](auto& choice) { return figures.holds(choice.when) == true; });
+    if (prediction_ && right != choices.end()) {
+        const bool hit = figures.holds(choices[*prediction_].when) == true;
+        page->addWidget(makeWrappedLabel(
+            qt(hit ? "You were right: " + choices[*prediction_].text : "Not so. Measured: " + right->text), "heading"));
+    }
+    page->addWidget(makeMarkdown(figures.fill(lesson_.measurement)));
+    page->addWidget(
+        row({makeButton("Compare", [this] { Q_EMIT compareWanted(); }),
+             isTabVisible(Quiz) ? makeButton("One question", [this] { setCurrentIndex(Quiz); }) : nullptr, nullptr}));
+}
+
+void LessonCard::showQuiz() {
+    QBoxLayout* page = cleared(Quiz);
+    if (!answer_) {
+        addChoices(page, lesson_.quiz, answer_, [this] { showQuiz(); });
+        return;
+    }
+    const auto& right = *std::ranges::find_if(lesson_.quiz.choices, &lesson::Choice::correct);
+    page->addWidget(makeWrappedLabel(
+        qt((lesson_.quiz.choices[*answer_].correct ? "Right: " : "Not quite. It is: ") + right.text), "heading"));
+    page->addWidget(makeMarkdown(lesson_.quiz.explanation +
+                                 (lesson_.sparkUi.empty() ? "" : "\n\n**In the real Spark UI:** " + lesson_.sparkUi)));
+    page->addWidget(row({makeButton("Next lesson", [this] { Q_EMIT nextLessonWanted(); }),
+                         makeButton("Ask again",
+                                    [this] {
+                                        answer_.reset();
+                                        showQuiz();
+                                    }),
+                         nullptr}));
+}
+
+void LessonCard::showKnobs() {
+    QBoxLayout* page = cleared(Knobs);
+    for (std::size_t index = 0; index < lesson_.knobs.size(); ++index) {
+        const lesson::Knob& knob = lesson_.knobs[index];
+        QLabel* value = makeLabel(qt(shownValue(knob.values[knob.initial])), "heading");
+        auto* slider = new QSlider(Qt::Horizontal);
+        slider->setAccessibleName(qt(knob.label));
+        slider->setRange(0, int(knob.values.size()) - 1);
+        slider->setPageStep(1);
+        slider->setValue(int(knob.initial));
+        connect(slider, &QSlider::valueChanged, this, [this, index, value](int position) {
+            positions_[index] = position;
+            value->setText(qt(shownValue(lesson_.knobs[index].values[position])));
+            showResult();
+            Q_EMIT knobsChanged();
+        });
+        page->addWidget(row({makeLabel(qt(knob.label)), nullptr, value}));
+        page->addWidget(slider);
+    }
+}
+
+} // namespace crossings::ui

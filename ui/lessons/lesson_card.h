@@ -1,0 +1,50 @@
+#pragma once
+
+#include "lesson/figures.h"
+#include "ui/runs.h"
+
+#include <QBoxLayout>
+#include <QTabWidget>
+
+namespace crossings::ui {
+
+/// Takes a learner through a lesson: read, predict, measure, and check.
+class LessonCard : public QTabWidget {
+    Q_OBJECT
+
+public:
+    explicit LessonCard(Runs& runs);
+
+    void setLesson(const lesson::Lesson& lesson);
+    const lesson::Lesson& lesson() const { return lesson_; }
+    /// With the script as it is on disk, and the knobs as they stand.
+    trace::RunRequest requestFor(std::size_t variant) const;
+    std::vector<trace::RunRequest> allRequests() const;
+
+Q_SIGNALS:
+    void runAllWanted();
+    void compareWanted();
+    void nextLessonWanted();
+    void knobsChanged();
+
+private:
+    enum Page : std::uint8_t { Read, Predict, Result, Quiz, Knobs };
+
+    QBoxLayout* cleared(Page page);
+    void addChoices(QBoxLayout* page, const lesson::Question& question, std::optional<std::size_t>& chosen,
+                    const std::function<void()>& then);
+    void showPrediction();
+    void showResult();
+    void showQuiz();
+    void showKnobs();
+
+    Runs& runs_;
+    lesson::Lesson lesson_;
+    lesson::KnobPositions positions_;
+    std::optional<std::size_t> prediction_;
+    std::optional<std::size_t> answer_;
+    bool skippedPrediction_ = false;
+    std::array<QBoxLayout*, 5> pages_{};
+};
+
+} // namespace crossings::ui

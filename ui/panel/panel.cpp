@@ -1,0 +1,114 @@
+#include "ui/panel/panel.h"
+
+#include "analysis/findings.h"
+#include "ui/picture_view.h"
+#include "ui/views.h"
+#include "ui/widgets.h"
+
+#include <QListWidget>
+#include <QSplitter>
+#include <QTabBar>
+#include <QTabWidget>
+
+namespace crossings::ui {
+namespace {
+
+using Style = TableView::Style;
+
+QWidget* sideBySide(const char* name, QWidget* left, QWidget* right, int leftShare) {
+    auto* splitter = new QSplitter;
+    splitter->setObjectName(name);
+    splitter->addWidget(left);
+    splitter->addWidget(right);
+    splitter->setSizes({leftShare * 100, (100 - leftShare) * 100});
+    return splitter;
+}
+
+QWidget* makeCharts(Player& player) {
+    auto* names = new QListWidget;
+    names->setAccessibleName("Charts");
+    auto* view = new PictureView(player, "chart", findView("boundaries").picture(true));
+    for (const View& chart : views()) {
+        if (!chart.charts.empty() && !chart.compares) {
+            auto* item = new QListWidgetItem(chart.label, names);
+            item->setData(Qt::UserRole, chart.name);
+        }
+    }
+    QObject::connect(names, &QListWidget::currentItemChanged, view, [view](const QListWidgetItem* item) {
+        view->setProperty(viewProperty, item->data(Qt::UserRole));
+        view->setPicture(findView(item->data(Qt::UserRole).toString().toStdString()).picture(true));
+    });
+    names->setCurrentRow(1);
+    return sideBySide("charts", names, view, 22);
+}
+
+/// Choosing a stage is selecting it, so every pane follows.
+QWidget* makeStageChooser(Player& player) {
+    QComboBox* chooser = makeChooser("Stage shown");
+    const auto reset = [chooser] {
+        chooser->clear();
+        chooser->addItem("Latest stage", trace::none);
+    };
+    reset();
+    QObject::connect(&player, &Player::shown, chooser, reset);
+    QObject::connect(chooser, &QComboBox::activated, chooser,
+                     [chooser, &player] { player.select({.stage = chooser->currentData().toInt()}); });
+    player.follow(chooser, [chooser, &player] {
+        const auto& stages = player.replay()->recording().stages;
+        for (auto next = stages.upper_bound(chooser->itemData(chooser->count() - 1).toInt()); next != stages.end();
+             ++next) {
+            chooser->addItem(QString("Stage %1").arg(next->first), next->first);
+        }
+        if (chooser->currentData() != player.selection().stage) {
+            chooser->setCurrentIndex(chooser->findData(player.selection().stage));
+        }
+    });
+    return chooser;
+}
+
+} // namespace
+
+QWidget* makePanel(Player& player) {
+    const auto table = [&](const char* name, Style style) {
+        auto* view = new TableView(player, name, findView(name).table, style);
+        view->setProperty(viewProperty, name);
+        return view;
+    };
+    const auto picture = [&](const char* name) {
+        auto* view = new PictureView(player, name, findView(name).picture(true));
+        view->setProperty(viewProperty, name);
+        return view;
+    };
+    auto* tabs = new QTabWidget;
+    tabs->setObjectName("tabs");
+    tabs->tabBar()->setAccessibleName("Panel tabs");
+    tabs->tabBar()->setFocusPolicy(Qt::TabFocus);
+    tabs->addTab(table("findings", Style::Prose), "Findings");
+    tabs->addTab(sideBySide("jobsTab", table("jobs", Style::Sortable), picture("graph"), 55), "Jobs");
+    const int stage =
+        tabs->addTab(sideBySide("stageTab", picture("timeline"), table("quantiles", Style::Fixed), 48), "Stage");
+    tabs->addTab(table("tasks", Style::Sortable), "Tasks");
+    tabs->addTab(sideBySide("storageTab", table("storage", Style::Fixed), table("blocks", Style::Sortable), 60),
+                 "Storage");
+    tabs->addTab(table("executors", Style::Sortable), "Executors");
+    tabs->addTab(table("closures", Style::Fixed), "Closures");
+    tabs->addTab(makeCharts(player), "Charts");
+    tabs->addTab(table("environment", Style::Fixed), "Environment");
+    tabs->setCurrentIndex(stage);
+    tabs->setCornerWidget(makeStageChooser(player));
+    player.follow(tabs, [tabs, stage, &player] {
+        const Scene scene = player.scene();
+        const auto rename = [tabs](int index, const QString& name) {
+            if (tabs->tabText(index) != name) {
+                tabs->setTabText(index, name);
+            }
+        };
+        const auto count = analysis::findings(scene.recording(), scene.time()).size();
+        const auto* shown = scene.moment().stage();
+        rename(0, count > 0 ? QString("Findings (%1)").arg(count) : "Findings");
+        rename(stage, shown != nullptr ? QString("Stage %1").arg(shown->id) : "Stage");
+    });
+    return tabs;
+}
+
+} // namespace crossings::ui

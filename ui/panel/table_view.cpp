@@ -1,0 +1,206 @@
+#include "ui/panel/table_view.h"
+
+#include "ui/widgets.h"
+
+#include <QHeaderView>
+#include <QKeyEvent>
+
+namespace crossings::ui {
+
+using analysis::Unit;
+
+void TableModel::setTable(analysis::Table table, const analysis::Focus& selection, const QColor& highlight) {
+    // Growing in place keeps the view's scroll position and cursor.
+    const bool reshaped = table.columns.size() != table_.columns.size() || table.size < table_.size;
+    const bool grown = !reshaped && table.size > table_.size;
+    if (reshaped) {
+        beginResetModel();
+    } else if (grown) {
+        beginInsertRows({}, int(table_.size), int(table.size) - 1);
+    }
+    table_ = std::move(table);
+    selection_ = selection;
+    highlight_ = highlight;
+    arrangeRows();
+    if (reshaped) {
+        endResetModel();
+    } else if (grown) {
+        endInsertRows();
+    }
+}
+
+void TableModel::sort(int column, Qt::SortOrder order) {
+    beginResetModel();
+    sortColumn_ = column;
+    sortOrder_ = order;
+    arrangeRows();
+    endResetModel();
+}
+
+void TableModel::arrangeRows() {
+    rows_.clear();
+    order_.clear();
+    if (sortColumn_ < 0 || sortColumn_ >= columnCount()) {
+        return;
+    }
+    std::vector<std::pair<std::optional<double>, std::string>> keys;
+    keys.reserve(table_.size);
+    for (std::size_t row = 0; row < table_.size; ++row) {
+        analysis::Cell cell = std::move(table_.row(row).cells[sortColumn_]);
+        keys.emplace_back(cell.number, std::move(cell.words));
+        order_.push_back(row);
+    }
+    std::ranges::stable_sort(order_, [&](auto a, auto b) {
+        return sortOrder_ == Qt::AscendingOrder ? keys[a] < keys[b] : keys[b] < keys[a];
+    });
+}
+
+const analysis::Row& TableModel::rowAt(int row) const {
+    if (!rows_.contains(row)) {
+        if (rows_.size() > 500) {
+            rows_.clear();
+        }
+        rows_[row] = table_.row(order_.empty() ? row : order_[row]);
+    }
+    return rows_[row];
+}
+
+QVariant TableModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid()) {
+        return {};
+    }
+    const analysis::Row& row = rowAt(index.row());
+    const analysis::Cell& cell = row.cells.at(index.column());
+    switch (role) {
+    case Qt::DisplayRole:
+        return qt(cell.show());
+    case Qt::TextAlignmentRole:
+        return int(Qt::AlignVCenter | (cell.unit == Unit::Text ? Qt::AlignLeft : Qt::AlignRight));
+    case Qt::BackgroundRole:
+        return selection_.covers(row.focus) ? QVariant(highlight_) : QVariant();
+    case Qt::ToolTipRole:
+        return tooltip(!row.help.empty()         ? row.help
+                       : cell.unit == Unit::Text ? cell.words
+                                                 : table_.columns[index.column()].help);
+    default:
+        return {};
+    }
+}
+
+QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation == Qt::Vertical || section >= columnCount()) {
+        return {};
+    }
+    if (role == Qt::TextAlignmentRole) {
+        return int(Qt::AlignVCenter |
+                   (table_.size > 0 && rowAt(0).cells[section].unit != Unit::Text ? Qt::AlignRight : Qt::AlignLeft));
+    }
+    const analysis::Column& column = table_.columns[section];
+    return role == Qt::DisplayRole ? qt(column.name) : role == Qt::ToolTipRole ? tooltip(column.help) : QVariant();
+}
+
+TableView::TableView(Player& player, const QString& name, TableSource source, Style style)
+    : player_(player), source_(std::move(source)), style_(style) {
+    setAccessibleName(name);
+    setObjectName(name);
+    setModel(&model_);
+    setShowGrid(false);
+    setWordWrap(style == Style::Prose);
+    setSelectionMode(NoSelection);
+    setTabKeyNavigation(false);
+    setHorizontalScrollMode(ScrollPerPixel);
+    setVerticalScrollMode(ScrollPerPixel);
+    verticalHeader()->hide();
+    verticalHeader()->setMinimumSectionSize(1);
+    horizontalHeader()->setHighlightSections(false);
+    horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
+    horizontalHeader()->setSortIndicatorClearable(true);
+    setSortingEnabled(style == Style::Sortable);
+    const auto choose = [this](const QModelIndex& index) {
+        if (const auto focus = model_.rowAt(index.row()).focus; focus != analysis::Focus()) {
+            player_.select(focus);
+        }
+    };
+    connect(this, &QTableView::clicked, this, choose);
+    connect(this, &QTableView::activated, this, choose);
+    connect(&player, &Player::shown, this, [this] { model_.setTable({}); }); // its rows refer to the run before
+    player.follow(this, [this] { refresh(); });
+}
+
+void TableView::refresh() {
+    model_.setTable(source_(player_.scene()), player_.selection(), player_.theme().highlight);
+    horizontalHeader()->setVisible(model_.rowCount() > 0);
+    fitColumns();
+    horizontalHeader()->viewport()->update();
+    viewport()->update();
+}
+
+void TableView::fitColumns() {
+    const QFontMetrics metrics = fontMetrics();
+    const int padding = metrics.height() * (style_ == Style::Sortable ? 5 : 3) / 4;
+    QString shape = QString::number(metrics.height());
+    for (const auto& column : model_.table().columns) {
+        shape += qt(column.name);
+    }
+    if (std::exchange(widthsAreFor_, shape) != shape) {
+        widths_.clear();
+        for (const auto& column : model_.table().columns) {
+            widths_.push_back(metrics.horizontalAdvance(qt(column.name)) + padding);
+        }
+        verticalHeader()->setDefaultSectionSize(metrics.height() + 3);
+    }
+    const int rows = model_.rowCount();
+    for (int sample = 0; sample < std::min(rows, 40); ++sample) {
+        const auto& cells = model_.rowAt(rows <= 40 ? sample : int(Count(sample) * (rows - 1) / 39)).cells;
+        for (auto&& [width, cell] : std::views::zip(widths_, cells)) {
+            // Measuring text is slow, and most cells plainly fit.
+            if (const std::string shown = cell.show();
+                std::ssize(shown) * metrics.averageCharWidth() * 11 / 10 + 10 > width) {
+                width = std::max(width, std::min(metrics.horizontalAdvance(qt(shown)) + 12, 30 * metrics.height()));
+            }
+        }
+    }
+    const int needed = rows == 0 ? 0 : std::ranges::fold_left(widths_, 0, std::plus());
+    const int spare = viewport()->width() - needed;
+    for (const auto& [index, width] : widths_ | std::views::enumerate) {
+        // Prose gives way and wraps in its last two columns; figures keep their width, and the table scrolls.
+        const bool wraps = style_ == Style::Prose && index + 2 >= std::ssize(widths_);
+        const int share = wraps ? int(Count(spare) * width / (widths_.back() + widths_[widths_.size() - 2])) - 1
+                          : style_ == Style::Prose ? 0
+                                                   : std::max(spare, 0) / int(widths_.size());
+        setColumnWidth(int(index), rows == 0 ? 0 : width + share);
+    }
+    if (style_ == Style::Prose) {
+        resizeRowsToContents();
+    }
+}
+
+void TableView::paintEvent(QPaintEvent* event) {
+    QTableView::paintEvent(event);
+    if (model_.rowCount() == 0) {
+        QPainter painter(viewport());
+        painter.setPen(player_.theme().muted);
+        painter.drawText(viewport()->rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap,
+                         qt(model_.table().hint));
+    }
+}
+
+void TableView::resizeEvent(QResizeEvent* event) {
+    QTableView::resizeEvent(event);
+    fitColumns();
+}
+
+void TableView::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_S && event->modifiers() == Qt::NoModifier && isSortingEnabled() &&
+        currentIndex().isValid()) {
+        const int column = currentIndex().column();
+        const bool descending = horizontalHeader()->sortIndicatorSection() == column &&
+                                horizontalHeader()->sortIndicatorOrder() == Qt::DescendingOrder;
+        sortByColumn(column, descending ? Qt::AscendingOrder : Qt::DescendingOrder);
+        setCurrentIndex(model_.index(0, column));
+    } else {
+        QTableView::keyPressEvent(event);
+    }
+}
+
+} // namespace crossings::ui

@@ -1,0 +1,104 @@
+#include "ui/picture.h"
+
+#include <QFontMetricsF>
+
+namespace crossings::ui {
+namespace {
+
+/// Control characters would make an SVG unreadable.
+QString printable(const std::string& words) {
+    QString letters = qt(words).left(2000);
+    for (QChar& letter : letters) {
+        letter = letter.category() == QChar::Other_Control || letter.isNonCharacter() ? QChar(' ') : letter;
+    }
+    return letters;
+}
+
+} // namespace
+
+Canvas::Canvas(QPainter& target, const Scene& shown, std::vector<Spot>& found)
+    : painter(target), scene(shown), theme(*shown.theme), spots(found), em(shown.em) {
+    painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
+}
+
+void Canvas::text(const QRectF& area, const std::string& words, const Type& type) const {
+    const QFont font = textFont(em * type.size, type.bold);
+    const QFontMetricsF metrics(font);
+    QString letters = printable(words);
+    double taken = metrics.horizontalAdvance(letters);
+    if (taken > area.width() + 0.5) {
+        letters = metrics.elidedText(letters, Qt::ElideRight, area.width());
+        taken = metrics.horizontalAdvance(letters);
+    }
+    const double share = type.align == Qt::AlignLeft ? 0 : type.align == Qt::AlignRight ? 1 : 0.5;
+    painter.setFont(font);
+    painter.setPen(type.color.value_or(type.muted ? theme.muted : theme.text));
+    painter.drawText(QPointF(area.left() + ((area.width() - taken) * share),
+                             std::round(area.center().y() + (metrics.capHeight() / 2))),
+                     letters);
+}
+
+void Canvas::paragraph(const QRectF& area, const std::string& words, const Type& type) const {
+    constexpr int flags = Qt::AlignCenter | Qt::TextWordWrap;
+    QString letters = printable(words);
+    const auto fits = [&](double size) {
+        const QRectF needed = QFontMetricsF(textFont(em * size, type.bold)).boundingRect(area, flags, letters);
+        return needed.height() <= area.height() + 1 && needed.width() <= area.width() + 1;
+    };
+    const double size = fits(type.size) ? type.size : type.size * 0.85;
+    while (letters.size() > 8 && !fits(size)) {
+        letters = letters.left(letters.size() * 9 / 10) + "…";
+    }
+    painter.setFont(textFont(em * size, type.bold));
+    painter.setPen(type.color.value_or(type.muted ? theme.muted : theme.text));
+    painter.drawText(area, flags | Qt::TextDontClip, letters);
+}
+
+double Canvas::width(const std::string& words, const Type& type) const {
+    return QFontMetricsF(textFont(em * type.size, type.bold)).horizontalAdvance(printable(words));
+}
+
+void Canvas::box(const QRectF& area, const QColor& fill, const QColor& outline, double radius, double line) const {
+    painter.setBrush(fill.alpha() == 0 ? QBrush() : QBrush(fill));
+    painter.setPen(outline.alpha() == 0 ? QPen(Qt::NoPen) : QPen(outline, line));
+    const double corner = std::min({radius * em, area.width() / 2, area.height() / 2});
+    corner > 0 ? painter.drawRoundedRect(area, corner, corner) : painter.drawRect(area);
+}
+
+void Canvas::line(QPointF from, QPointF to, const QColor& color, double width, Qt::PenStyle style) const {
+    painter.setPen(QPen(color, width, style, Qt::FlatCap));
+    painter.drawLine(from, to);
+}
+
+double Canvas::legend(const QRectF& area, const std::vector<std::pair<std::string, QColor>>& entries) const {
+    const Type type{.size = 0.85};
+    const double height = 1.3 * em;
+    QPointF at = area.topLeft();
+    for (const auto& [name, color] : entries) {
+        const double wide = std::min(width(name, type), area.width() - em);
+        if (at.x() > area.left() && at.x() + em + wide > area.right()) {
+            at = {area.left(), at.y() + height};
+        }
+        box({at.x(), at.y() + (0.28 * em), 0.74 * em, 0.74 * em}, color, Qt::transparent, 0.15);
+        text({at.x() + em, at.y(), wide, height}, name, type);
+        at.rx() += wide + (1.8 * em);
+    }
+    return at.y() + height - area.top();
+}
+
+std::vector<double> ticksFor(double highest, analysis::Unit unit, int most) {
+    highest = std::max(highest, 1.0);
+    const double rough = std::max(highest / std::max(most, 1), 1.0);
+    const double scale = unit == analysis::Unit::Bytes ? std::exp2(10 * std::floor(std::log2(rough) / 10)) : 1;
+    const double decade = std::pow(10, std::floor(std::log10(rough / scale)));
+    const std::array multiples{1.0, 2.0, 5.0, 10.0};
+    double step = *std::ranges::lower_bound(multiples.begin(), multiples.end() - 1, rough / scale / decade) * decade;
+    step = (unit == analysis::Unit::Bytes && step >= 1000 ? 1024 : step) * scale;
+    std::vector<double> ticks{0};
+    while (ticks.back() < highest) {
+        ticks.push_back(ticks.back() + step);
+    }
+    return ticks;
+}
+
+} // namespace crossings::ui

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "ui/picture.h"
+
+#include <QElapsedTimer>
+#include <QPointer>
+#include <QTimer>
+#include <QWidget>
+
+namespace crossings::ui {
+
+/// The run on show, its playhead and its selection. Panes follow this, and never call each other.
+class Player : public QObject {
+    Q_OBJECT
+
+public:
+    Player();
+
+    void show(std::shared_ptr<const analysis::Replay> replay);
+    const std::shared_ptr<const analysis::Replay>& replay() const { return replay_; }
+    /// The run on show has more events.
+    void grew();
+    Scene scene() const;
+    void setLook(const Theme& theme, double em);
+    const Theme& theme() const { return *theme_; }
+
+    void setPlaying(bool playing);
+    bool isPlaying() const { return playing_; }
+    void seek(analysis::StoryTime position);
+    void seekToEnd() { seek(replay_->story().length()); }
+    analysis::StoryTime position() const { return position_; }
+    /// To the next (1) or previous (-1) notable crossing, caught half-way.
+    void step(int direction);
+    void setSpeed(double speed);
+    double speed() const { return speed_; }
+    void setRealTime(bool realTime);
+    bool isRealTime() const { return realTime_; }
+    void setLive(bool live);
+    bool isLive() const { return live_; }
+    bool isRunning() const;
+
+    void select(const analysis::Focus& focus);
+    const analysis::Focus& selection() const { return selection_; }
+
+    /// Calls `refresh` after any change, while `pane` is visible. During playback panes take turns, one to a frame,
+    /// and a slow one comes round less often, so that the map stays smooth.
+    void follow(QWidget* pane, std::function<void()> refresh);
+    /// Moves the playhead on by that much wall time, as the frame timer does.
+    void advance(Duration elapsed);
+
+Q_SIGNALS:
+    /// For what must follow every frame.
+    void changed();
+    void shown();
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    struct Follower {
+        QPointer<QWidget> pane;
+        std::function<void()> refresh;
+        bool stale = true;
+        Duration wait{};
+    };
+
+    void touch(bool atOnce);
+    void refresh(Follower& follower);
+
+    std::shared_ptr<const analysis::Replay> replay_;
+    const Theme* theme_ = &Theme::get(false);
+    double em_ = 13;
+    analysis::StoryTime position_{};
+    analysis::Focus selection_;
+    bool playing_ = false;
+    bool realTime_ = false;
+    bool live_ = false;
+    double speed_ = 1;
+    QTimer frames_;
+    QElapsedTimer sinceFrame_;
+    std::deque<Follower> followers_;
+};
+
+} // namespace crossings::ui

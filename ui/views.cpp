@@ -1,0 +1,160 @@
+#include "ui/views.h"
+
+#include "analysis/narration.h"
+#include "base/text.h"
+#include "ui/map/map.h"
+#include "ui/panel/stage_graph.h"
+#include "ui/panel/table_picture.h"
+#include "ui/panel/timeline.h"
+
+namespace crossings::ui {
+namespace {
+
+using namespace analysis;
+
+class SideBySide final : public Picture {
+public:
+    SideBySide(std::unique_ptr<Picture> left, std::unique_ptr<Picture> right)
+        : left_(std::move(left)), right_(std::move(right)) {}
+
+    void paint(Canvas& canvas, const QRectF& area) override {
+        const double middle = area.left() + (area.width() * 0.54);
+        left_->paint(canvas, {area.topLeft(), QPointF(middle - canvas.em, area.bottom())});
+        Scene unlocked = canvas.scene; // a locked axis is in the left chart's unit
+        unlocked.axisMaximum = 0;
+        Canvas second(canvas.painter, unlocked, canvas.spots);
+        right_->paint(second, {QPointF(middle + canvas.em, area.top()), area.bottomRight()});
+    }
+
+private:
+    std::unique_ptr<Picture> left_;
+    std::unique_ptr<Picture> right_;
+};
+
+TableSource atPlayhead(Table (*make)(const Moment&)) {
+    return [make](const Scene& scene) { return make(scene.moment()); };
+}
+
+std::string named(const Scene& scene, const std::string& subject) {
+    return scene.replay->isEmpty() ? subject : scene.replay->title() + " · " + subject;
+}
+
+View ofTable(const char* name, const char* label, Table (*make)(const Moment&)) {
+    const TableSource table = atPlayhead(make);
+    return {name, label, [table](bool) { return makeTablePicture(table); }, table,
+            [table](const Scene& scene) { return named(scene, table(scene).title); }};
+}
+
+View ofChart(const char* name, const char* label, Chart (*make)(const Moment&)) {
+    const ChartSource chart = [make](const Scene& scene) { return make(scene.moment()); };
+    return {name,
+            label,
+            [chart](bool titled) { return makeChart(chart, titled); },
+            [chart](const Scene& scene) { return toTable(filtered(chart(scene), scene)); },
+            [chart](const Scene& scene) { return named(scene, chart(scene).title); },
+            {chart}};
+}
+
+View ofPicture(const char* name, const char* label, std::unique_ptr<Picture> (*make)(), TableSource table,
+               const std::function<std::string(const Scene&)>& subject) {
+    return {name, label, [make](bool) { return make(); }, std::move(table),
+            [subject](const Scene& scene) { return named(scene, subject(scene)); }};
+}
+
+Table stepTable(const Scene& scene) {
+    Table table{"Steps",
+                "Nothing has crossed yet.",
+                {{"Step"}, {"Time"}, {"Bytes"}, {"Caption"}},
+                scene.replay->story().beats().size()};
+    table.row = [replay = scene.replay](std::size_t index) {
+        const auto& crossing = replay->recording().crossings[replay->story().beats()[index].crossing];
+        return Row{{{Unit::Id, index + 1},
+                    crossing.at,
+                    {Unit::Bytes, crossing.bytes},
+                    describe(replay->recording(), crossing)}};
+    };
+    return table;
+}
+
+std::vector<View> makeViews() {
+    const auto where = [](const Scene&) { return "Where objects become bytes"; };
+    const auto comparing = [](Unit unit) -> ChartSource {
+        return [unit](const Scene& scene) { return Comparison(scene.compared, scene.job).chart(unit); };
+    };
+    const TableSource compared = [](const Scene& scene) { return Comparison(scene.compared, scene.job).table(); };
+    const auto versus = [](const Scene& scene) {
+        return join(groupRepeats(scene.compared) | std::views::transform(&Variant::name) |
+                        std::ranges::to<std::vector>(),
+                    " vs ");
+    };
+    const auto comparison = [&](const char* name, const char* label, Unit unit) {
+        const ChartSource chart = comparing(unit);
+        return View{name,
+                    label,
+                    [chart](bool titled) { return makeChart(chart, titled); },
+                    compared,
+                    [=](const Scene& scene) { return versus(scene) + " · " + chart(scene).title; },
+                    {chart},
+                    true};
+    };
+    return {
+        ofPicture("map", "Map", makeMap, atPlayhead(boundaryTable), where),
+        ofPicture("steps", "Steps: a page for each crossing", makeMap, stepTable, where),
+        ofPicture("timeline", "Task timeline", makeTimeline, atPlayhead(taskTable),
+                  [](const Scene& scene) {
+                      const auto* stage = scene.moment().stage();
+                      return stage != nullptr ? text("Stage {}: task timeline", stage->id) : "Task timeline";
+                  }),
+        ofPicture("graph", "Stage graph", makeStageGraph, atPlayhead(stageTable),
+                  [](const Scene&) { return "Stages"; }),
+        ofChart("boundaries", "Bytes per boundary", boundaryChart),
+        ofChart("phases", "Time per phase", phaseChart),
+        ofChart("python", "Time in Python", pythonPhaseChart),
+        ofChart("sizes", "Encoded against live size", sizeChart),
+        ofChart("memory", "Memory", memoryChart),
+        ofChart("gc", "GC pauses", pauseChart),
+        ofChart("partitions", "Partition sizes", partitionChart),
+        ofTable("summary", "Summary of boundaries", boundaryTable),
+        ofTable("findings", "Findings", findingTable),
+        ofTable("jobs", "Jobs", jobTable),
+        ofTable("stages", "Stages", stageTable),
+        ofTable("quantiles", "Stage quantiles", quantileTable),
+        ofTable("tasks", "Tasks", taskTable),
+        ofTable("storage", "Storage", storageTable),
+        ofTable("blocks", "Block changes", blockTable),
+        ofTable("executors", "Executors", executorTable),
+        ofTable("closures", "Closures", closureTable),
+        ofTable("environment", "Environment", environmentTable),
+        {"compare",
+         "Compare: bytes and time",
+         [=](bool) {
+             return std::make_unique<SideBySide>(makeChart(comparing(Unit::Bytes), true),
+                                                 makeChart(comparing(Unit::Time), true));
+         },
+         compared,
+         versus,
+         {comparing(Unit::Bytes)},
+         true},
+        comparison("compare-bytes", "Compare: bytes", Unit::Bytes),
+        comparison("compare-time", "Compare: time", Unit::Time),
+        {"compare-maps", "Compare: maps", [](bool) { return makeMapGrid(); }, compared, versus, {}, true},
+    };
+}
+
+} // namespace
+
+const std::vector<View>& views() {
+    static const std::vector<View> all = makeViews();
+    return all;
+}
+
+const View& findView(const std::string& name) {
+    const auto found = std::ranges::find(views(), name, &View::name);
+    if (found == views().end()) {
+        fail("There is no view '{}'. The views are: {}.", name,
+             join(views() | std::views::transform(&View::name) | std::ranges::to<std::vector<std::string>>(), ", "));
+    }
+    return *found;
+}
+
+} // namespace crossings::ui

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ui/charts/chart_picture.h"
+#include "ui/panel/table_view.h"
+
+namespace crossings::ui {
+
+/// Something that can be shown in the window and exported. Adding one to `views` is all that it takes.
+struct View {
+    const char* name; ///< On the command line.
+    const char* label;
+    std::function<std::unique_ptr<Picture>(bool titled)> picture;
+    TableSource table; ///< The figures behind it.
+    std::function<std::string(const Scene&)> title;
+    std::vector<ChartSource> charts;
+    bool compares = false; ///< Of several runs.
+};
+
+const std::vector<View>& views();
+/// Throws an Error that lists the names.
+const View& findView(const std::string& name);
+
+/// A widget names the view that it shows in this property, so that Export can start from it.
+inline constexpr auto viewProperty = "exportView";
+
+} // namespace crossings::ui

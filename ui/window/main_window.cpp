@@ -1,0 +1,300 @@
+#include "ui/window/main_window.h"
+
+#include "ui/export/export_dialog.h"
+#include "ui/lessons/gallery.h"
+#include "ui/window/compare_dialog.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QMenu>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QSettings>
+#include <QStyleHints>
+#include <QTabBar>
+
+namespace crossings::ui {
+namespace {
+
+const std::vector<std::pair<const char*, std::vector<Pane>>> presentations{
+    {"1  Map", {Pane::Map}},
+    {"2  Map and script", {Pane::Map, Pane::Script}},
+    {"3  Map and lesson", {Pane::Map, Pane::Lesson}},
+    {"4  Map and totals", {Pane::Map, Pane::Totals}},
+    {"5  Map and inspector", {Pane::Map, Pane::Inspector}},
+    {"6  Panel", {Pane::Panel}},
+    {"7  Lesson", {Pane::Lesson}},
+    {"8  Script and output", {Pane::Script, Pane::Output}},
+};
+
+const char* zoomKey(bool presenting) {
+    return presenting ? "look/presentZoom" : "look/zoom";
+}
+
+/// Whether a widget with the keyboard's focus has its own use for a key that otherwise drives playback.
+bool keepsKey(const QWidget* widget, int key) {
+    const bool sideways = key == Qt::Key_Left || key == Qt::Key_Right || key == Qt::Key_Home || key == Qt::Key_End;
+    if (const auto* editor = qobject_cast<const QPlainTextEdit*>(widget)) {
+        return !editor->isReadOnly() && (key == Qt::Key_PageUp || key == Qt::Key_PageDown);
+    }
+    if (widget->inherits("QAbstractButton") || widget->inherits("QComboBox")) {
+        return key == Qt::Key_Space;
+    }
+    return sideways &&
+           (widget->inherits("QAbstractSlider") || widget->inherits("QTabBar") || widget->inherits("QTableView"));
+}
+
+void openAndForget(QDialog* dialog) {
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->open();
+}
+
+} // namespace
+
+void nameApplication() {
+    QApplication::setOrganizationName("Crossings");
+    QApplication::setApplicationName("Crossings");
+}
+
+void prepareApplication() {
+    nameApplication();
+    QApplication::setStyle("Fusion");
+    loadFonts();
+}
+
+MainWindow::MainWindow(trace::Engine engine)
+    : workspace_(this, std::move(engine)), panes_(new Panes(player_, workspace_.card(), &workspace_.script())) {
+    QWidget* centre = column({makeTopBar(), panes_});
+    centre->layout()->setContentsMargins(6, 4, 6, 6);
+    static_cast<QBoxLayout*>(centre->layout())->setStretch(1, 1);
+    setCentralWidget(centre);
+    setAcceptDrops(true);
+    workspace_.script().editor().setAcceptDrops(false);
+    const QSettings settings;
+    dark_ = settings.value("look/dark", QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark).toBool();
+    makeMenus();
+    if (!restoreGeometry(settings.value("layout/geometry").toByteArray())) {
+        resize(screen()->availableSize().boundedTo({1920, 1080}).expandedTo({1280, 720}));
+    }
+    applyLook();
+    qApp->installEventFilter(this);
+    connect(&workspace_, &Workspace::opened, this, &MainWindow::showVariants);
+    connect(&workspace_, &Workspace::statusChanged, this, &MainWindow::showStatus);
+    connect(&workspace_, &Workspace::compareWanted, this, &MainWindow::showComparison);
+    connect(&workspace_, &Workspace::runStarted, panes_->map(), qOverload<>(&QWidget::setFocus));
+    showStatus();
+    panes_->map()->setFocus();
+}
+
+// The panes refer to the workspace, which as a member would otherwise go before them.
+MainWindow::~MainWindow() {
+    qApp->removeEventFilter(this);
+    qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
+    delete takeCentralWidget();
+}
+
+QWidget* MainWindow::makeTopBar() {
+    run_ = makeButton("Run", [this] { workspace_.run(); }, "primary");
+    run_->setObjectName("run");
+    run_->setToolTip("Run the script (Ctrl+R)");
+    stop_ = makeButton("Stop", [this] { workspace_.runs.stop(); });
+    stop_->setObjectName("stop");
+    for (const auto& [name, shown] : presentations) {
+        presented_->addItem(name);
+    }
+    connect(presented_, &QComboBox::activated, this, &MainWindow::presentPanes);
+    deskButtons_ =
+        row({makeButton("Open…", [this] { chooseFile(); }), makeButton("Compare", [this] { showComparison(); }),
+             makeButton("Export", [this] { showExport(slideOf(focusWidget())); }),
+             makeButton("Present", [this] { setPresenting(true); })});
+    stageButtons_ = row({presented_, makeButton("Leave", [this] { setPresenting(false); })});
+    stageButtons_->hide();
+    QWidget* bar = row({makeButton("Lessons", [this] { showGallery(); }), title_, variants_, run_, stop_, status_,
+                        deskButtons_, stageButtons_});
+    auto* layout = static_cast<QBoxLayout*>(bar->layout());
+    layout->setSpacing(8);
+    layout->setStretchFactor(status_, 1);
+    status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    status_->setObjectName("status");
+    return bar;
+}
+
+void MainWindow::showVariants() {
+    const bool hadFocus = variants_->isAncestorOf(focusWidget());
+    clear(variants_->layout());
+    const lesson::Lesson* lesson = workspace_.lesson();
+    for (std::size_t index = 0; lesson != nullptr && index < lesson->variants.size(); ++index) {
+        QPushButton* button =
+            makeButton(verbatim(lesson->variants[index].title), [this, index] { workspace_.chooseVariant(index); });
+        button->setCheckable(true);
+        button->setChecked(index == workspace_.variant());
+        variants_->layout()->addWidget(button);
+        if (hadFocus && button->isChecked()) {
+            button->setFocus();
+        }
+    }
+    title_->setWords(qt(workspace_.title()));
+    setWindowTitle(qt(workspace_.title()) + " – Crossings");
+}
+
+void MainWindow::showStatus() {
+    status_->setWords(qt(workspace_.status()));
+    run_->setEnabled(!workspace_.runs.isBusy());
+    stop_->setEnabled(workspace_.runs.isBusy());
+}
+
+void MainWindow::chooseFile() {
+    const QString start = QFileInfo(workspace_.recentFiles().value(0)).path();
+    const QString file = QFileDialog::getOpenFileName(
+        this, "Open", start, "Scripts, recordings and lessons (*.py *.crossings lesson.toml);;All files (*)");
+    if (!file.isEmpty()) {
+        workspace_.open(file.toStdString());
+    }
+}
+
+void MainWindow::chooseRecordingName() {
+    QFileDialog dialog(this, "Save recording", {}, "Recordings (*.crossings)");
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix("crossings");
+    dialog.selectFile(qt(Path(player_.replay()->recording().run.script).stem().string()) + ".crossings");
+    if (dialog.exec() == QDialog::Accepted) {
+        workspace_.saveRecording(dialog.selectedFiles().front().toStdString());
+    }
+}
+
+void MainWindow::showGallery() {
+    openAndForget(new Gallery(this, workspace_.lesson() != nullptr ? workspace_.lesson()->folder : Path(),
+                              [this](const lesson::Lesson& lesson) { workspace_.openLesson(lesson); }));
+}
+
+void MainWindow::showComparison() {
+    auto* dialog = new CompareDialog(this, player_, workspace_.runs, workspace_.lessonRuns());
+    connect(dialog, &CompareDialog::showWanted, &workspace_, &Workspace::showRun);
+    connect(dialog, &CompareDialog::exportWanted, this, &MainWindow::showExport);
+    openAndForget(dialog);
+}
+
+Slide MainWindow::slideOf(const QWidget* widget) {
+    while (widget != nullptr && !widget->property(viewProperty).isValid()) {
+        widget = widget->parentWidget();
+    }
+    const Scene scene = player_.scene();
+    const auto* stage = scene.moment().stage();
+    // A run that is still growing is copied, so that it holds still while another thread draws it.
+    return {.view = widget != nullptr ? widget->property(viewProperty).toString().toStdString() : "map",
+            .replay = player_.isRunning() ? std::make_shared<analysis::Replay>(*scene.replay) : player_.replay(),
+            .compared = workspace_.lessonRuns(),
+            .position = scene.position,
+            .stage = scene.selection.stage != trace::none && stage != nullptr ? stage->id : trace::none,
+            .dark = dark_};
+}
+
+void MainWindow::showExport(Slide slide) {
+    player_.setPlaying(false);
+    QWidget* parent = QApplication::activeModalWidget();
+    openAndForget(new ExportDialog(parent != nullptr ? parent : this, std::move(slide),
+                                   workspace_.runs.groups() | std::views::join | std::ranges::to<std::vector>()));
+}
+
+void MainWindow::escape() {
+    if (workspace_.script().closeFind()) {
+        return;
+    }
+    if (presenting_) {
+        setPresenting(false);
+    } else if (workspace_.script().editor().hasFocus()) {
+        panes_->map()->setFocus();
+    } else {
+        player_.select({});
+    }
+}
+
+void MainWindow::applyLook() {
+    // Type follows the window's size, so that the same layout fills a laptop and a projector.
+    const double fit = std::clamp(std::min(width() / 1280.0, height() / 720.0), 1.0, 2.0);
+    const double base = presenting_ ? 19 * fit : 13 * (1 + ((fit - 1) / 2));
+    const int pixels = qRound(base * QSettings().value(zoomKey(presenting_), 1).toDouble());
+    if (const std::pair look(dark_, pixels); std::exchange(look_, look) != look) {
+        applyTheme(Theme::get(dark_), pixels);
+        player_.setLook(Theme::get(dark_), pixels);
+    }
+}
+
+void MainWindow::zoomBy(double factor) {
+    const double zoom = QSettings().value(zoomKey(presenting_), 1).toDouble();
+    QSettings().setValue(zoomKey(presenting_), factor == 0 ? 1 : std::clamp(zoom * factor, 0.7, 1.8));
+    applyLook();
+}
+
+void MainWindow::setPresenting(bool presenting) {
+    presenting_ = presenting;
+    menuBar()->setVisible(!presenting);
+    deskButtons_->setVisible(!presenting);
+    stageButtons_->setVisible(presenting);
+    workspace_.script().editor().setReadOnly(presenting);
+    if (presenting) {
+        presentPanes(presented_->currentIndex());
+    }
+    applyLook();
+    if (!presenting) {
+        panes_->present({});
+    }
+    setWindowState(windowState().setFlag(Qt::WindowFullScreen, presenting));
+}
+
+void MainWindow::presentPanes(int choice) {
+    if (presenting_) {
+        presented_->setCurrentIndex(choice);
+        panes_->present(presentations.at(choice).second);
+        (panes_->map()->isVisible() ? panes_->map() : centralWidget())->setFocus();
+    }
+}
+
+bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() == QEvent::ShortcutOverride && watched->isWidgetType()) {
+        const auto* key = static_cast<QKeyEvent*>(event);
+        if (key->modifiers() == Qt::NoModifier && watched == focusWidget() && keepsKey(focusWidget(), key->key())) {
+            event->accept();
+            return true;
+        }
+    }
+    return false;
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    event->setAccepted(workspace_.script().mayDiscard());
+    if (event->isAccepted()) {
+        workspace_.script().forgetEdits();
+        workspace_.runs.stop();
+        panes_->remember();
+        if (!presenting_) {
+            QSettings().setValue("layout/geometry", saveGeometry());
+        }
+    }
+}
+
+void MainWindow::resizeEvent(QResizeEvent* /*event*/) {
+    QTimer::singleShot(0, this, &MainWindow::applyLook);
+}
+
+void MainWindow::contextMenuEvent(QContextMenuEvent* event) {
+    const QWidget* under = childAt(event->pos());
+    QMenu menu;
+    menu.addAction("Export…", [&] { showExport(slideOf(under)); });
+    menu.addAction("Copy as a picture", [&] { QApplication::clipboard()->setImage(slideOf(under).image()); });
+    menu.exec(event->globalPos());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    event->setAccepted(event->mimeData()->urls().value(0).isLocalFile());
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    // Later, so that a question about unsaved edits does not hold up the program that the file came from.
+    QTimer::singleShot(0, this, [this, file = event->mimeData()->urls().value(0).toLocalFile()] {
+        workspace_.open(file.toStdString());
+    });
+}
+
+} // namespace crossings::ui

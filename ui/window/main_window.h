@@ -1,0 +1,66 @@
+#pragma once
+
+#include "ui/export/slide.h"
+#include "ui/window/panes.h"
+#include "ui/window/workspace.h"
+
+#include <QMainWindow>
+
+namespace crossings::ui {
+
+class MainWindow : public QMainWindow {
+public:
+    explicit MainWindow(trace::Engine engine);
+    ~MainWindow() override;
+
+    Workspace& workspace() { return workspace_; }
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void closeEvent(QCloseEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    QWidget* makeTopBar();
+    void showVariants();
+    void showStatus();
+    void makeMenus();
+
+    void chooseFile();
+    void chooseRecordingName();
+    void showGallery();
+    void showComparison();
+    Slide slideOf(const QWidget* widget);
+    void showExport(Slide slide);
+    void escape();
+
+    void applyLook();
+    void zoomBy(double factor);
+    void setPresenting(bool presenting);
+    void presentPanes(int choice);
+
+    Workspace workspace_;
+    Player& player_ = workspace_.player;
+    Panes* panes_;
+    ShortLabel* title_ = new ShortLabel("title");
+    ShortLabel* status_ = new ShortLabel("muted");
+    QWidget* variants_ = row({});
+    QPushButton* run_ = nullptr;
+    QPushButton* stop_ = nullptr;
+    QWidget* deskButtons_ = nullptr;
+    QWidget* stageButtons_ = nullptr;
+    QComboBox* presented_ = makeChooser("Panes to present");
+    bool presenting_ = false;
+    bool dark_ = false;
+    std::pair<bool, int> look_;
+};
+
+/// Sets the names under which settings are kept.
+void nameApplication();
+/// The same, with fonts and style. Call once, after making the QApplication.
+void prepareApplication();
+
+} // namespace crossings::ui

@@ -1,0 +1,122 @@
+#include "ui/window/panes.h"
+
+#include "ui/editor/output_pane.h"
+#include "ui/inspector.h"
+#include "ui/panel/panel.h"
+#include "ui/picture_view.h"
+#include "ui/views.h"
+#include "ui/widgets.h"
+#include "ui/window/transport.h"
+
+#include <QSettings>
+
+namespace crossings::ui {
+namespace {
+
+QSplitter* filled(QSplitter* splitter, Qt::Orientation orientation, std::initializer_list<QWidget*> widgets) {
+    splitter->setOrientation(orientation);
+    splitter->setChildrenCollapsible(false);
+    splitter->setHandleWidth(6);
+    for (QWidget* widget : widgets) {
+        splitter->addWidget(widget);
+    }
+    return splitter;
+}
+
+QString keyOf(const char* kind, std::size_t index) {
+    return QString("layout/%1%2").arg(kind).arg(index);
+}
+
+} // namespace
+
+Panes::Panes(Player& player, QWidget* lesson, QWidget* script)
+    : map_(new PictureView(player, "map", findView("map").picture(true), PictureView::Pace::EveryFrame)) {
+    auto* totals = new PictureView(player, "totals", findView("boundaries").picture(true));
+    map_->setProperty(viewProperty, "map");
+    totals->setProperty(viewProperty, "boundaries");
+    const std::array contents{lesson,
+                              script,
+                              makeOutputPane(player),
+                              column({map_, makeTransport(player)}),
+                              makeInspector(player),
+                              static_cast<QWidget*>(totals),
+                              makePanel(player)};
+    const QSettings settings;
+    for (std::size_t index = 0; index < contents.size(); ++index) {
+        cards_.at(index) = makeCard(paneNames.at(index), contents.at(index));
+        wanted_.at(index) = settings.value(keyOf("shown", index), true).toBool();
+    }
+    const auto [lessonCard, scriptCard, output, map, inspector, totalsCard, panel] = cards_;
+    splitters_[0] = filled(new QSplitter, Qt::Vertical, {lessonCard, scriptCard, output});
+    splitters_[1] = filled(new QSplitter, Qt::Vertical, {inspector, totalsCard});
+    splitters_[2] = filled(new QSplitter, Qt::Horizontal, {map, splitters_[1]});
+    splitters_[3] = filled(new QSplitter, Qt::Vertical, {splitters_[2], panel});
+    splitters_[4] = filled(this, Qt::Horizontal, {splitters_[0], splitters_[3]});
+    const auto remembered = wanted_;
+    reset();
+    for (std::size_t index = 0; index < splitters_.size(); ++index) {
+        splitters_.at(index)->restoreState(settings.value(keyOf("splitter", index)).toByteArray());
+    }
+    wanted_ = remembered;
+    present({});
+}
+
+void Panes::reset() {
+    wanted_.fill(true);
+    apply([](Pane) { return true; });
+    // Shares, large enough to be scaled down to any screen.
+    const std::array<QList<int>, 5> sizes{{{3600, 4700, 1700}, {4700, 5300}, {7550, 2450}, {6500, 3500}, {2800, 7200}}};
+    for (const auto& [splitter, shares] : std::views::zip(splitters_, sizes)) {
+        splitter->setSizes(shares);
+    }
+}
+
+void Panes::setWanted(Pane pane, bool wanted) {
+    wanted_.at(std::to_underlying(pane)) = wanted;
+    if (std::ranges::none_of(wanted_, std::identity())) {
+        wanted_.at(std::to_underlying(Pane::Map)) = true;
+    }
+    if (beforePresenting_.empty()) {
+        present({});
+    }
+}
+
+void Panes::present(const std::vector<Pane>& only) {
+    if (only.empty()) {
+        apply([this](Pane pane) { return isWanted(pane); });
+        for (const auto& [splitter, state] : std::views::zip(splitters_, std::exchange(beforePresenting_, {}))) {
+            splitter->restoreState(state);
+        }
+        return;
+    }
+    if (beforePresenting_.empty()) {
+        beforePresenting_.append_range(splitters_ | std::views::transform(&QSplitter::saveState));
+    }
+    apply([&](Pane pane) { return std::ranges::contains(only, pane); });
+    splitters_[2]->setSizes({7200, 2800});
+    splitters_[3]->setSizes({5800, 4200});
+    setSizes({3700, 6300});
+}
+
+void Panes::apply(const std::function<bool(Pane)>& shown) {
+    for (const auto& [index, card] : cards_ | std::views::enumerate) {
+        card->setHidden(!shown(static_cast<Pane>(index)));
+    }
+    for (QSplitter* splitter : splitters_ | std::views::take(4)) {
+        splitter->setHidden(std::ranges::all_of(std::views::iota(0, splitter->count()),
+                                                [&](int i) { return splitter->widget(i)->isHidden(); }));
+    }
+}
+
+void Panes::remember() const {
+    QSettings settings;
+    for (std::size_t index = 0; index < splitters_.size(); ++index) {
+        settings.setValue(keyOf("splitter", index),
+                          beforePresenting_.empty() ? splitters_.at(index)->saveState() : beforePresenting_[index]);
+    }
+    for (std::size_t index = 0; index < wanted_.size(); ++index) {
+        settings.setValue(keyOf("shown", index), wanted_.at(index));
+    }
+}
+
+} // namespace crossings::ui
