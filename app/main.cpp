@@ -34,6 +34,10 @@ void addRun(CLI::App& cli, int& status) {
         if (request.arguments.empty()) {
             throw CLI::RequiredError("SCRIPT");
         }
+        if (request.arguments.front().starts_with('-')) {
+            throw CLI::ValidationError(request.arguments.front(),
+                                       "not an option of run; a script's own options follow SCRIPT");
+        }
         request.script = request.arguments.front();
         request.arguments.erase(request.arguments.begin());
         try {

@@ -84,9 +84,11 @@ Explanation ofBoundary(const trace::Recording& recording, const analysis::Bounda
 
 QString toHtml(const Explanation& about, const Theme& theme) {
     const auto safe = [](const std::string& words) { return qt(words).toHtmlEscaped(); };
-    QString html = QString("<div style='color:%1'>%2</div><div style='font-weight:600'>%3</div><div>%4</div>"
-                           "<table width='100%' style='margin-top:4px'>")
-                       .arg(theme.muted.name(), safe(about.kind), safe(about.title), safe(about.body));
+    QString html =
+        QString("<div style='color:%1; font-size:small; font-weight:600'>%2</div><div "
+                "style='font-weight:600'>%3</div><div>%4</div>"
+                "<table width='100%' style='margin-top:4px'>")
+            .arg(theme.muted.name(), qt(about.kind).toUpper().toHtmlEscaped(), safe(about.title), safe(about.body));
     for (const auto& [name, value] : about.facts) {
         html += QString("<tr><td style='color:%1'>%2</td><td align='right'>%3</td></tr>")
                     .arg(theme.muted.name(), safe(name), safe(value));

@@ -11,7 +11,7 @@ namespace {
 
 constexpr auto styleSheet = R"(
 * { font-family: "Open Sans"; font-size: @sizepx; }
-QPlainTextEdit { font-family: "Source Code Pro"; border: none; background: @card; }
+QPlainTextEdit { font-family: "Source Code Pro"; font-size: @codepx; border: none; background: @card; }
 QFrame[card="true"] { background: @card; border: 1px solid @border; border-radius: 8px; }
 QLabel[role="eyebrow"] { color: @muted; font-weight: 600; font-size: @smallpx; }
 QLabel[role="muted"] { color: @muted; }
@@ -24,7 +24,7 @@ QPushButton:focus, QComboBox:focus, QLineEdit:focus { border-color: @accent; }
 QPushButton:checked { background: @text; color: @card; border-color: @text; }
 QPushButton:checked:focus { border: 2px solid @accent; padding: 3px 9px; }
 QPushButton[chosen="true"] { background: @box; border-color: @text; }
-QPushButton:disabled { color: @border; }
+QPushButton:disabled { color: @muted; background: transparent; }
 QPushButton[role="primary"] { background: #0072b2; border-color: #0072b2; color: white; font-weight: 600; }
 QPushButton[role="primary"]:focus { border-color: @text; }
 QPushButton[role="primary"]:disabled { background: @box; border-color: @border; color: @muted; }
@@ -98,12 +98,6 @@ QFont textFont(double pixels, bool bold) {
     return font;
 }
 
-QFont codeFont(double pixels) {
-    QFont font = textFont(pixels);
-    font.setFamily("Source Code Pro");
-    return font;
-}
-
 void applyTheme(const Theme& theme, int fontPixels) {
     QPalette palette(theme.box, theme.window);
     for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
@@ -127,7 +121,7 @@ void applyTheme(const Theme& theme, int fontPixels) {
                                       {"@danger", theme.danger}}) {
         sheet.replace(name, color.name());
     }
-    for (const auto& [name, scale] : {std::pair("@size", 1.0), {"@small", 0.85}, {"@large", 1.25}}) {
+    for (const auto& [name, scale] : {std::pair("@size", 1.0), {"@small", 0.85}, {"@code", 0.92}, {"@large", 1.25}}) {
         sheet.replace(name, QString::number(qRound(fontPixels * scale)));
     }
     qApp->setStyleSheet(sheet);

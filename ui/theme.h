@@ -31,7 +31,6 @@ QColor faded(QColor color, double opacity);
 
 void loadFonts();
 QFont textFont(double pixels, bool bold = false);
-QFont codeFont(double pixels);
 /// Styles every widget of the application.
 void applyTheme(const Theme& theme, int fontPixels);
 

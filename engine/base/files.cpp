@@ -1,5 +1,6 @@
 #include "base/files.h"
 
+#include "base/platform.h"
 #include "base/text.h"
 
 #include <cstring>
@@ -73,7 +74,9 @@ Draft::Draft(const Path& target) : target_(target), path_(target) {
     if (fs::is_symlink(target, ignored)) {
         target_ = fs::weakly_canonical(target);
     }
-    path_ = target_.parent_path() / text(".draft-{:08x}{}", std::random_device()(), target_.extension().string());
+    constexpr std::string_view prefix = ".crossings-draft-";
+    platform::removeAbandoned(fs::absolute(target_).parent_path(), prefix);
+    path_ = target_.parent_path() / text("{}{:08x}", platform::ownedName(prefix), std::random_device()());
 }
 
 Draft::~Draft() {

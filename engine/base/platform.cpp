@@ -62,27 +62,13 @@ int becomeChild(void* data) {
     _exit(127);
 }
 
-int lockFolder(const Path& folder) {
-    const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+int lockPath(const Path& path) {
+    const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
     if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
         close(descriptor);
         return -1;
     }
     return descriptor;
-}
-
-void removeAbandonedScratch(const Path& parent) {
-    for (const Path& folder : glob((parent / scratchPrefix).string() + "*")) {
-        const auto owner = parseNumber<int>(split(folder.filename().string(), '-').at(2));
-        // The owner's id covers the instant before it takes the lock; the lock covers owners in other containers.
-        if (owner && ::kill(*owner, 0) != 0 && errno == ESRCH) {
-            if (const int lock = lockFolder(folder); lock >= 0) {
-                std::error_code ignored;
-                fs::remove_all(folder, ignored);
-                close(lock);
-            }
-        }
-    }
 }
 
 std::optional<std::size_t> moved(ssize_t result) {
@@ -262,15 +248,37 @@ std::string signalName(int signal) {
     return text("signal {}, {}", signal, strsignal(signal));
 }
 
+std::string ownedName(std::string_view prefix) {
+    return text("{}{}-", prefix, getpid());
+}
+
+void removeAbandoned(const Path& folder, std::string_view prefix) {
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+        const std::string name = entry.path().filename().string();
+        const auto end = name.find('-', prefix.size());
+        const auto owner = name.starts_with(prefix) && end != std::string::npos
+                               ? parseNumber<int>(name.substr(prefix.size(), end - prefix.size()))
+                               : std::nullopt;
+        // The owner's id covers the instant before it takes a lock; the lock covers owners in other containers.
+        if (owner > 0 && ::kill(*owner, 0) != 0 && errno == ESRCH) {
+            if (const int lock = lockPath(entry); lock >= 0) {
+                fs::remove_all(entry, ignored);
+                close(lock);
+            }
+        }
+    }
+}
+
 ScratchFolder::ScratchFolder() {
     const Path parent = fs::absolute(fs::temp_directory_path());
-    removeAbandonedScratch(parent);
-    std::string name = (parent / text("{}{}-XXXXXX", scratchPrefix, getpid())).string();
+    removeAbandoned(parent, scratchPrefix);
+    std::string name = (parent / (ownedName(scratchPrefix) + "XXXXXX")).string();
     if (mkdtemp(name.data()) == nullptr) {
         fail("Cannot make a scratch folder in {}: {}", parent.string(), std::strerror(errno));
     }
     path_ = name;
-    lock_ = lockFolder(path_);
+    lock_ = lockPath(path_);
 }
 
 ScratchFolder::~ScratchFolder() {

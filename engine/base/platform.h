@@ -76,6 +76,11 @@ private:
 
 std::string signalName(int signal);
 
+/// The start of a temporary name that says which process it belongs to.
+std::string ownedName(std::string_view prefix);
+/// Removes what has such a name in `folder`, if its process has died.
+void removeAbandoned(const Path& folder, std::string_view prefix);
+
 /// A private temporary folder. Making one also removes those that a killed copy of the program left behind.
 class ScratchFolder {
 public:

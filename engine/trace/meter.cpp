@@ -25,8 +25,9 @@ void Meter::add(const Stopwatch& watch, Amount amount) {
     pending_.bytes += amount.bytes;
     totalTime_ += wall;
     total_ = {total_.records + amount.records, total_.encodedBytes + amount.encodedBytes, total_.bytes + amount.bytes};
+    firstPending_ = firstPending_.value_or(Clock::now());
     // Only when bytes moved: until then they sit in a compressor's buffer, and more time is still to come.
-    if (amount.bytes > 0 && Clock::now() - lastPost_ >= std::chrono::milliseconds(50)) {
+    if (amount.bytes > 0 && Clock::now() - *firstPending_ >= std::chrono::milliseconds(50)) {
         flush();
     }
 }
@@ -36,7 +37,7 @@ void Meter::flush() {
         inbox_.post(pending_);
         pending_.wall = pending_.cpu = {};
         pending_.records = pending_.encodedBytes = pending_.bytes = 0;
-        lastPost_ = Clock::now();
+        firstPending_.reset();
     }
 }
 

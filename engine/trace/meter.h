@@ -44,7 +44,7 @@ public:
 private:
     Inbox& inbox_;
     Crossing pending_;
-    Clock::time_point lastPost_ = Clock::now();
+    std::optional<Clock::time_point> firstPending_;
     Duration totalTime_{};
     Amount total_;
 };

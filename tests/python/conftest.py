@@ -80,7 +80,7 @@ class Program:
             time.sleep(0.02)
         assert not self.processes()
         assert not list(self.scratch.glob("crossings*"))
-        assert not list(self.folder.rglob(".draft*"))
+        assert not list(self.folder.rglob(".crossings-draft*"))
 
 
 @pytest.fixture

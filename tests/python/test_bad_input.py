@@ -9,7 +9,7 @@ FAILURES = {
     "syntax": ("x = 1\nif x\n", 3, "SyntaxError"),
     "driver": ("x = {}\nx['nope']", 3, "KeyError: 'nope'"),
     "task": ("def f(n):\n    return 1 // n\nsc.range(3).map(f).collect()", 3, "failed 4 times"),
-    "unsupported method": ("\nsc.range(3).pipe('cat')", 3, "does not support RDD.pipe"),
+    "unsupported method": ("sc.range(3).pipe('cat')", 2, "does not support RDD.pipe"),
     "unsupported module": ("import pyspark.ml.feature", 2, "does not support pyspark.ml"),
     "typo": ("sc.range(3).colect()", 2, "colect"),
     "dead worker": ("import os\nsc.range(3).foreach(lambda n: os._exit(7))", 3, "(crashed), with exit status 7"),
@@ -19,7 +19,7 @@ FAILURES = {
     "input": ("input()", 2, "EOFError"),
     "stopped": ("r = sc.range(3); sc.stop()\nr.count()", 3, "stopped SparkContext"),
     "too many partitions": ("sc.range(3, numSlices=10**7)", 2, "limit of 1,000,000"),
-    "destroyed": ("b = sc.broadcast(1); r = sc.range(3).map(lambda n: b.value); b.destroy()\nr.sum()", 3, "destroyed"),
+    "destroyed": ("b = sc.broadcast(1); r = sc.range(3).map(lambda n: b.value); b.destroy()\nr.sum()", 2, "destroyed"),
     "scala level": ("StorageLevel.MEMORY_ONLY_SER", 2, "fails here too"),
     "late serializer": (
         "from pyspark.sql import SparkSession\nSparkSession(sc).conf.set('spark.serializer', 'x')",

@@ -36,7 +36,7 @@ def test_inspecting_runs_no_user_code_again(crossings):
             def __len__(self):
                 print("len")
         one, two = Loud(), Louder()
-        print(sc.range(1).map(lambda n: len(one.kept) + len(two[0])).first())
+        print(sc.range(1).map(lambda n: len(one.kept) + len(two[0])).sum())
     """)
 
     assert sorted(run.out.split()) == ["12000", "getstate", "reduce"]

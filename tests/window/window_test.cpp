@@ -33,7 +33,7 @@ class WindowTest : public QObject {
 
     template <class Widget>
     Widget* find(const char* name) const {
-        return window_->findChild<Widget*>(name);
+        return dynamic_cast<Widget*>(window_->findChild<QWidget*>(name));
     }
     Workspace& workspace() const { return window_->workspace(); }
     Player& player() const { return workspace().player; }

@@ -160,15 +160,16 @@ private:
         const double axisHeight = axis ? 1.5 * canvas.em : 0;
         const double band = std::min((area.height() - axisHeight) / count, (1.6 + (1.5 * perBand)) * canvas.em);
         const double thickness = band * barShare / perBand;
-        canvas.em = std::min(canvas.em, perBand > 1 ? thickness * 1.05 : band / 1.2);
+        canvas.em = std::min(canvas.em * (axis ? 1 : 0.9), perBand > 1 ? thickness * 1.05 : band / 1.2);
         double nameWidth = 0;
         for (const auto& category : chart.categories) {
             nameWidth = std::min(std::max(nameWidth, canvas.width(category.name, {})), area.width() * 0.42);
         }
         double labelWidth = canvas.width("999.9 MiB", valueType);
         for (const auto& point : chart.series | std::views::transform(&Chart::Series::points) | std::views::join) {
-            labelWidth =
-                std::max(labelWidth, canvas.width(Cell(chart.unit, point.value).show() + "  " + point.note, valueType));
+            labelWidth = std::max(labelWidth, canvas.width(Cell(chart.unit, point.value).show() +
+                                                               (point.note.empty() ? "" : "  " + point.note),
+                                                           valueType));
         }
         const double gap = 0.6 * canvas.em;
         const QRectF plot(QPointF(area.left() + nameWidth + gap, area.top()),

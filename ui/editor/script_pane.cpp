@@ -6,6 +6,7 @@
 #include <QAction>
 #include <QFileDialog>
 #include <QMessageBox>
+#include <QScrollBar>
 
 namespace crossings::ui {
 namespace {
@@ -78,6 +79,11 @@ void ScriptPane::load(const Path& path, std::string_view source, bool writable) 
     writable_ = writable;
     onDisk_ = source;
     editor_->setPlainText(editorText(source));
+    // A lesson's point is in its first function, and the imports above it would fill a small pane.
+    if (const QTextCursor first = editor_->document()->find("def job("); !writable && !first.isNull()) {
+        QTimer::singleShot(0, editor_,
+                           [this, line = first.blockNumber()] { editor_->verticalScrollBar()->setValue(line); });
+    }
     editor_->document()->setModified(false);
     recovery_.forget();
     noticeBar_->hide();

@@ -175,8 +175,8 @@ Curve MapLayout::curveOf(const trace::Route& route) const {
 std::pair<QPointF, double> MapLayout::labelOf(Boundary boundary) const {
     const Row& row = rows.front();
     const double leftRoom = networkX - driver.right() - (0.4 * em);
-    const double pipeX = (row.executor.right() + row.disk.right()) / 2;
-    const double pipeRoom = row.disk.right() - row.executor.right();
+    const double pipeX = (row.executor.right() + row.worker.left() - (0.5 * em)) / 2;
+    const double pipeRoom = row.worker.left() - row.executor.right() - (1.5 * em);
     const int port = portOf(boundary);
     switch (boundary) {
     case Boundary::FromDriverPython:
@@ -191,7 +191,7 @@ std::pair<QPointF, double> MapLayout::labelOf(Boundary boundary) const {
         return {
             {(row.executor.right() + row.disk.left()) / 2,
              rows.size() == 2 ? (row.executor.bottom() + rows[1].executor.top()) / 2 : rows.back().disk.center().y()},
-            row.disk.left() - row.executor.right() + (rows.size() == 2 ? 4 * em : 0)};
+            row.disk.left() - row.executor.right() + (rows.size() == 2 ? 2 * em : 0)};
     case Boundary::Spill:
         return {{row.worker.center().x() + (roomy ? 0 : 1.5 * em), row.disk.center().y()}, row.worker.width()};
     case Boundary::Cache:

@@ -46,10 +46,11 @@ std::vector<Lane> lanesOf(const Scene& scene, const MapLayout& layout) {
 
 void paintLane(const Canvas& canvas, const MapLayout& layout, const Lane& lane, bool anySelected) {
     const Curve curve = layout.curveOf(lane.route);
-    const double width = std::max(layout.widestPath * lane.width / 32, layout.em * (lane.selected ? 0.22 : 0.12));
+    const double width = std::max(layout.widestPath * lane.width / (lane.route.boundary == Boundary::Cache ? 56 : 32),
+                                  layout.em * (lane.selected ? 0.22 : 0.12));
     const double opacity = lane.selected                                      ? 0.95
                            : anySelected                                      ? 0.2
-                           : lane.width > 0 || canvas.scene.replay->isEmpty() ? 0.62
+                           : lane.width > 0 || canvas.scene.replay->isEmpty() ? (canvas.theme.dark ? 0.82 : 0.62)
                                                                               : 0.3;
     const QColor color = faded(colorOf(lane.route.boundary), opacity);
     // The stroke stops where the arrow's head begins, so that the two do not darken each other.
@@ -82,7 +83,19 @@ void paintBackdrop(const Canvas& canvas, const MapLayout& layout, const std::vec
     }
 }
 
-void paintLabels(Canvas& canvas, const MapLayout& layout) {
+struct Placed {
+    analysis::Parcel parcel;
+    QRectF area;
+    Canvas::Type type;
+    std::string label;
+};
+
+bool isCovered(const QRectF& area, const std::vector<Placed>& parcels) {
+    return std::ranges::any_of(parcels, [&](auto& one) { return !one.label.empty() && one.area.intersects(area); });
+}
+
+/// A name gives way while a parcel passes over it.
+void paintLabels(Canvas& canvas, const MapLayout& layout, const std::vector<Placed>& parcels) {
     const double em = layout.em;
     const Canvas::Type type{.size = 0.86, .bold = true, .align = Qt::AlignHCenter};
     for (const auto& term : analysis::boundaryTerms()) {
@@ -92,13 +105,21 @@ void paintLabels(Canvas& canvas, const MapLayout& layout) {
         }
         std::string label = term.name;
         const Bytes bytes = canvas.scene.recording().totals[term.boundary].at(canvas.scene.time()).bytes;
-        if (bytes > 0 && canvas.width(label + "  999.9 MiB", type) + (0.8 * em) <= room) {
-            label += "  " + showBytes(bytes);
+        // A label stands on one executor's path, but its figure is for all of them. Those in a column show theirs
+        // together.
+        const bool besideDriver = centre.x() == layout.driver.right();
+        const std::string scope = besideDriver || layout.rows.size() == 1 ? "" : " in all";
+        if (bytes > 0 &&
+            canvas.width((besideDriver ? "broadcast  999 MiB" : "from Python  999 MiB") + scope, type) + (0.8 * em) <=
+                room) {
+            label += "  " + showBytes(bytes) + scope;
         }
         const double wide = canvas.width(label, type) + (0.8 * em);
-        const bool besideDriver = centre.x() == layout.driver.right();
         const QRectF pill(besideDriver ? centre.x() + (0.9 * em) : centre.x() - (wide / 2), centre.y() - (0.66 * em),
                           wide, 1.32 * em);
+        if (isCovered(pill, parcels)) {
+            continue;
+        }
         const bool selected = canvas.scene.selection.has(term.boundary);
         canvas.box(pill, selected ? canvas.theme.highlight : canvas.theme.card, colorOf(term.boundary), 0.66, 0.1 * em);
         canvas.text(pill, label, type);
@@ -117,15 +138,9 @@ bool isSelected(const Focus& selection, int index, const trace::Crossing& crossi
 }
 
 /// A parcel whose label would cover another's travels as a dot.
-void paintParcels(Canvas& canvas, const MapLayout& layout) {
+std::vector<Placed> placeParcels(const Canvas& canvas, const MapLayout& layout) {
     const Scene& scene = canvas.scene;
     const double em = layout.em;
-    struct Placed {
-        analysis::Parcel parcel;
-        QRectF area;
-        Canvas::Type type;
-        std::string label;
-    };
     std::vector<Placed> placed;
     for (const auto& parcel : analysis::parcelsAt(scene.recording(), scene.replay->story(), scene.position)) {
         const auto& crossing = scene.recording().crossings[parcel.crossing];
@@ -140,14 +155,19 @@ void paintParcels(Canvas& canvas, const MapLayout& layout) {
                     showBytes(crossing.bytes)};
         next.area.setSize({canvas.width(next.label, next.type) + em, 1.65 * em * next.type.size});
         next.area.moveCenter(centre);
-        if (std::ranges::any_of(
-                placed, [&](auto& other) { return !other.label.empty() && other.area.intersects(next.area); })) {
+        if (isCovered(next.area, placed)) {
             next.label.clear();
             next.area = {centre - QPointF(0.4 * em, 0.4 * em), QSizeF(0.8 * em, 0.8 * em)};
         }
         placed.push_back(std::move(next));
     }
     std::ranges::stable_partition(placed, [](const Placed& one) { return one.label.empty(); });
+    return placed;
+}
+
+void paintParcels(Canvas& canvas, const std::vector<Placed>& placed) {
+    const Scene& scene = canvas.scene;
+    const double em = canvas.em;
     for (const auto& [parcel, area, type, label] : placed) {
         const auto& crossing = scene.recording().crossings[parcel.crossing];
         const bool selected = isSelected(scene.selection, parcel.crossing, crossing);
@@ -197,8 +217,9 @@ public:
              lanes | std::views::filter(isInsideExecutor) | std::views::take(layout.roomy ? lanes.size() : 0)) {
             paintLane(canvas, layout, lane, canvas.scene.selection.boundaries.any());
         }
-        paintLabels(canvas, layout);
-        paintParcels(canvas, layout);
+        const auto parcels = placeParcels(canvas, layout);
+        paintLabels(canvas, layout, parcels);
+        paintParcels(canvas, parcels);
     }
 
 private:

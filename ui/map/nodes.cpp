@@ -142,7 +142,8 @@ private:
         frame(row.executor, "Runs tasks, and holds cached partitions and broadcast pieces. On Spark it is a JVM.",
               !running.empty());
         const std::string name = cluster_.local ? "Executor (local)" : text("Executor {}", index);
-        const double top = layout_.roomy ? 0.4 : (row.executor.height() / em_ * 0.34) - 0.65;
+        const bool middling = row.executor.height() >= 4.4 * em_;
+        const double top = middling ? 0.4 : (row.executor.height() / em_ * 0.34) - 0.65;
         c_.text(lineIn(row.executor, top), name, layout_.roomy ? heading : Canvas::Type{.size = 0.92, .bold = true});
         tasks(layout_.roomy ? lineIn(row.executor, 1.85, 2.4) : lineIn(row.executor, top).adjusted(5.6 * em_, 0, 0, 0),
               running);
@@ -152,11 +153,12 @@ private:
         const Count blocks = known ? recording_.executors[index].cachedBlocks.at(time_) : 0;
         const Bytes stored = gauge(Gauge::StorageMemory, {Site::Executor, index}).value_or(0);
         const Bytes working = gauge(Gauge::ExecutionMemory, {Site::Executor, index}).value_or(0);
+        const std::string usage =
+            known ? text("{} of {}", showBytes(stored + working), showBytes(cluster_.pool)) : "Memory";
         QRectF track = row.cache;
         if (layout_.roomy) {
             const QRectF line = lineIn(row.executor, (row.executor.height() / em_ / 2) - 0.45, 2.2);
-            c_.text(line, known ? text("{} of {}", showBytes(stored + working), showBytes(cluster_.pool)) : "Memory",
-                    {.size = 0.84, .muted = true});
+            c_.text(line, usage, {.size = 0.84, .muted = true});
             track = {line.left(), line.bottom(), line.width(), 0.55 * em_};
             const bool selected = c_.scene.selection.has(Boundary::Cache);
             c_.box(row.cache, faded(colorOf(Boundary::Cache), blocks > 0 ? 0.32 : 0.12),
@@ -164,6 +166,9 @@ private:
             c_.text(row.cache, blocks > 0 ? text("cache: {} · {}", showCount(blocks), showBytes(cached)) : "cache",
                     {.size = 0.86, .bold = true, .align = Qt::AlignHCenter});
             c_.spots.push_back({row.cache, Focus::on(Boundary::Cache)});
+        } else if (middling) {
+            c_.text({track.left(), track.top() - (1.35 * em_), track.width(), 1.3 * em_}, usage,
+                    {.size = 0.84, .muted = true});
         }
         bar(track, cluster_.pool,
             {{std::min(cached, stored), colorOf(Boundary::Cache)},

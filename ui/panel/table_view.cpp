@@ -4,29 +4,19 @@
 
 #include <QHeaderView>
 #include <QKeyEvent>
+#include <QScrollBar>
 
 namespace crossings::ui {
 
 using analysis::Unit;
 
 void TableModel::setTable(analysis::Table table, const analysis::Focus& selection, const QColor& highlight) {
-    // Growing in place keeps the view's scroll position and cursor.
-    const bool reshaped = table.columns.size() != table_.columns.size() || table.size < table_.size;
-    const bool grown = !reshaped && table.size > table_.size;
-    if (reshaped) {
-        beginResetModel();
-    } else if (grown) {
-        beginInsertRows({}, int(table_.size), int(table.size) - 1);
-    }
+    beginResetModel();
     table_ = std::move(table);
     selection_ = selection;
     highlight_ = highlight;
     arrangeRows();
-    if (reshaped) {
-        endResetModel();
-    } else if (grown) {
-        endInsertRows();
-    }
+    endResetModel();
 }
 
 void TableModel::sort(int column, Qt::SortOrder order) {
@@ -121,18 +111,22 @@ TableView::TableView(Player& player, const QString& name, TableSource source, St
             player_.select(focus);
         }
     };
-    connect(this, &QTableView::clicked, this, choose);
+    connect(this, &QTableView::pressed, this, choose);
     connect(this, &QTableView::activated, this, choose);
     connect(&player, &Player::shown, this, [this] { model_.setTable({}); }); // its rows refer to the run before
     player.follow(this, [this] { refresh(); });
 }
 
 void TableView::refresh() {
+    const auto [row, column] = std::pair(currentIndex().row(), currentIndex().column());
+    const auto [down, across] = std::pair(verticalScrollBar()->value(), horizontalScrollBar()->value());
     model_.setTable(source_(player_.scene()), player_.selection(), player_.theme().highlight);
     horizontalHeader()->setVisible(model_.rowCount() > 0);
     fitColumns();
-    horizontalHeader()->viewport()->update();
-    viewport()->update();
+    executeDelayedItemsLayout();
+    selectionModel()->setCurrentIndex(model_.index(row, column), QItemSelectionModel::NoUpdate);
+    verticalScrollBar()->setValue(down);
+    horizontalScrollBar()->setValue(across);
 }
 
 void TableView::fitColumns() {

@@ -7,28 +7,31 @@ from pyspark import SparkFiles
 from pyspark.sql import SparkSession
 
 
-def job(sc, rows, partitions):
-    home = SparkFiles.getRootDirectory()
-    ids = sc.range(rows, numSlices=partitions)
-    ids.map(sentence).saveAsTextFile(home + "/in")
+def job(sc, rows, parts):
+    path = SparkFiles.get("text")
+    ids = sc.range(0, rows, 1, parts)
+    ids.map(sentence).saveAsTextFile(path)
 
-    lines = sc.textFile(home + "/in").collect()
-    counts = Counter(" ".join(lines).split())
+    lines = sc.textFile(path).collect()
+    counts = Counter(
+        " ".join(lines).split()
+    )
     del counts["the"]
     print("words:", len(counts))
 
 
 def sentence(n):
-    words = (f"w{n * i % 997}" for i in range(1, 9))
+    words = (
+        f"w{n * i % 997}"
+        for i in range(1, 9)
+    )
     return "the " + " ".join(words)
 
 
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=20_000)
-    cli.add_argument(
-        "--partitions", type=int, default=4
-    )
+    cli.add_argument("--partitions", dest="parts", type=int, default=4)
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark.sparkContext, **knobs)

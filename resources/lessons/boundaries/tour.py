@@ -6,16 +6,18 @@ from pyspark import SparkFiles
 from pyspark.sql import SparkSession
 
 
-def job(sc, rows, partitions):
-    home = SparkFiles.getRootDirectory()
-    ids = sc.range(rows, numSlices=partitions)
-    ids.map(sentence).saveAsTextFile(home + "/in")
+def job(sc, rows, parts):
+    path = SparkFiles.get("text")
+    ids = sc.range(0, rows, 1, parts)
+    ids.map(sentence).saveAsTextFile(path)
 
-    lines = sc.textFile(home + "/in").cache()
-    stop = sc.broadcast({"the", "a", "of"})
+    lines = sc.textFile(path).cache()
+    stop = sc.broadcast({"the", "of"})
     counts = (
         lines.flatMap(str.split)
-        .filter(lambda w: w not in stop.value)
+        .filter(
+            lambda w: w not in stop.value
+        )
         .map(lambda w: (w, 1))
         .reduceByKey(lambda a, b: a + b)
     )
@@ -23,16 +25,17 @@ def job(sc, rows, partitions):
 
 
 def sentence(n):
-    words = (f"w{n * i % 997}" for i in range(1, 9))
+    words = (
+        f"w{n * i % 997}"
+        for i in range(1, 9)
+    )
     return "the " + " ".join(words)
 
 
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=20_000)
-    cli.add_argument(
-        "--partitions", type=int, default=4
-    )
+    cli.add_argument("--partitions", dest="parts", type=int, default=4)
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark.sparkContext, **knobs)

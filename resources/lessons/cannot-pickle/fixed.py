@@ -6,9 +6,9 @@ import threading
 from pyspark.sql import SparkSession
 
 
-def job(sc, rows, partitions):
+def job(sc, rows, parts):
     meter = Meter()
-    ids = sc.range(rows, numSlices=partitions)
+    ids = sc.range(0, rows, 1, parts)
     step = meter.step
     moved = ids.map(lambda n: n + step)
     print("total:", moved.sum())
@@ -31,9 +31,7 @@ class Log:
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=1_000)
-    cli.add_argument(
-        "--partitions", type=int, default=4
-    )
+    cli.add_argument("--partitions", dest="parts", type=int, default=4)
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark.sparkContext, **knobs)

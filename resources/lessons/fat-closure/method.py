@@ -6,9 +6,9 @@ import random
 from pyspark.sql import SparkSession
 
 
-def job(sc, scale, partitions):
+def job(sc, scale, parts):
     desk = Desk(scale)
-    ids = sc.range(20_000, numSlices=partitions)
+    ids = sc.range(0, 20_000, 1, parts)
     quotes = ids.map(desk.quote)
     print("total:", round(quotes.sum()))
 
@@ -17,10 +17,13 @@ class Desk:
     def __init__(self, scale):
         rng = random.Random(1)
         self.tariffs = [
-            rng.random() for _ in range(50_000 * scale)
+            rng.random()
+            for _ in range(150_000 * scale)
         ]
         # No task reads this.
-        self.archive = rng.randbytes(4_000_000 * scale)
+        self.archive = rng.randbytes(
+            8_000_000 * scale
+        )
 
     def quote(self, n):
         return self.tariffs[n]
@@ -29,9 +32,7 @@ class Desk:
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--scale", type=int, default=1)
-    cli.add_argument(
-        "--partitions", type=int, default=8
-    )
+    cli.add_argument("--partitions", dest="parts", type=int, default=8)
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark.sparkContext, **knobs)

@@ -6,10 +6,10 @@ from operator import add
 from pyspark.sql import SparkSession
 
 
-def job(sc, rows, shops, partitions):
-    ids = sc.range(rows, numSlices=partitions)
+def job(sc, rows, shops, parts):
+    ids = sc.range(0, rows, 1, parts)
     sales = ids.map(
-        lambda n: (n % shops, n * 7919 % 9973)
+        lambda n: (n % shops, n % 9973)
     )
     totals = sales.reduceByKey(add)
     answer = dict(totals.collect())
@@ -18,13 +18,9 @@ def job(sc, rows, shops, partitions):
 
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
-    cli.add_argument(
-        "--rows", type=int, default=200_000
-    )
+    cli.add_argument("--rows", type=int, default=200_000)
     cli.add_argument("--shops", type=int, default=100)
-    cli.add_argument(
-        "--partitions", type=int, default=4
-    )
+    cli.add_argument("--partitions", dest="parts", type=int, default=4)
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark.sparkContext, **knobs)

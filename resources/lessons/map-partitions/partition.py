@@ -6,27 +6,30 @@ import sqlite3
 from pyspark.sql import SparkSession
 
 
-def job(sc, rows, partitions):
+def job(sc, rows, parts):
     opened = sc.accumulator(0)
 
     def double(ns):
         db = sqlite3.connect(":memory:")
         opened.add(1)
         for n in ns:
-            found = db.execute("select 2 * ?", [n])
+            found = db.execute(
+                "select 2 * ?", [n]
+            )
             yield found.fetchone()[0]
 
-    ids = sc.range(rows, numSlices=partitions)
-    print("total:", ids.mapPartitions(double).sum())
+    ids = sc.range(0, rows, 1, parts)
+    print(
+        "total:",
+        ids.mapPartitions(double).sum(),
+    )
     print("connections:", opened.value)
 
 
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=2_000)
-    cli.add_argument(
-        "--partitions", type=int, default=8
-    )
+    cli.add_argument("--partitions", dest="parts", type=int, default=8)
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark.sparkContext, **knobs)

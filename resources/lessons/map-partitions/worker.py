@@ -7,15 +7,17 @@ import pool
 from pyspark.sql import SparkSession
 
 
-def job(sc, rows, partitions):
+def job(sc, rows, parts):
     opened = sc.accumulator(0)
 
     def double(n):
         db = pool.connection(opened)
-        found = db.execute("select 2 * ?", [n])
+        found = db.execute(
+            "select 2 * ?", [n]
+        )
         return found.fetchone()[0]
 
-    ids = sc.range(rows, numSlices=partitions)
+    ids = sc.range(0, rows, 1, parts)
     print("total:", ids.map(double).sum())
     print("connections:", opened.value)
 
@@ -23,9 +25,7 @@ def job(sc, rows, partitions):
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=2_000)
-    cli.add_argument(
-        "--partitions", type=int, default=8
-    )
+    cli.add_argument("--partitions", dest="parts", type=int, default=8)
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark.sparkContext, **knobs)
