@@ -15,6 +15,10 @@ dependencies:
   - libgl-devel
   - libboost-devel
   - capnproto
+  - libarrow
+  - icu
+  - libparquet
+  - openssl
   - lz4-c
   - xxhash
   - cli11
@@ -24,6 +28,8 @@ dependencies:
   - python=3.13
   - cloudpickle
   - numpy
+  - pandas<3
+  - pyarrow
   - ffmpeg
   - font-ttf-opensans
   - font-ttf-source-code-pro

@@ -166,8 +166,8 @@ std::vector<Finding> findings(const trace::Recording& recording, Time time) {
         add(inClosure(*closure));
     }
     for (const auto& warning : trace::until(recording.warnings, time)) {
-        add(Finding{warning.kind, warning.message + (warning.message.ends_with('.') ? "" : "."),
-                    "Make the data on the executors, read it from storage, or broadcast it.", warning.line},
+        add(Finding{warning.kind, warning.message + (warning.message.ends_with('.') ? "" : "."), warning.fix,
+                    warning.line},
             warning.stage);
     }
     for (const auto& [id, stage] : recording.stages) {

@@ -63,12 +63,12 @@ void OutputFile::check() {
     }
 }
 
-Draft::Draft(const Path& target) : target_(target), path_(target) {
+Draft::Draft(const Path& target, Of kind) : target_(target), path_(target) {
     if (isDevice(target)) {
         return;
     }
     std::error_code ignored;
-    if (fs::is_directory(target, ignored)) {
+    if (kind == Of::File && fs::is_directory(target, ignored)) {
         fail("Cannot write {}: it is a folder", target.string());
     }
     if (fs::is_symlink(target, ignored)) {
@@ -91,7 +91,12 @@ void Draft::commit() {
         return;
     }
     std::error_code error;
-    if (const auto old = fs::status(target_, error); !error) {
+    const auto old = fs::status(target_, error);
+    if (fs::exists(old) && fs::is_directory(path_)) {
+        platform::swapPaths(path_, target_); // the old one is then removed as the draft
+        return;
+    }
+    if (fs::exists(old)) {
         fs::permissions(path_, old.permissions(), error);
     }
     fs::rename(path_, target_, error);

@@ -36,7 +36,8 @@ private:
 /// otherwise, so a failure never harms what was there.
 class Draft {
 public:
-    explicit Draft(const Path& target);
+    enum class Of : std::uint8_t { File, Folder };
+    explicit Draft(const Path& target, Of kind = Of::File);
     Draft(const Draft&) = delete;
     Draft& operator=(const Draft&) = delete;
     ~Draft();

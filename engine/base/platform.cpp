@@ -248,6 +248,12 @@ std::string signalName(int signal) {
     return text("signal {}, {}", signal, strsignal(signal));
 }
 
+void swapPaths(const Path& one, const Path& other) {
+    if (renameat2(AT_FDCWD, one.c_str(), AT_FDCWD, other.c_str(), RENAME_EXCHANGE) != 0) {
+        fail("Cannot replace {}: {}", other.string(), std::strerror(errno));
+    }
+}
+
 std::string ownedName(std::string_view prefix) {
     return text("{}{}-", prefix, getpid());
 }

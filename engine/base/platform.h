@@ -76,6 +76,8 @@ private:
 
 std::string signalName(int signal);
 
+/// In one step, so that neither name is ever missing.
+void swapPaths(const Path& one, const Path& other);
 /// The start of a temporary name that says which process it belongs to.
 std::string ownedName(std::string_view prefix);
 /// Removes what has such a name in `folder`, if its process has died.

@@ -41,6 +41,17 @@ constexpr auto modelled = std::to_array<Known>({
     {"spark.rpc.message.maxSize", "128", "The largest task description, in MiB."},
     {"spark.shuffle.compress", "true", "Compress shuffle files with LZ4."},
     {"spark.shuffle.sort.bypassMergeThreshold", "200", "Above this many reducers, a shuffle takes execution memory."},
+    {"spark.sql.adaptive.enabled", "false", "Adaptive execution is never used here."},
+    {"spark.sql.ansi.enabled", "true", "Overflows and bad casts are errors. Only true is supported."},
+    {"spark.sql.autoBroadcastJoinThreshold", "10485760",
+     "A join's side is broadcast if it is guessed to be no larger; -1 for never."},
+    {"spark.sql.caseSensitive", "false", "Names match whatever their case. Only false is supported."},
+    {"spark.sql.execution.arrow.maxRecordsPerBatch", "10000", "Rows in each Arrow batch."},
+    {"spark.sql.execution.arrow.pyspark.enabled", "false", "toPandas uses Arrow, not pickled rows."},
+    {"spark.sql.execution.python.udf.maxRecordsPerBatch", "100", "Rows in each pickle for a row UDF."},
+    {"spark.sql.execution.pythonUDF.arrow.enabled", "false", "udf uses Arrow unless told not to."},
+    {"spark.sql.session.timeZone", "", "For timestamps as text; the machine's own if unset."},
+    {"spark.sql.shuffle.partitions", "200", "Partitions after a DataFrame's shuffle."},
     {"spark.submit.pyFiles", "", "Files put on the Python path of the driver and workers."},
     {"spark.task.maxDirectResultSize", "1m", "A larger result is fetched by the driver, not sent to it."},
     {"spark.task.maxFailures", "4", "Attempts at a task before its stage is aborted; 1 with a local master."},
@@ -68,7 +79,18 @@ constexpr std::array refused{"spark.hadoop.textinputformat.",
                              "spark.hadoop.validateOutputSpecs",
                              "spark.executorEnv.",
                              "spark.files",
-                             "spark.archives"};
+                             "spark.archives",
+                             "spark.sql.legacy.",
+                             "spark.sql.mapKeyDedupPolicy",
+                             "spark.sql.decimalOperations.",
+                             "spark.sql.timestampType",
+                             "spark.sql.pyspark.",
+                             "spark.sql.files.ignore",
+                             "spark.sql.parquet.mergeSchema",
+                             "spark.sql.parquet.binaryAsString",
+                             "spark.sql.execution.pandas.",
+                             "spark.sql.execution.pyspark.binaryAsBytes",
+                             "spark.sql.retainGroupColumns"};
 
 const Known* findModelled(std::string_view name) {
     const auto* found = std::ranges::find(modelled, name, &Known::name);
@@ -207,7 +229,20 @@ Config resolve(const Settings& settings) {
         .compressCache = read.flag("spark.rdd.compress"),
         .compressBroadcast = read.flag("spark.broadcast.compress"),
         .reuseWorkers = read.flag("spark.python.worker.reuse"),
+        .shufflePartitions = read.count("spark.sql.shuffle.partitions", 1, 1'000'000),
+        .broadcastJoinThreshold = read.string("spark.sql.autoBroadcastJoinThreshold") == "-1"
+                                      ? -1
+                                      : read.size("spark.sql.autoBroadcastJoinThreshold"),
+        .timeZone = read.string("spark.sql.session.timeZone"),
+        .arrowBatchRows = read.count("spark.sql.execution.arrow.maxRecordsPerBatch", 1, 100'000'000),
+        .pickleBatchRows = read.count("spark.sql.execution.python.udf.maxRecordsPerBatch", 1, 100'000'000),
     };
+    for (const auto& [name, only] :
+         {std::pair("spark.sql.ansi.enabled", true), std::pair("spark.sql.caseSensitive", false)}) {
+        if (read.flag(name) != only) {
+            fail("The setting {} could change this script's answers, and Crossings supports only {}.", name, only);
+        }
+    }
     applyMaster(config);
     if (config.executors > maxExecutors || Count{config.executors} * config.cores > maxSlots) {
         fail("Crossings runs at most {} executors and {} task slots in all, but the settings ask for {} of {}.",
@@ -255,12 +290,13 @@ std::vector<std::string> notices(const Settings& settings) {
     for (const auto& [name, value] : settings) {
         if (name == "spark.master" && isRemote(value)) {
             lines.emplace_back("spark.master names a real cluster; the script runs on the built-in one instead.");
-        } else if (findModelled(name) != nullptr) {
+        } else if (findModelled(name) != nullptr &&
+                   (name != "spark.sql.adaptive.enabled" || lowered(value) == "false")) {
             continue;
+        } else if (const auto meant = nearest(name, names); meant && *meant != name) {
+            lines.push_back(text("The setting {} is unknown and was ignored. Did you mean {}?", name, *meant));
         } else if (isInert(name)) {
             idle.push_back(name);
-        } else if (const auto meant = nearest(name, names)) {
-            lines.push_back(text("The setting {} is unknown and was ignored. Did you mean {}?", name, *meant));
         } else if (name.starts_with("spark.")) {
             lines.push_back(text("The setting {} is unknown here and was ignored.", name));
         }

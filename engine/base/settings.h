@@ -38,6 +38,12 @@ struct Config {
     bool compressCache = true;
     bool compressBroadcast = true;
     bool reuseWorkers = true;
+    // These may change while a script runs.
+    int shufflePartitions = 0;
+    Bytes broadcastJoinThreshold = 0;
+    std::string timeZone; ///< Empty for the machine's own.
+    int arrowBatchRows = 0;
+    int pickleBatchRows = 0;
 };
 
 /// Throws an Error that names a setting that is malformed, or that could change an answer and is not modelled.

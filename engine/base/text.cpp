@@ -5,7 +5,6 @@
 #include <ranges>
 
 namespace crossings {
-namespace {
 
 std::size_t editDistance(std::string_view from, std::string_view to) {
     std::vector<std::size_t> row(to.size() + 1);
@@ -19,8 +18,6 @@ std::size_t editDistance(std::string_view from, std::string_view to) {
     }
     return row.back();
 }
-
-} // namespace
 
 std::string formatArguments(std::string_view format, std::format_args arguments) {
     return std::vformat(format, arguments);

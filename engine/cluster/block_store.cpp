@@ -12,7 +12,7 @@ BlockStore::BlockStore(int executor, const Config& config, Path folder, trace::I
     : executor_(executor), config_(config), folder_(std::move(folder)), inbox_(inbox) {
     std::filesystem::create_directories(folder_);
     for (const Gauge gauge : {Gauge::StorageMemory, Gauge::ExecutionMemory, Gauge::DiskUsed}) {
-        inbox_.post(trace::Gauged{.gauge = gauge, .place = {Site::Executor, executor_}});
+        post(trace::Gauged{.gauge = gauge, .place = {Site::Executor, executor_}});
     }
 }
 
@@ -25,7 +25,7 @@ void BlockStore::countDisk(Bytes change) {
     const std::scoped_lock lock(mutex_);
     if (change != 0) {
         disk_ += change;
-        inbox_.post(trace::Gauged{.gauge = Gauge::DiskUsed, .place = {Site::Executor, executor_}, .bytes = disk_});
+        post(trace::Gauged{.gauge = Gauge::DiskUsed, .place = {Site::Executor, executor_}, .bytes = disk_});
     }
 }
 
@@ -163,9 +163,16 @@ std::shared_ptr<const Block> BlockStore::find(BlockId id) {
     return found->second.block;
 }
 
-bool BlockStore::holds(BlockId id) {
+void BlockStore::removeFile(const Path& file, Bytes size) {
+    std::error_code ignored;
+    std::filesystem::remove(file, ignored);
+    countDisk(-size);
+}
+
+std::optional<Bytes> BlockStore::sizeOf(BlockId id) {
     const std::scoped_lock lock(mutex_);
-    return entries_.contains(id);
+    const auto found = entries_.find(id);
+    return found == entries_.end() ? std::nullopt : std::optional(found->second.block->size);
 }
 
 void BlockStore::removeAll(BlockId::Kind kind, int owner) {
@@ -174,8 +181,7 @@ void BlockStore::removeAll(BlockId::Kind kind, int owner) {
     for (auto entry = entries_.lower_bound({kind, owner, 0}); entry != end; entry = entries_.erase(entry)) {
         const Block& block = *entry->second.block;
         if (block.onDisk()) {
-            std::filesystem::remove(block.file);
-            countDisk(-block.size);
+            removeFile(block.file, block.size);
         } else {
             storage_.at(block.level.offHeap) -= block.size;
         }
@@ -193,7 +199,7 @@ void BlockStore::report(BlockId id, BlockChange change, const Block* block) {
     if (id.kind == BlockId::Kind::Partition) {
         const Bytes size = block != nullptr ? block->size : 0;
         const Bytes onDisk = block != nullptr && block->onDisk() ? size : 0;
-        inbox_.post(trace::BlockChanged{{}, change, id.owner, id.index, executor_, size - onDisk, onDisk});
+        post(trace::BlockChanged{{}, change, id.owner, id.index, executor_, size - onDisk, onDisk});
     }
 }
 
@@ -201,10 +207,19 @@ void BlockStore::reportMemory() {
     const auto before = std::exchange(reported_, {storage_[0], execution_});
     const trace::Place place{Site::Executor, executor_};
     if (before.first != storage_[0]) {
-        inbox_.post(trace::Gauged{.gauge = Gauge::StorageMemory, .place = place, .bytes = storage_[0]});
+        post(trace::Gauged{.gauge = Gauge::StorageMemory, .place = place, .bytes = storage_[0]});
     }
-    if (before.second != execution_) {
-        inbox_.post(trace::Gauged{.gauge = Gauge::ExecutionMemory, .place = place, .bytes = execution_});
+    if (before.second != execution_ && (execution_ == 0 || std::abs(execution_ - before.second) < config_.pool / 100)) {
+        reported_.second = execution_ == 0 ? 0 : before.second; // a growing sort would otherwise report each batch
+    }
+    if (before.second != reported_.second) {
+        post(trace::Gauged{.gauge = Gauge::ExecutionMemory, .place = place, .bytes = execution_});
+    }
+}
+
+void BlockStore::post(trace::Event event) {
+    if (!silent_) {
+        inbox_.post(std::move(event));
     }
 }
 

@@ -46,6 +46,7 @@ public:
     const Path& folder() const { return folder_; }
     Path newFile(std::string_view kind);
     void countDisk(Bytes change);
+    void removeFile(const Path& file, Bytes size);
 
     /// Evicts the least recently used blocks of other owners if that makes enough room.
     bool reserveStorage(BlockId wanted, StorageLevel level, Bytes bytes);
@@ -61,8 +62,10 @@ public:
     void reportRejected(BlockId id);
     /// Counts as a use.
     std::shared_ptr<const Block> find(BlockId id);
-    bool holds(BlockId id);
+    std::optional<Bytes> sizeOf(BlockId id);
+    bool holds(BlockId id) { return sizeOf(id).has_value(); }
     void removeAll(BlockId::Kind kind, int owner);
+    void stopReporting() { silent_ = true; }
     /// Held while a block is made, so that two tasks never compute the same one at once.
     std::mutex& writeLock(BlockId id);
 
@@ -77,6 +80,7 @@ private:
     void moveToDisk(Block& block);
     void report(BlockId id, trace::BlockChange change, const Block* block);
     void reportMemory();
+    void post(trace::Event event);
 
     int executor_;
     const Config& config_;
@@ -91,6 +95,7 @@ private:
     std::pair<Bytes, Bytes> reported_;
     Count uses_ = 0;
     Count files_ = 0;
+    bool silent_ = false;
 };
 
 /// A copy of the block's bytes, wherever they are.

@@ -15,7 +15,10 @@ void BlockWriter::add(const data::Batch& batch) {
     format_.serializer->write(batch, target);
     const Bytes encoded = std::ssize(target) - targetBefore;
     codec::packLz4Blocks(plain_, ready);
-    counts.push_back(batch.records);
+    if (counts.empty() || !format_.serializer->holdsRows() || counts.back() + batch.records > Count{data::batchRows}) {
+        counts.push_back(0);
+    }
+    counts.back() += batch.records;
     open_ = true;
     meter_->add(watch, {batch.records, encoded, std::ssize(ready) - readyBefore});
 }
@@ -32,12 +35,13 @@ void BlockWriter::finish() {
 
 data::Batches readBlock(std::streambuf& source, BlockFormat format, std::span<const Count> counts,
                         trace::Meter& meter) {
+    meter.setFormat(format.name());
     codec::Lz4BlockReader unpacked(source);
     std::streambuf& plain = format.compressed ? unpacked : source;
     trace::Meter::Amount before;
     for (std::size_t index = 0;; ++index) {
         const trace::Stopwatch watch;
-        auto batch = format.serializer->read(plain);
+        auto batch = format.serializer->read(plain, index < counts.size() ? counts[index] : 0);
         if (batch.has_value() != (index < counts.size())) {
             fail("A block holds other batches than were written to it.");
         }

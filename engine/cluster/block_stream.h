@@ -11,6 +11,12 @@ namespace crossings::cluster {
 struct BlockFormat {
     const data::Serializer* serializer;
     bool compressed;
+
+    trace::Format name() const {
+        return serializer->holdsRows()      ? trace::Format::UnsafeRow
+               : serializer->holdsColumns() ? trace::Format::CachedColumns
+                                            : trace::Format::Pickle;
+    }
 };
 
 /// The records in each batch of a block. Spark's formats do not hold them, so they are kept beside the bytes.
@@ -18,7 +24,9 @@ using RecordCounts = std::vector<Count>;
 
 class BlockWriter {
 public:
-    BlockWriter(BlockFormat format, trace::Meter& meter) : format_(format), meter_(&meter) {}
+    BlockWriter(BlockFormat format, trace::Meter& meter) : format_(format), meter_(&meter) {
+        meter.setFormat(format.name());
+    }
 
     void add(const data::Batch& batch);
     /// Ends the stream. More may be added afterwards, as a stream that follows it.

@@ -57,6 +57,14 @@ std::string assemble(TaskContext& task, int id) {
     return value;
 }
 
+Broadcast::Copy& copyOf(TaskContext& task, int id) {
+    const auto found = task.cluster.broadcasts.find(id);
+    if (found == task.cluster.broadcasts.end()) {
+        fail("Attempted to use Broadcast({}) after it was destroyed", id);
+    }
+    return found->second.copies[task.executor];
+}
+
 } // namespace
 
 void publish(Cluster& cluster, int id, std::string value, const trace::Stopwatch& since, trace::Cargo cargo, int line,
@@ -83,9 +91,11 @@ void withdraw(Cluster& cluster, int id, bool destroy) {
     cluster.removeEverywhere(BlockId::Kind::BroadcastPiece, id);
     for (auto&& [store, copy] : std::views::zip(cluster.stores, found->second.copies)) {
         copy.value.reset();
+        copy.object.reset();
         if (!copy.file.empty()) {
-            store.countDisk(-static_cast<Bytes>(std::filesystem::file_size(copy.file)));
-            std::filesystem::remove(std::exchange(copy.file, {}));
+            std::error_code ignored;
+            store.removeFile(copy.file, static_cast<Bytes>(std::filesystem::file_size(copy.file, ignored)));
+            copy.file.clear();
         }
     }
     if (destroy) {
@@ -94,7 +104,7 @@ void withdraw(Cluster& cluster, int id, bool destroy) {
 }
 
 const std::string& broadcastValue(TaskContext& task, int id) {
-    auto& copy = task.cluster.broadcasts.at(id).copies[task.executor];
+    auto& copy = copyOf(task, id);
     const std::scoped_lock lock(copy.fetching);
     if (!copy.value) {
         copy.value = assemble(task, id);
@@ -102,8 +112,19 @@ const std::string& broadcastValue(TaskContext& task, int id) {
     return *copy.value;
 }
 
+std::shared_ptr<const void>
+broadcastObject(TaskContext& task, int id,
+                const std::function<std::shared_ptr<const void>(const std::string&)>& build) {
+    auto& copy = copyOf(task, id);
+    const std::scoped_lock lock(copy.fetching);
+    if (!copy.object) {
+        copy.object = build(assemble(task, id));
+    }
+    return copy.object;
+}
+
 const Path& broadcastFile(TaskContext& task, int id) {
-    auto& copy = task.cluster.broadcasts.at(id).copies[task.executor];
+    auto& copy = copyOf(task, id);
     const std::scoped_lock lock(copy.fetching);
     if (copy.file.empty()) {
         OutputFile file(task.store().newFile("broadcast"));

@@ -14,5 +14,7 @@ void withdraw(Cluster& cluster, int id, bool destroy);
 /// Each fetches the pieces on the executor's first use, from the driver or from a peer that has them.
 const std::string& broadcastValue(TaskContext& task, int id);
 const Path& broadcastFile(TaskContext& task, int id);
+std::shared_ptr<const void>
+broadcastObject(TaskContext& task, int id, const std::function<std::shared_ptr<const void>(const std::string&)>& build);
 
 } // namespace crossings::cluster

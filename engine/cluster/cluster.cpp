@@ -24,6 +24,55 @@ std::vector<int> Cluster::holdersOf(BlockId id) {
     return holders;
 }
 
+std::optional<Bytes> Cluster::cachedSize(int dataset, int partitions) {
+    Bytes total = 0;
+    for (int partition = 0; partition < partitions; ++partition) {
+        const BlockId id{BlockId::Kind::Partition, dataset, partition};
+        const auto holders = holdersOf(id);
+        if (holders.empty()) {
+            return std::nullopt;
+        }
+        total += stores[holders[0]].sizeOf(id).value_or(0);
+    }
+    return total;
+}
+
+void Cluster::removeShuffle(int shuffle) {
+    if (const auto outputs = shuffles.extract(shuffle)) {
+        std::vector<Bytes> freed(stores.size());
+        for (const auto& output : outputs.mapped() | std::views::filter(&std::optional<MapOutput>::has_value)) {
+            std::error_code ignored;
+            std::filesystem::remove(output->file, ignored);
+            freed[output->executor] +=
+                output->segments.empty() ? 0 : output->segments.back().offset + output->segments.back().size;
+        }
+        for (auto&& [store, bytes] : std::views::zip(stores, freed)) {
+            store.countDisk(-bytes);
+        }
+    }
+}
+
+bool MemoryGrant::growTo(Bytes total) {
+    constexpr Bytes spare = 256 * KiB; // so that the pool is not asked for each batch
+    if (total <= held_) {
+        return true;
+    }
+    const Bytes more = total - held_ + spare;
+    if (!task_.store().reserveExecution(more, task_.executionMemory)) {
+        return false;
+    }
+    held_ += more;
+    task_.executionMemory += more;
+    task_.metrics.set(trace::Metric::PeakExecutionMemory,
+                      std::max(task_.executionMemory, *task_.metrics[trace::Metric::PeakExecutionMemory]));
+    return true;
+}
+
+void MemoryGrant::release() {
+    task_.executionMemory -= held_;
+    task_.store().releaseExecution(std::exchange(held_, 0));
+}
+
 void Cluster::removeEverywhere(BlockId::Kind kind, int owner) {
     for (BlockStore& store : stores) {
         store.removeAll(kind, owner);

@@ -28,7 +28,8 @@ struct Broadcast {
     struct Copy {
         std::mutex fetching;
         std::optional<std::string> value;
-        Path file; ///< Instead of `value`, for what a Python worker reads.
+        Path file;                          ///< Instead of `value`, for what a Python worker reads.
+        std::shared_ptr<const void> object; ///< Instead of `value`, for what the engine builds from it.
     };
     trace::Cargo cargo = trace::Cargo::BroadcastValue;
     int line = 0;
@@ -51,6 +52,9 @@ struct Cluster {
 
     bool shuffleIsComplete(int shuffle) const;
     std::vector<int> holdersOf(BlockId id);
+    /// Nothing unless every partition is cached.
+    std::optional<Bytes> cachedSize(int dataset, int partitions);
+    void removeShuffle(int shuffle);
     void removeEverywhere(BlockId::Kind kind, int owner);
     /// As Spark's messages name it.
     std::string executorName(int executor) const { return config.local ? "driver" : std::to_string(executor); }
@@ -73,12 +77,13 @@ struct TaskContext {
     int attempt = 0;
     trace::Metrics metrics{0};
     std::vector<std::string> accumulatorUpdates;
+    Bytes executionMemory = 0;
 
     BlockStore& store() const { return cluster.stores[executor]; }
     trace::Place at(trace::Site site) const { return {site, executor}; }
     trace::Meter meter(trace::Step step, trace::Boundary boundary, trace::Place from, trace::Place to, int line,
-                       trace::Cargo cargo = trace::Cargo::Rows) const {
-        return {cluster.inbox, {{}, step, boundary, cargo, from, to, task, stage, line}};
+                       trace::Cargo cargo = trace::Cargo::Rows, trace::Format format = trace::Format::Pickle) const {
+        return {cluster.inbox, {{}, step, boundary, cargo, from, to, task, stage, line, 0, 0, 0, {}, {}, format}};
     }
     /// For decoding that happens on the executor itself.
     trace::Meter decoding(trace::Boundary boundary, int line, trace::Cargo cargo = trace::Cargo::Rows) const {
@@ -89,6 +94,23 @@ struct TaskContext {
             throw Killed();
         }
     }
+};
+
+/// Execution memory that one operator holds.
+class MemoryGrant {
+public:
+    explicit MemoryGrant(TaskContext& task) : task_(task) {}
+    MemoryGrant(const MemoryGrant&) = delete;
+    MemoryGrant& operator=(const MemoryGrant&) = delete;
+    ~MemoryGrant() { release(); }
+
+    /// False if the task's share does not reach that far, and it is time to spill.
+    bool growTo(Bytes total);
+    void release();
+
+private:
+    TaskContext& task_;
+    Bytes held_ = 0;
 };
 
 /// Runs `action` when it goes out of scope, as when a task fails or a generator is dropped early.

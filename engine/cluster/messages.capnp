@@ -6,13 +6,13 @@ $Cxx.namespace("crossings::cluster::schema");
 
 struct Batch { bytes @0 :Data; records @1 :Int64; }
 
+struct FileSplit { path @0 :Text; offset @1 :Int64; length @2 :Int64; }
+
 struct Input {
   source @0 :Int32;
   partition @1 :Int32;
   batches @2 :List(Batch);
-  path @3 :Text;
-  offset @4 :Int64;
-  length @5 :Int64;
+  splits @3 :List(FileSplit);
 }
 
 struct TaskDescription {

@@ -67,9 +67,12 @@ std::string encode(const TaskDescription& description) {
         inputs[i].setSource(input.source);
         inputs[i].setPartition(input.partition);
         writeBatches(inputs[i].initBatches(input.batches.size()), input.batches);
-        inputs[i].setPath(input.path.c_str());
-        inputs[i].setOffset(input.offset);
-        inputs[i].setLength(input.length);
+        auto splits = inputs[i].initSplits(input.splits.size());
+        for (unsigned j = 0; j < splits.size(); ++j) {
+            splits[j].setPath(input.splits[j].path.c_str());
+            splits[j].setOffset(input.splits[j].offset);
+            splits[j].setLength(input.splits[j].length);
+        }
     }
     return flatten(message);
 }
@@ -80,8 +83,10 @@ TaskDescription decodeDescription(std::string_view message) {
     TaskDescription description{root.getTask(),    root.getStage(),  root.getPartition(),
                                 root.getAttempt(), root.getBinary(), root.getLine()};
     for (const auto input : root.getInputs()) {
-        description.inputs.push_back({input.getSource(), input.getPartition(), readBatches(input.getBatches()),
-                                      input.getPath().cStr(), input.getOffset(), input.getLength()});
+        description.inputs.push_back({input.getSource(), input.getPartition(), readBatches(input.getBatches())});
+        for (const auto split : input.getSplits()) {
+            description.inputs.back().splits.push_back({split.getPath().cStr(), split.getOffset(), split.getLength()});
+        }
     }
     return description;
 }

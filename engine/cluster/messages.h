@@ -5,14 +5,18 @@
 
 namespace crossings::cluster {
 
+struct FileSplit {
+    std::string path;
+    Bytes offset = 0;
+    Bytes length = 0;
+};
+
 /// What a task needs of one partition of a source: the data itself, or where in a file to find it.
 struct TaskInput {
     int source = 0;
     int partition = 0;
     std::vector<data::Batch> batches;
-    std::string path;
-    Bytes offset = 0;
-    Bytes length = 0;
+    std::vector<FileSplit> splits;
 };
 
 struct TaskDescription {

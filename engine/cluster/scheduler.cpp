@@ -97,7 +97,12 @@ private:
 
     void warn(std::string kind, const std::string& source, std::string message, int line, int stage) {
         cluster_.warn(text("WARN {}: {}", source, message));
-        cluster_.inbox.post(trace::Warned{{}, std::move(kind), std::move(message), line, idOf(stage)});
+        cluster_.inbox.post(trace::Warned{{},
+                                          std::move(kind),
+                                          std::move(message),
+                                          line,
+                                          idOf(stage),
+                                          "Make the data on the executors, read it from storage, or broadcast it."});
     }
 
     void startReadyStages() {

@@ -38,6 +38,7 @@ struct Counters {
     int jobs = 0;
     int stages = 0;
     int tasks = 0;
+    int nodes = 0;
 };
 
 /// Spark's DAGScheduler and TaskScheduler, on the calling thread. No task is left running on return.

@@ -10,7 +10,6 @@ using trace::Step;
 
 /// With few reducers Spark streams to a file for each and takes no execution memory; this is the buffer for that.
 constexpr Bytes bypassBuffer = 8 * MiB;
-constexpr Bytes reservationStep = 256 * KiB;
 
 std::string readRange(std::ifstream& file, Bytes offset, Bytes size) {
     std::string bytes;
@@ -32,10 +31,8 @@ public:
     ShuffleWriter& operator=(const ShuffleWriter&) = delete;
 
     ~ShuffleWriter() {
-        task_.store().releaseExecution(reserved_);
         if (runs_) {
-            std::error_code ignored;
-            std::filesystem::remove(runs_->path(), ignored);
+            task_.store().removeFile(runs_->path(), runs_->size());
         }
     }
 
@@ -46,8 +43,8 @@ public:
         const Bytes before = writer.heldBytes();
         writer.add(batch);
         held_ += writer.heldBytes() - before;
-        task_.metrics.add(Metric::ShuffleWriteRecords, 1);
-        if (bypass_ ? held_ > bypassBuffer : !reserve()) {
+        task_.metrics.add(Metric::ShuffleWriteRecords, shuffle_.serializer->holdsRows() ? batch.records : 1);
+        if (bypass_ ? held_ > bypassBuffer : !memory_.growTo(held_)) {
             writeRun();
         }
     }
@@ -92,20 +89,6 @@ private:
         std::vector<std::pair<Bytes, Bytes>> runs; ///< Offsets and sizes in the file of runs.
     };
 
-    bool reserve() {
-        if (held_ <= reserved_) {
-            return true;
-        }
-        const Bytes more = held_ - reserved_ + reservationStep;
-        if (!task_.store().reserveExecution(more, reserved_)) {
-            return false;
-        }
-        reserved_ += more;
-        task_.metrics.set(Metric::PeakExecutionMemory,
-                          std::max(reserved_, *task_.metrics[Metric::PeakExecutionMemory]));
-        return true;
-    }
-
     void writeRun() {
         if (!runs_) {
             runs_.emplace(task_.store().newFile("runs"));
@@ -131,8 +114,9 @@ private:
                 .add(watch, {0, held_, runs_->size() - start});
             task_.metrics.add(Metric::MemorySpilled, held_);
             task_.metrics.add(Metric::DiskSpilled, runs_->size() - start);
-            task_.store().releaseExecution(std::exchange(reserved_, 0));
+            memory_.release();
         }
+        task_.store().countDisk(runs_->size() - start);
         held_ = stillHeld;
     }
 
@@ -143,7 +127,7 @@ private:
     std::map<int, Bucket> buckets_;
     std::optional<OutputFile> runs_;
     Bytes held_ = 0;
-    Bytes reserved_ = 0;
+    MemoryGrant memory_{task_};
 };
 
 } // namespace
@@ -151,6 +135,7 @@ private:
 void writeShuffle(TaskContext& task, const Shuffle& shuffle, data::Batches input) {
     ShuffleWriter writer(task, shuffle);
     for (const data::Batch& batch : input) {
+        task.throwIfKilled();
         writer.add(batch);
     }
     task.cluster.shuffles.at(shuffle.id).at(task.partition) = writer.finish();
@@ -171,15 +156,16 @@ data::Batches readShuffle(TaskContext& task, Shuffle shuffle, int reducer) {
                 continue;
             }
             task.throwIfKilled();
-            const trace::Crossing kind{{},
-                                       Step::Copy,
-                                       Boundary::Shuffle,
-                                       trace::Cargo::Rows,
-                                       {Site::Disk, output.executor},
-                                       task.at(Site::Executor),
-                                       task.task,
-                                       task.stage,
-                                       shuffle.line};
+            trace::Crossing kind{{},
+                                 Step::Copy,
+                                 Boundary::Shuffle,
+                                 trace::Cargo::Rows,
+                                 {Site::Disk, output.executor},
+                                 task.at(Site::Executor),
+                                 task.task,
+                                 task.stage,
+                                 shuffle.line};
+            kind.format = BlockFormat{shuffle.serializer, false}.name();
             const trace::Stopwatch watch;
             auto file = openFile(output.file);
             fetched.emplace_back(readRange(file, segment->offset, segment->size), &segment->counts);
@@ -197,7 +183,8 @@ data::Batches readShuffle(TaskContext& task, Shuffle shuffle, int reducer) {
         for (const auto& [bytes, counts] : fetched) {
             for (data::Batch batch :
                  readBlock(bytes, {shuffle.serializer, task.cluster.config.compressShuffle}, *counts, decoding)) {
-                task.metrics.add(Metric::ShuffleReadRecords, 1);
+                task.throwIfKilled();
+                task.metrics.add(Metric::ShuffleReadRecords, shuffle.serializer->holdsRows() ? batch.records : 1);
                 co_yield std::move(batch);
             }
         }

@@ -48,7 +48,7 @@ public:
         out += batch.bytes;
     }
 
-    std::optional<data::Batch> read(std::streambuf& in) const override {
+    std::optional<data::Batch> read(std::streambuf& in, Count /*records*/) const override {
         if (in.sgetc() == std::streambuf::traits_type::eof()) {
             return std::nullopt;
         }

@@ -1,30 +1,51 @@
 #pragma once
 
-#include "base/units.h"
+#include "data/column.h"
 
 #include <generator>
 #include <optional>
 #include <streambuf>
-#include <vector>
 
 namespace crossings::data {
 
-/// Records that the engine carries without looking inside: a pickle, or lines of text.
+/// Some records: a DataFrame's rows in `columns`, or in `bytes` what the engine carries without looking inside, such
+/// as a pickle or lines of text.
 struct Batch {
     std::string bytes;
     Count records = 0;
     int key = 0; ///< On the way into a shuffle: the reducer's number, before it is reduced modulo their count.
+    Columns columns;
+    /// On the way into a shuffle: the rows that go to that reducer, which saves copying them out first.
+    std::span<const RowIndex> selection;
+
+    static Batch of(Columns columns, std::size_t rows) {
+        return {.records = Count(rows), .columns = std::move(columns)};
+    }
+    static Batch of(std::vector<Column> columns, std::size_t rows);
+    std::size_t rows() const { return records; }
+    Batch take(std::span<const RowIndex> rows) const;
+    Batch slice(std::size_t first, std::size_t count) const;
+    Bytes memory() const;
 };
 
 using Batches = std::generator<Batch>;
 
-/// The form that batches take inside a shuffle file or a cached block.
+std::vector<Column> emptyColumns(const Type& row);
+/// `row` is a struct, and gives the columns' types even if there are no batches.
+Batch concatenate(const Type& row, std::span<const Batch> batches);
+/// The same rows in batches of exactly `rows`, but for the last.
+Batches rebatch(Type row, Batches input, std::size_t rows);
+
+/// The form that batches take inside a shuffle file, a spill or a cached block.
 class Serializer {
 public:
     virtual ~Serializer() = default;
     virtual void write(const Batch& batch, std::string& out) const = 0;
     /// Nothing at the end of the stream. Throws an Error if it ends inside a batch.
-    virtual std::optional<Batch> read(std::streambuf& in) const = 0;
+    virtual std::optional<Batch> read(std::streambuf& in, Count records) const = 0;
+    /// Whether the stream is of single rows, so that batches may be read back in other sizes than were written.
+    virtual bool holdsRows() const { return false; }
+    virtual bool holdsColumns() const { return false; }
 };
 
 } // namespace crossings::data

@@ -3,10 +3,6 @@
 namespace crossings::exec {
 namespace {
 
-bool isShuffle(const Node& node) {
-    return std::holds_alternative<Shuffled>(node.operation);
-}
-
 cluster::BlockId blockOf(Piece piece) {
     return {cluster::BlockId::Kind::Partition, piece.node, piece.partition};
 }
@@ -52,7 +48,7 @@ void checkDepth(const Datasets& datasets, const std::set<int>& members) {
         const Node& node = datasets.at(id).node;
         int& depth = depths[id];
         for (const Parent& parent : node.parents) {
-            depth = isShuffle(node) ? 0 : std::max(depth, depths[parent.id] + 1);
+            depth = node.isShuffle() ? 0 : std::max(depth, depths[parent.id] + 1);
         }
         if (depth > maxLineageDepth) {
             fail("A stage has more than {} RDDs behind one another. Combine them in one call, such as sc.union(rdds).",
@@ -62,14 +58,14 @@ void checkDepth(const Datasets& datasets, const std::set<int>& members) {
 }
 
 cluster::StagePlan planStage(const Datasets& datasets, cluster::Cluster& cluster, int root, const Sink& sink,
-                             const std::map<int, int>& stageOfShuffle) {
-    const auto members = reach(datasets, root, std::not_fn(isShuffle));
+                             const std::string& zone, const std::map<int, int>& stageOfShuffle) {
+    const auto members = reach(datasets, root, std::not_fn(&Node::isShuffle));
     checkDepth(datasets, members);
     cluster::StagePlan stage;
     std::size_t heaviest = 0;
     for (const int id : members) {
         const Dataset& dataset = datasets.at(id);
-        if (isShuffle(dataset.node)) {
+        if (dataset.node.isShuffle()) {
             stage.info.parents.push_back(stageOfShuffle.at(id));
         }
         auto& operations = stage.info.operations;
@@ -81,14 +77,16 @@ cluster::StagePlan planStage(const Datasets& datasets, cluster::Cluster& cluster
         if (!operations.empty()) {
             operations.back().cached |= dataset.node.level.persists();
         }
-        const auto* function = std::get_if<RunPython>(&dataset.node.operation);
+        const auto* relational = std::get_if<Relational>(&dataset.node.operation);
+        const auto* function =
+            relational != nullptr ? &relational->python : std::get_if<RunPython>(&dataset.node.operation);
         if (function != nullptr && function->command.size() > heaviest) {
             heaviest = function->command.size();
             stage.functionLine = function->functionLine;
         }
     }
-    stage.packBinary = [&datasets, members, root, sink] {
-        StageProgram program{.root = root, .sink = sink};
+    stage.packBinary = [&datasets, members, root, sink, zone] {
+        StageProgram program{.root = root, .sink = sink, .zone = zone};
         for (const int id : members) {
             program.nodes.emplace(id, datasets.at(id).node);
         }
@@ -137,16 +135,16 @@ cluster::JobPlan planJob(const Datasets& datasets, cluster::Cluster& cluster, co
     };
     // Shuffle files last as long as the context, so whatever is cached has its shuffles at hand too.
     const auto needed = reach(datasets, action.root, [&](const Node& node) {
-        return !(isShuffle(node) && cluster.shuffleIsComplete(node.id));
+        return !(node.isShuffle() && cluster.shuffleIsComplete(node.id));
     });
     std::map<int, int> stageOfShuffle;
     for (const int id : reach(datasets, action.root, [](const Node&) { return true; })) {
         const Dataset& dataset = datasets.at(id);
-        if (!isShuffle(dataset.node)) {
+        if (!dataset.node.isShuffle()) {
             continue;
         }
         const Parent source = dataset.node.parents[0];
-        auto stage = planStage(datasets, cluster, source.id, WriteShuffle{dataset.node}, stageOfShuffle);
+        auto stage = planStage(datasets, cluster, source.id, WriteShuffle{dataset.node}, action.zone, stageOfShuffle);
         stage.shuffle = id;
         stage.needed = needed.contains(id) && !cluster.shuffleIsComplete(id);
         const auto known = cluster.shuffles.find(id);
@@ -163,7 +161,7 @@ cluster::JobPlan planJob(const Datasets& datasets, cluster::Cluster& cluster, co
         stage.needed = !stage.partitions.empty();
         add(std::move(stage), dataset.calls.front().name, dataset.node.line, tasks);
     }
-    auto last = planStage(datasets, cluster, action.root, action.sink, stageOfShuffle);
+    auto last = planStage(datasets, cluster, action.root, action.sink, action.zone, stageOfShuffle);
     last.needed = true;
     last.partitions = action.partitions;
     if (auto& calls = last.info.operations; calls.empty() || calls.back().name != action.name) {

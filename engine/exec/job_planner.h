@@ -24,6 +24,7 @@ struct Action {
     int root = 0;
     std::vector<int> partitions;
     Sink sink;
+    std::string zone;
 };
 
 /// Cuts the lineage into stages at its shuffles. The plan refers to `datasets` and `cluster`.

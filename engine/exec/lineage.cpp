@@ -4,7 +4,22 @@
 
 namespace crossings::exec {
 
+bool Node::isShuffle() const {
+    const auto* relational = std::get_if<Relational>(&operation);
+    return relational != nullptr ? relational->step.op == plan::Op::Exchange
+                                 : std::holds_alternative<Shuffled>(operation);
+}
+
 std::vector<Piece> piecesBehind(const Node& node, int partition) {
+    const auto* relational = std::get_if<Relational>(&node.operation);
+    if (node.isShuffle()) {
+        return {};
+    }
+    if (std::holds_alternative<Cartesian>(node.operation) ||
+        (relational != nullptr && relational->step.strategy == plan::Strategy::Cartesian)) {
+        const int width = node.parents[1].partitions;
+        return {{node.parents[0].id, partition / width}, {node.parents[1].id, partition % width}};
+    }
     std::vector<Piece> pieces;
     const auto sameInEach = [&] {
         for (const Parent& parent : node.parents) {
@@ -12,7 +27,6 @@ std::vector<Piece> piecesBehind(const Node& node, int partition) {
         }
     };
     std::visit(Overloaded{
-                   [](const Shuffled&) {},
                    [&](const Union& how) {
                        if (how.aligned) {
                            return sameInEach();
@@ -29,10 +43,6 @@ std::vector<Piece> piecesBehind(const Node& node, int partition) {
                             ++i) {
                            pieces.push_back({node.parents[0].id, static_cast<int>(i)});
                        }
-                   },
-                   [&](const Cartesian&) {
-                       const int width = node.parents[1].partitions;
-                       pieces = {{node.parents[0].id, partition / width}, {node.parents[1].id, partition % width}};
                    },
                    [&](const auto&) { sameInEach(); },
                },

@@ -2,8 +2,9 @@
 
 #include "cluster/block_store.h"
 #include "cluster/messages.h"
+#include "plan/plan.h"
 
-/// RDDs as the engine sees them. The script's own functions are opaque pickles inside RunPython.
+/// What jobs run: a script's RDDs, and its DataFrames' operators. Its own functions are opaque pickles in RunPython.
 namespace crossings::exec {
 
 /// The sources. Their partitions travel in task descriptions, not in the task binary.
@@ -16,6 +17,19 @@ struct RunPython {
     std::vector<std::string> pyFiles;
     int inputLine = 0;
     int functionLine = 0;
+    std::string plan; ///< For UDFs: JSON that tells the worker what `command` holds, and how to call it.
+};
+
+/// A DataFrame operator, with its expressions bound to the positions of its inputs' columns.
+struct Relational {
+    plan::Operator step;
+    std::vector<data::Type> inputs;
+    RunPython python;
+};
+
+/// df.rdd
+struct PickleRows {
+    data::Type row;
 };
 
 struct Shuffled {
@@ -47,7 +61,11 @@ struct Node {
     int line = 0;
     cluster::StorageLevel level;
     int cacheLine = 0;
-    std::variant<Parallelize, ReadText, RunPython, Shuffled, Union, Coalesce, Cartesian, Zip> operation;
+    std::variant<Parallelize, ReadText, RunPython, Shuffled, Union, Coalesce, Cartesian, Zip, Relational, PickleRows>
+        operation;
+    bool measured = false; ///< Part of a plan that the SQL tab shows.
+
+    bool isShuffle() const;
 };
 
 struct Collect {};
@@ -58,13 +76,25 @@ struct WriteText {
     std::string folder;
     int line = 0;
 };
-using Sink = std::variant<Collect, WriteShuffle, WriteText>;
+struct CollectRows {
+    data::Type row;
+    int line = 0;
+    int arrowRows = 0; ///< If set, Arrow batches of so many rows, in place of compressed UnsafeRows.
+};
+struct WriteParquet {
+    std::string folder;
+    int line = 0;
+    data::Type row;
+    std::string tag; ///< Keeps one write's files apart from another's.
+};
+using Sink = std::variant<Collect, WriteShuffle, WriteText, CollectRows, WriteParquet>;
 
 /// All that the tasks of one stage run: the task binary.
 struct StageProgram {
     std::map<int, Node> nodes;
     int root = 0;
     Sink sink;
+    std::string zone;
 };
 
 struct Piece {

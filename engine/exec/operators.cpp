@@ -2,8 +2,13 @@
 
 #include "cluster/cache.h"
 #include "cluster/shuffle.h"
+#include "codec/arrow_ipc.h"
+#include "codec/cached_batch.h"
 #include "codec/kryo_frames.h"
-#include "codec/spark_random.h"
+#include "codec/spark_hash.h"
+#include "codec/unsafe_row.h"
+#include "exec/parquet_files.h"
+#include "exec/python_functions.h"
 #include "exec/python_runner.h"
 #include "exec/text_files.h"
 
@@ -14,11 +19,10 @@ using data::Batch;
 using data::Batches;
 using std::ranges::elements_of;
 
-/// A shuffle goes by the id of the node that reads it.
-cluster::Shuffle shuffleOf(const Node& node) {
-    const bool roundRobin = std::get<Shuffled>(node.operation).roundRobin;
-    return {node.id, node.partitions, &codec::kryoFrames(roundRobin ? codec::KryoKey::Int : codec::KryoKey::Long),
-            node.line};
+constexpr std::size_t cachedBatchRows = 10'000; // spark.sql.inMemoryColumnarStorage.batchSize
+
+Batches nothing() {
+    co_return;
 }
 
 Batches dealOut(Batches input, int partition, int reducers) {
@@ -39,34 +43,193 @@ public:
         }
     }
 
-    Batches run() {
-        Batches output = read({program_.root, task_.partition});
-        if (const auto* shuffle = std::get_if<WriteShuffle>(&program_.sink)) {
-            const Node& target = shuffle->target;
-            cluster::writeShuffle(task_, shuffleOf(target),
-                                  std::get<Shuffled>(target.operation).roundRobin
-                                      ? dealOut(std::move(output), task_.partition, target.partitions)
-                                      : std::move(output));
-        } else if (const auto* files = std::get_if<WriteText>(&program_.sink)) {
-            writeLines(task_, files->folder, std::move(output), files->line);
-        } else {
-            co_yield elements_of(std::move(output));
+    Task(const Task&) = delete;
+    Task& operator=(const Task&) = delete;
+
+    ~Task() {
+        if (!metrics_.empty()) {
+            task_.cluster.inbox.post(
+                trace::OperatorsRan{{}, metrics_ | std::views::values | std::ranges::to<std::vector>()});
         }
     }
 
+    Batches run() {
+        return std::visit([&](const auto& sink) { return finish(sink, read({program_.root, task_.partition})); },
+                          program_.sink);
+    }
+
 private:
-    Batches read(Piece piece) {
+    static Batches finish(const Collect&, Batches output) { return output; }
+
+    Batches finish(const WriteText& files, Batches output) {
+        writeLines(task_, files.folder, std::move(output), files.line);
+        co_return;
+    }
+
+    Batches finish(const WriteParquet& files, Batches output) {
+        writeParquet(task_, files, std::move(output));
+        co_return;
+    }
+
+    Batches finish(const WriteShuffle& shuffle, Batches output) {
+        const Node& target = shuffle.target;
+        if (const auto* exchange = std::get_if<Relational>(&target.operation)) {
+            trace::OperatorMetrics& metrics = metricsOf(target);
+            chargeTimeTo(&metrics);
+            cluster::writeShuffle(task_, shuffleOf(target),
+                                  partition(stepOf(*exchange, target, task_.partition), std::move(output)));
+            chargeTimeTo(nullptr);
+            metrics.rows += *task_.metrics[trace::Metric::ShuffleWriteRecords];
+            metrics.bytes += *task_.metrics[trace::Metric::ShuffleWriteBytes];
+        } else {
+            const bool dealt = std::get<Shuffled>(target.operation).roundRobin;
+            cluster::writeShuffle(task_, shuffleOf(target),
+                                  dealt ? dealOut(std::move(output), task_.partition, target.partitions)
+                                        : std::move(output));
+        }
+        co_return;
+    }
+
+    /// The bytes are counted when they leave, as part of the task's result.
+    Batches finish(const CollectRows& rows, Batches output) {
+        auto meter = task_.meter(trace::Step::Encode, trace::Boundary::Result, task_.at(trace::Site::Executor),
+                                 task_.at(trace::Site::Executor), rows.line);
+        meter.countTimeOnly();
+        const codec::UnsafeRows serializer(rows.row);
+        for (const Batch& batch :
+             data::rebatch(rows.row, std::move(output), rows.arrowRows > 0 ? rows.arrowRows : data::batchRows)) {
+            cluster::BlockWriter writer({&serializer, true}, meter);
+            if (rows.arrowRows > 0) {
+                const trace::Stopwatch watch;
+                writer.ready = codec::arrowBatchMessage(batch, rows.row);
+                meter.setFormat(trace::Format::Arrow);
+                meter.add(watch, trace::Meter::plain(0, writer.ready.size()));
+            } else {
+                writer.add(batch);
+                writer.finish();
+            }
+            Batch encoded{std::move(writer.ready), batch.records};
+            co_yield std::move(encoded);
+        }
+    }
+
+    /// A shuffle goes by the id of the node that reads it.
+    cluster::Shuffle shuffleOf(const Node& node) {
+        if (const auto* exchange = std::get_if<Relational>(&node.operation)) {
+            return {node.id, node.partitions, &rowFormats_.emplace_back(exchange->inputs[0]), node.line};
+        }
+        const bool dealt = std::get<Shuffled>(node.operation).roundRobin;
+        return {node.id, node.partitions, &codec::kryoFrames(dealt ? codec::KryoKey::Int : codec::KryoKey::Long),
+                node.line};
+    }
+
+    Batches read(Piece piece, std::optional<cluster::BlockFormat> cachedAs = {}) {
         const Node& node = program_.nodes.at(piece.node);
         const auto computed = [this, &node, piece] {
-            return std::visit([&](const auto& operation) { return compute(operation, node, piece.partition); },
-                              node.operation);
+            Batches batches = std::visit(
+                [&](const auto& operation) { return compute(operation, node, piece.partition); }, node.operation);
+            return node.measured ? measured(node, std::move(batches)) : std::move(batches);
         };
         if (!node.level.persists()) {
             return computed();
         }
-        const cluster::BlockFormat format{&codec::kryoFrames(codec::KryoKey::None), task_.cluster.config.compressCache};
-        return cluster::readThroughCache(task_, {node.id, piece.partition, node.level, format, node.cacheLine},
-                                         computed);
+        const cluster::BlockFormat pickles{&codec::kryoFrames(codec::KryoKey::None),
+                                           task_.cluster.config.compressCache};
+        return cluster::readThroughCache(
+            task_, {node.id, piece.partition, node.level, cachedAs.value_or(pickles), node.cacheLine}, computed);
+    }
+
+    trace::OperatorMetrics& metricsOf(const Node& node) { return metrics_.try_emplace(node.id, node.id).first->second; }
+
+    /// The task's time goes to one operator at a time, so each is charged for its own work alone.
+    trace::OperatorMetrics* chargeTimeTo(trace::OperatorMetrics* next) {
+        const auto now = Clock::now();
+        if (charged_ != nullptr) {
+            charged_->time += now - chargedSince_;
+        }
+        chargedSince_ = now;
+        return std::exchange(charged_, next);
+    }
+
+    Batches measured(const Node& node, Batches batches) {
+        trace::OperatorMetrics& metrics = metricsOf(node);
+        const auto* relational = std::get_if<Relational>(&node.operation);
+        const bool crosses =
+            relational != nullptr &&
+            std::ranges::contains(std::array{plan::Op::Rdd, plan::Op::Files, plan::Op::Python}, relational->step.op);
+        trace::OperatorMetrics* caller = chargeTimeTo(&metrics);
+        for (Batch batch : batches) {
+            if (!node.isShuffle()) { // those are counted where they are written
+                metrics.rows += batch.records;
+                metrics.bytes += crosses ? 0 : batch.memory();
+            }
+            chargeTimeTo(caller);
+            co_yield std::move(batch);
+            caller = chargeTimeTo(&metrics);
+        }
+        chargeTimeTo(caller);
+    }
+
+    Step stepOf(const Relational& relational, const Node& node, int partition) {
+        return {task_,
+                relational,
+                {data::Zone::named(program_.zone).value(), partition},
+                node.measured ? metricsOf(node) : unshown_};
+    }
+
+    Batches compute(const Relational& relational, const Node& node, int partition) {
+        Step step = stepOf(relational, node, partition);
+        const auto pieces = piecesBehind(node, partition);
+        using plan::Op;
+        switch (relational.step.op) {
+        case Op::Range:
+            return range(std::move(step));
+        case Op::Files:
+            return readParquet(std::move(step), *inputs_.at({node.id, partition}));
+        case Op::Exchange:
+            return cluster::readShuffle(task_, shuffleOf(node), partition);
+        case Op::Relation:
+            return data::rebatch(relational.inputs[0], read(pieces[0]), cachedBatchRows);
+        case Op::Cached:
+            return readCached(relational, pieces[0]);
+        case Op::Python:
+            return callPython(std::move(step), workers_, read(pieces[0]));
+        case Op::Join:
+            return pieces.size() == 1 ? joinRows(std::move(step), read(pieces[0]), nothing())
+                                      : joinRows(std::move(step), read(pieces[relational.step.buildsLeft ? 1 : 0]),
+                                                 read(pieces[relational.step.buildsLeft ? 0 : 1]));
+        default:
+            static const std::map<Op, Batches (*)(Step, Batches)> plain{
+                {Op::Rdd, unpickleRows},    {Op::Project, project}, {Op::Filter, filter},
+                {Op::Aggregate, aggregate}, {Op::Sort, sort},       {Op::Limit, limit},
+                {Op::Generate, generate},   {Op::Expand, expand},   {Op::Sample, sample}};
+            return plain.at(relational.step.op)(std::move(step), read(pieces[0]));
+        }
+    }
+
+    Batches readCached(const Relational& scan, Piece piece) {
+        const auto wanted = scan.step.keys |
+                            std::views::transform([](auto& position) { return int(position->value.integer(0)); }) |
+                            std::ranges::to<std::vector>();
+        const codec::CachedBatches serializer(scan.inputs[0], wanted);
+        for (Batch batch : read(piece, cluster::BlockFormat{&serializer, false})) {
+            if (batch.columns.size() != wanted.size()) { // it came straight from the plan, with every column
+                batch.columns = wanted | std::views::transform([&](int index) { return batch.columns[index]; }) |
+                                std::ranges::to<data::Columns>();
+            }
+            co_yield std::move(batch);
+        }
+    }
+
+    Batches compute(const PickleRows& rows, const Node& node, int partition) {
+        auto meter = task_.meter(trace::Step::Encode, trace::Boundary::ToPython, task_.at(trace::Site::Executor),
+                                 task_.at(trace::Site::Executor), node.line);
+        meter.countTimeOnly(); // the bytes are counted where they enter the pipe
+        std::optional<trace::Stopwatch> since;
+        for (Batch pickle : pickledRows(rows.row, read({node.parents[0].id, partition}), since)) {
+            meter.add(*since, trace::Meter::plain(0, pickle.bytes.size()));
+            co_yield std::move(pickle);
+        }
     }
 
     Batches compute(const Parallelize&, const Node& node, int partition) {
@@ -76,7 +239,7 @@ private:
     }
 
     Batches compute(const ReadText&, const Node& node, int partition) {
-        return readLines(task_, *inputs_.at({node.id, partition}), node.line);
+        return readLines(task_, inputs_.at({node.id, partition})->splits.front(), node.line);
     }
 
     Batches compute(const RunPython& function, const Node& node, int partition) {
@@ -137,6 +300,11 @@ private:
     const StageProgram& program_;
     bridge::WorkerPool& workers_;
     std::map<Piece, const cluster::TaskInput*> inputs_;
+    std::deque<codec::UnsafeRows> rowFormats_;
+    std::map<int, trace::OperatorMetrics> metrics_;
+    trace::OperatorMetrics unshown_;
+    trace::OperatorMetrics* charged_ = nullptr;
+    Clock::time_point chargedSince_;
 };
 
 Batches runProgram(cluster::TaskContext& task, const StageProgram& program,

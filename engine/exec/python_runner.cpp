@@ -40,6 +40,7 @@ std::string describeTask(cluster::TaskContext& task, const RunPython& function, 
                                         {"inputLine", function.inputLine},
                                         {"functionLine", function.functionLine},
                                         {"outputLine", line},
+                                        {"udfs", function.plan},
                                         {"pyFiles", json::value_from(function.pyFiles)},
                                         {"broadcasts", std::move(broadcasts)}});
 }
@@ -59,8 +60,13 @@ void takeSummary(cluster::TaskContext& task, std::string_view message) {
 /// The engine's side of one task's talk with a worker.
 class Conversation {
 public:
-    Conversation(cluster::TaskContext& task, bridge::PythonProcess& worker, data::Batches& input, int inputLine)
-        : task_(task), worker_(worker), input_(input), meter_(sending(trace::Cargo::Rows, inputLine)) {}
+    Conversation(cluster::TaskContext& task, bridge::PythonProcess& worker, data::Batches& input,
+                 const RunPython& function, const std::optional<trace::Stopwatch>* encodingSince)
+        : task_(task), worker_(worker), input_(input), encodingSince_(encodingSince),
+          meter_(sending(trace::Cargo::Rows, function.inputLine)) {
+        meter_.setFormat(function.plan.empty() || function.plan.starts_with(R"({"kind":"row")") ? trace::Format::Pickle
+                                                                                                : trace::Format::Arrow);
+    }
 
     void begin(const std::string& description, const RunPython& function) {
         const trace::Stopwatch watch;
@@ -121,7 +127,8 @@ private:
                 break;
             }
             const data::Batch& batch = **next_;
-            const trace::Stopwatch watch;
+            const trace::Stopwatch watch =
+                encodingSince_ != nullptr && *encodingSince_ ? **encodingSince_ : trace::Stopwatch();
             worker_.queue(FrameKind::Batch, batch.bytes, batch.records);
             meter_.add(watch, Meter::plain(batch.records, batch.bytes.size()));
         }
@@ -146,6 +153,7 @@ private:
     bridge::PythonProcess& worker_;
     data::Batches& input_;
     std::optional<std::ranges::iterator_t<data::Batches>> next_;
+    const std::optional<trace::Stopwatch>* encodingSince_;
     bool inputEnded_ = false;
     Meter meter_;
 };
@@ -153,12 +161,13 @@ private:
 } // namespace
 
 data::Batches runInWorker(cluster::TaskContext& task, bridge::WorkerPool& pool, const RunPython& function,
-                          int partition, int line, data::Batches input) {
+                          int partition, int line, data::Batches input,
+                          const std::optional<trace::Stopwatch>* encodingSince) {
     auto lease = pool.borrow();
     task.metrics.add(Metric::WorkerStartTime, lease.startTime);
     {
         const std::stop_callback killer(task.stop, [&] { lease.worker->child().kill(); });
-        Conversation conversation(task, *lease.worker, input, function.inputLine);
+        Conversation conversation(task, *lease.worker, input, function, encodingSince);
         conversation.begin(describeTask(task, function, partition, line), function);
         while (auto batch = conversation.next()) {
             co_yield std::move(*batch);

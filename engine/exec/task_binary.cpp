@@ -4,6 +4,7 @@
 #include <boost/archive/binary_oarchive.hpp>
 #include <boost/pfr/core.hpp>
 #include <boost/serialization/map.hpp>
+#include <boost/serialization/shared_ptr.hpp>
 #include <boost/serialization/std_variant.hpp>
 #include <boost/serialization/string.hpp>
 #include <boost/serialization/vector.hpp>
@@ -11,31 +12,18 @@
 #include <spanstream>
 #include <sstream>
 
-namespace crossings {
+namespace boost::serialization {
 
 /// Every part of a program is a plain struct, and is archived member by member.
 template <class Archive, class Part>
     requires std::is_aggregate_v<Part>
-void serializeMembers(Archive& archive, Part& part) {
-    boost::pfr::for_each_field(part, [&](auto& member) { archive & member; });
-}
-
-namespace cluster {
-
-template <class Archive>
-void serialize(Archive& archive, StorageLevel& level, unsigned /*version*/) {
-    serializeMembers(archive, level);
-}
-
-} // namespace cluster
-
-namespace exec {
-
-template <class Archive, class Part>
-    requires std::is_aggregate_v<Part>
 void serialize(Archive& archive, Part& part, unsigned /*version*/) {
-    serializeMembers(archive, part);
+    pfr::for_each_field(part, [&](auto& member) { archive & member; });
 }
+
+} // namespace boost::serialization
+
+namespace crossings::exec {
 
 std::string pack(const StageProgram& program) {
     std::ostringstream bytes;
@@ -50,5 +38,4 @@ StageProgram unpack(std::string_view binary) {
     return program;
 }
 
-} // namespace exec
-} // namespace crossings
+} // namespace crossings::exec

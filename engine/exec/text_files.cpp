@@ -31,28 +31,14 @@ std::vector<std::string> splitLocations(const std::string& locations) {
     return parts;
 }
 
-std::vector<Path> listFiles(const std::string& location) {
-    const Path path = localPath(location);
-    auto matches = fs::exists(path) ? std::vector{path} : platform::glob(path.string());
-    std::erase_if(matches, isHidden);
-    if (matches.empty()) {
-        if (location.find_first_of("*?[{") != std::string::npos) {
-            fail("Input Pattern file:{} matches 0 files", path.string());
-        }
-        fail("Input path does not exist: file:{}", path.string());
+std::vector<Path> listTextFiles(const std::string& location) {
+    const auto found = listFiles(location);
+    if (!found) {
+        location.find_first_of("*?[{") != std::string::npos
+            ? fail("Input Pattern file:{} matches 0 files", localPath(location).string())
+            : fail("Input path does not exist: file:{}", localPath(location).string());
     }
-    std::vector<Path> files;
-    for (const Path& match : matches) {
-        if (!fs::is_directory(match)) {
-            files.push_back(match);
-            continue;
-        }
-        for (const Path& entry : std::set<Path>(fs::directory_iterator(match), {})) {
-            if (!isHidden(entry)) {
-                files.push_back(entry);
-            }
-        }
-    }
+    const std::vector<Path>& files = *found;
     for (const Path& file : files) {
         if (!fs::is_regular_file(file)) {
             fail("Not a file: file:{}", file.string());
@@ -126,11 +112,24 @@ Path localPath(const std::string& location) {
     return normal.has_filename() ? normal : normal.parent_path();
 }
 
+std::optional<std::vector<Path>> listFiles(const std::string& location) {
+    const Path path = localPath(location);
+    auto matches = fs::exists(path) ? std::vector{path} : platform::glob(path.string());
+    std::erase_if(matches, isHidden);
+    std::vector<Path> files;
+    for (const Path& match : matches) {
+        files.append_range(fs::is_directory(match) ? std::set<Path>(fs::directory_iterator(match), {})
+                                                   : std::set{match});
+    }
+    std::erase_if(files, isHidden);
+    return matches.empty() ? std::nullopt : std::optional(files);
+}
+
 std::vector<cluster::TaskInput> splitFiles(const std::string& locations, int minPartitions) {
     std::vector<std::pair<Path, Bytes>> files;
     Bytes total = 0;
     for (const auto& location : splitLocations(locations)) {
-        for (const Path& file : listFiles(location)) {
+        for (const Path& file : listTextFiles(location)) {
             total += files.emplace_back(file, fs::file_size(file)).second;
         }
     }
@@ -139,17 +138,17 @@ std::vector<cluster::TaskInput> splitFiles(const std::string& locations, int min
     for (const auto& [file, size] : files) {
         Bytes offset = 0;
         for (; static_cast<double>(size - offset) / splitSize > 1.1; offset += splitSize) { // Hadoop's SPLIT_SLOP
-            splits.push_back({.path = file.string(), .offset = offset, .length = splitSize});
+            splits.push_back({.splits = {{file.string(), offset, splitSize}}});
         }
-        splits.push_back({.path = file.string(), .offset = offset, .length = size - offset});
+        splits.push_back({.splits = {{file.string(), offset, size - offset}}});
     }
     return splits;
 }
 
 /// A split owns the lines that start after its first byte and up to its end; the first split also owns the first line.
-data::Batches readLines(cluster::TaskContext& task, const cluster::TaskInput& split, int line) {
-    auto meter =
-        task.meter(trace::Step::Encode, trace::Boundary::Input, {Site::Storage}, task.at(Site::Executor), line);
+data::Batches readLines(cluster::TaskContext& task, const cluster::FileSplit& split, int line) {
+    auto meter = task.meter(trace::Step::Encode, trace::Boundary::Input, {Site::Storage}, task.at(Site::Executor), line,
+                            trace::Cargo::Rows, trace::Format::Text);
     LineScanner scanner(split.path, split.offset);
     if (std::string partial; split.offset > 0) {
         scanner.next(partial);
@@ -179,8 +178,8 @@ data::Batches readLines(cluster::TaskContext& task, const cluster::TaskInput& sp
 }
 
 void writeLines(cluster::TaskContext& task, const Path& folder, data::Batches input, int line) {
-    auto meter =
-        task.meter(trace::Step::Encode, trace::Boundary::Output, task.at(Site::Executor), {Site::Storage}, line);
+    auto meter = task.meter(trace::Step::Encode, trace::Boundary::Output, task.at(Site::Executor), {Site::Storage},
+                            line, trace::Cargo::Rows, trace::Format::Text);
     OutputFile file(folder / text("part-{:05}", task.partition));
     for (const data::Batch& batch : input) {
         const trace::Stopwatch watch;

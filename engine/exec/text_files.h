@@ -8,10 +8,12 @@ namespace crossings::exec {
 
 /// A path as a script writes it, with or without file://. Other schemes are refused.
 Path localPath(const std::string& location);
+/// The visible entries of a folder, or a file, or those of all that match a pattern. Nothing if there is no such path.
+std::optional<std::vector<Path>> listFiles(const std::string& location);
 /// `locations` are files, folders or patterns, separated by commas.
 std::vector<cluster::TaskInput> splitFiles(const std::string& locations, int minPartitions);
 
-data::Batches readLines(cluster::TaskContext& task, const cluster::TaskInput& split, int line);
+data::Batches readLines(cluster::TaskContext& task, const cluster::FileSplit& split, int line);
 void writeLines(cluster::TaskContext& task, const Path& folder, data::Batches input, int line);
 
 } // namespace crossings::exec

@@ -23,6 +23,8 @@ std::vector<cluster::TaskInput> slice(std::vector<data::Batch> batches, Count pa
     return slices;
 }
 
+} // namespace
+
 int checkedPartitions(Count count) {
     if (count > exec::maxPartitions) {
         fail("{} are more than the limit of {}.", showCount(count, "partition"), showCount(exec::maxPartitions));
@@ -30,47 +32,57 @@ int checkedPartitions(Count count) {
     return static_cast<int>(count);
 }
 
-} // namespace
-
-int Request::number(std::string_view name) const {
-    return fields.at(name).to_number<int>();
+cluster::StorageLevel levelIn(const Request& request) {
+    return {request.flag("disk"), request.flag("memory"), request.flag("offHeap"), request.number("replicas")};
 }
 
-bool Request::flag(std::string_view name) const {
-    return fields.at(name).as_bool();
-}
-
-std::string Request::string(std::string_view name) const {
-    return std::string(fields.at(name).as_string());
-}
-
-std::vector<int> Request::numbers(std::string_view name) const {
-    return json::value_to<std::vector<int>>(fields.at(name));
+void writeFolder(const Path& folder, bool keepOldFiles, const std::function<void(const Path& draft)>& write) {
+    namespace fs = std::filesystem;
+    Draft draft(folder, Draft::Of::Folder);
+    std::error_code error;
+    if (fs::create_directories(draft.path(), error); error) {
+        fail("Cannot write {}: {}", folder.string(), error.message());
+    }
+    write(draft.path());
+    if (keepOldFiles && fs::exists(folder)) { // linked, so that the folder can still change in one step
+        fs::copy(folder, draft.path(), fs::copy_options::recursive | fs::copy_options::create_hard_links);
+    }
+    OutputFile(draft.path() / "_SUCCESS").flush();
+    draft.commit();
 }
 
 Context::Context(const Config& config, Surroundings surroundings)
-    : around_(std::move(surroundings)), cluster_(config, around_.scratch, around_.inbox, around_.warn),
-      slots_(cluster_, exec::unpacker(workers_)) {
+    : around(std::move(surroundings)), cluster(config, around.scratch, around.inbox, around.warn),
+      slots_(std::in_place, cluster, exec::unpacker(workers_)) {
     for (int executor = 0; executor < config.executors; ++executor) {
-        json::object greeting = around_.workerGreeting;
+        json::object greeting = around.workerGreeting;
         greeting["executor"] = executor;
-        greeting["folder"] = cluster_.stores[executor].folder().string();
+        greeting["folder"] = cluster.stores[executor].folder().string();
         greeting["memory"] = config.workerMemory;
-        workers_.emplace_back(json::serialize(greeting), around_.workerOutput);
+        workers_.emplace_back(json::serialize(greeting), around.workerOutput);
     }
 }
 
-int Context::define(Request request) {
-    exec::Dataset dataset{{.id = request.number("id"), .line = request.number("line")}};
+Context::~Context() {
+    slots_.reset();
+    workers_.clear();
+    for (const cluster::BlockStore& store : cluster.stores) {
+        std::error_code ignored;
+        std::filesystem::remove_all(store.folder(), ignored);
+    }
+}
+
+const exec::Node& Context::define(Request request) {
+    exec::Dataset dataset{{.id = ++around.counters.nodes, .line = request.number("line")}};
     exec::Node& node = dataset.node;
     for (const auto& call : request.fields.at("calls").as_array()) {
         dataset.calls.push_back({std::string(call.at(0).as_string()), call.at(1).to_number<int>()});
     }
     Count sum = 0;
     for (const int id : request.numbers("parents")) {
-        sum += node.parents.emplace_back(id, datasets_.at(id).node.partitions).partitions;
+        sum += node.parents.emplace_back(id, datasets.at(id).node.partitions).partitions;
     }
-    const auto asked = [&] { return checkedPartitions(request.fields.at("partitions").to_number<Count>()); };
+    const auto asked = [&] { return checkedPartitions(request.count("partitions")); };
     const std::string kind = request.string("kind");
     Count partitions = node.parents.empty() ? 0 : node.parents[0].partitions;
     if (kind == "parallelize") {
@@ -81,9 +93,9 @@ int Context::define(Request request) {
         dataset.slices = exec::splitFiles(request.string("path"), asked());
         partitions = std::ssize(dataset.slices);
     } else if (kind == "python") {
-        node.operation = exec::RunPython{std::move(request.batches.at(0).bytes), request.numbers("broadcasts"),
-                                         json::value_to<std::vector<std::string>>(request.fields.at("pyFiles")),
-                                         request.number("inputLine"), request.number("functionLine")};
+        node.operation =
+            exec::RunPython{std::move(request.batches.at(0).bytes), request.numbers("broadcasts"),
+                            request.strings("pyFiles"), request.number("inputLine"), request.number("functionLine")};
     } else if (kind == "shuffle") {
         node.operation = exec::Shuffled{request.flag("roundRobin")};
         partitions = asked();
@@ -101,57 +113,79 @@ int Context::define(Request request) {
     }
     node.partitions = checkedPartitions(partitions);
     const int id = node.id;
-    return datasets_.insert_or_assign(id, std::move(dataset)).first->second.node.partitions;
+    return datasets.insert_or_assign(id, std::move(dataset)).first->second.node;
 }
 
 void Context::persist(const Request& request) {
-    exec::Node& node = datasets_.at(request.number("id")).node;
-    node.level = {request.flag("disk"), request.flag("memory"), request.flag("offHeap"), request.number("replicas")};
-    node.cacheLine = request.number("line");
-    if (node.level.persists()) {
-        around_.inbox.post(trace::Persisted{
-            {}, node.id, request.string("name"), request.string("level"), node.partitions, node.cacheLine});
+    setLevel(datasets.at(request.number("id")).node, levelIn(request),
+             {.name = request.string("name"), .level = request.string("level"), .line = request.number("line")});
+}
+
+void Context::setLevel(exec::Node& node, cluster::StorageLevel level, trace::Persisted about) {
+    node.level = level;
+    node.cacheLine = about.line;
+    if (level.persists()) {
+        about.dataset = node.id;
+        about.partitions = node.partitions;
+        around.inbox.post(std::move(about));
     } else {
-        cluster_.removeEverywhere(cluster::BlockId::Kind::Partition, node.id);
+        cluster.removeEverywhere(cluster::BlockId::Kind::Partition, node.id);
     }
+}
+
+void Context::release(int id) {
+    if (const auto dataset = datasets.extract(id); dataset && dataset.mapped().node.level.persists()) {
+        cluster.removeEverywhere(cluster::BlockId::Kind::Partition, id);
+    }
+    cluster.removeShuffle(id);
 }
 
 void Context::broadcast(Request request) {
     std::string& value = request.batches.at(0).bytes;
-    if (std::ssize(value) > cluster_.config.driverMemory) {
+    if (std::ssize(value) > cluster.config.driverMemory) {
         fail("java.lang.OutOfMemoryError: Java heap space (a broadcast of {} in a driver of {})",
-             showBytes(std::ssize(value)), showBytes(cluster_.config.driverMemory));
+             showBytes(std::ssize(value)), showBytes(cluster.config.driverMemory));
     }
-    cluster::publish(cluster_, request.number("id"), std::move(value), {},
+    cluster::publish(cluster, request.number("id"), std::move(value), {},
                      request.flag("function") ? trace::Cargo::Function : trace::Cargo::BroadcastValue,
                      request.number("line"));
 }
 
-void Context::withdraw(const Request& request) {
-    cluster::withdraw(cluster_, request.number("id"), request.flag("destroy"));
+std::vector<std::vector<data::Batch>> Context::runJob(exec::Action action, std::optional<std::vector<int>> partitions) {
+    action.script = around.script;
+    action.partitions =
+        partitions ? std::move(*partitions)
+                   : std::views::iota(0, datasets.at(action.root).node.partitions) | std::ranges::to<std::vector>();
+    auto result = around.supervise([&](const std::stop_token& stop) {
+        return cluster::runJob(cluster, *slots_, around.counters, exec::planJob(datasets, cluster, action), stop);
+    });
+    accumulatorUpdates.append_range(std::move(result.accumulatorUpdates));
+    if (result.failure) {
+        throw Error(*result.failure);
+    }
+    return std::move(result.partitions);
 }
 
-cluster::JobResult Context::run(const Request& request, const std::stop_token& stop) {
-    exec::Action action{request.string("name"), around_.script, request.number("line"), request.number("id"),
-                        request.numbers("partitions")};
-    std::optional<Draft> output;
-    if (request.fields.contains("folder")) {
-        const Path folder = exec::localPath(request.string("folder"));
-        if (std::filesystem::exists(folder)) {
-            fail("Output directory file:{} already exists", folder.string());
+void Context::run(const Request& request) {
+    exec::Action action{.name = request.string("name"),
+                        .line = request.number("line"),
+                        .root = request.number("id"),
+                        .zone = request.string("zone")};
+    if (!request.fields.contains("folder")) {
+        for (auto& partition : runJob(std::move(action), request.numbers("partitions"))) {
+            std::ranges::for_each(std::exchange(partition, {}),
+                                  [&](const data::Batch& batch) { request.send(batch, {}); });
         }
-        std::error_code error;
-        if (std::filesystem::create_directories(output.emplace(folder).path(), error); error) {
-            fail("Cannot write {}: {}", folder.string(), error.message());
-        }
-        action.sink = exec::WriteText{output->path().string(), action.line};
+        return;
     }
-    auto result = cluster::runJob(cluster_, slots_, around_.counters, exec::planJob(datasets_, cluster_, action), stop);
-    if (output && !result.failure) {
-        OutputFile(output->path() / "_SUCCESS").flush();
-        output->commit();
+    const Path folder = exec::localPath(request.string("folder"));
+    if (std::filesystem::exists(folder)) {
+        fail("Output directory file:{} already exists", folder.string());
     }
-    return result;
+    writeFolder(folder, false, [&](const Path& draft) {
+        action.sink = exec::WriteText{draft.string(), action.line};
+        runJob(action);
+    });
 }
 
 } // namespace crossings::session

@@ -2,21 +2,9 @@
 
 #include "bridge/worker_pool.h"
 #include "exec/job_planner.h"
-
-#include <boost/json/object.hpp>
+#include "session/request.h"
 
 namespace crossings::session {
-
-/// What the driver's Python asks for, with the batches that it sent ahead.
-struct Request {
-    boost::json::object fields;
-    std::vector<data::Batch> batches;
-
-    int number(std::string_view name) const;
-    bool flag(std::string_view name) const;
-    std::string string(std::string_view name) const;
-    std::vector<int> numbers(std::string_view name) const;
-};
 
 /// The engine's half of a SparkContext: its cluster, its workers and the RDDs that the script has defined.
 class Context {
@@ -29,22 +17,39 @@ public:
         boost::json::object workerGreeting;
         int workerOutput;
         cluster::Cluster::Warn warn;
+        /// Runs a job with a token that stops it if the run is stopped or its driver dies.
+        std::function<cluster::JobResult(const std::function<cluster::JobResult(const std::stop_token&)>&)> supervise;
     };
     Context(const Config& config, Surroundings surroundings);
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+    ~Context();
 
-    /// Returns the new RDD's number of partitions.
-    int define(Request request);
+    /// These answer the requests of the same names.
+    const exec::Node& define(Request request);
     void persist(const Request& request);
     void broadcast(Request request);
-    void withdraw(const Request& request);
-    cluster::JobResult run(const Request& request, const std::stop_token& stop);
+    void run(const Request& request);
+
+    /// Returns each partition's result, or throws the job's failure. `partitions` are all of them unless given.
+    std::vector<std::vector<data::Batch>> runJob(exec::Action action, std::optional<std::vector<int>> partitions = {});
+    void setLevel(exec::Node& node, cluster::StorageLevel level, trace::Persisted about);
+    /// Frees a node that nothing refers to any more, with its shuffle files and its cached blocks.
+    void release(int id);
+
+    Surroundings around;
+    cluster::Cluster cluster;
+    exec::Datasets datasets;
+    std::vector<std::string> accumulatorUpdates; ///< Not yet passed to the driver.
 
 private:
-    Surroundings around_;
-    cluster::Cluster cluster_;
     std::deque<bridge::WorkerPool> workers_;
-    exec::Datasets datasets_;
-    cluster::TaskSlots slots_;
+    std::optional<cluster::TaskSlots> slots_;
 };
+
+int checkedPartitions(Count count);
+cluster::StorageLevel levelIn(const Request& request);
+/// A folder that a job writes. It appears, with its _SUCCESS mark, only if the job succeeds.
+void writeFolder(const Path& folder, bool keepOldFiles, const std::function<void(const Path& draft)>& write);
 
 } // namespace crossings::session

@@ -1,7 +1,8 @@
 #include "session/session.h"
 
+#include "cluster/broadcast.h"
 #include "session/console.h"
-#include "session/context.h"
+#include "session/queries.h"
 #include "trace/event_codec.h"
 
 #include <boost/json.hpp>
@@ -25,7 +26,10 @@ public:
     }
     Session(const Session&) = delete;
     Session& operator=(const Session&) = delete;
-    ~Session() { console_.watch(nullptr); }
+    ~Session() {
+        stopContext();
+        console_.watch(nullptr);
+    }
 
     trace::RunEnded run(const std::string& source) {
         const std::stop_callback killer(stop_, [&] { driver_.child().kill(); });
@@ -64,15 +68,57 @@ private:
                 inbox_.post(std::move(event));
             }
         } else {
-            json::object reply;
-            try {
-                reply = answer({json::parse(frame.batch.bytes).as_object(), std::exchange(pending_, {})});
-            } catch (const Error& error) {
-                reply = {{"error", error.what()}, {"line", error.line}};
-            } catch (const std::exception& error) {
-                reply = {{"error", error.what()}, {"line", 0}};
+            serve({json::parse(frame.batch.bytes).as_object(), std::exchange(pending_, {})});
+        }
+    }
+
+    void serve(Request request) {
+        const bool arrow = request.fields.contains("arrow") && request.flag("arrow");
+        trace::Meter meter(inbox_, {.boundary = trace::Boundary::ToDriverPython,
+                                    .to = {trace::Site::DriverPython},
+                                    .line = request.fields.contains("line") ? request.number("line") : 0,
+                                    .format = arrow ? trace::Format::Arrow : trace::Format::Pickle});
+        const auto send = [&](FrameKind kind, const data::Batch& batch, const trace::Stopwatch& since) {
+            driver_.queue(kind, batch.bytes, batch.records);
+            meter.add(since, trace::Meter::plain(batch.records, batch.bytes.size()));
+            if (driver_.unsent() > 64 * KiB) {
+                driver_.flush();
             }
-            driver_.queue(FrameKind::Control, json::serialize(reply));
+        };
+        request.send = [&](const data::Batch& batch, const trace::Stopwatch& since) {
+            send(FrameKind::Batch, batch, since);
+        };
+        const json::value serial = request.fields.at("serial");
+        json::object reply;
+        try {
+            release(request);
+            reply = answer(std::move(request));
+        } catch (const Error& error) {
+            reply = {{"error", error.what()}, {"line", error.line}};
+        } catch (const std::exception& error) {
+            reply = {{"error", error.what()}, {"line", 0}};
+        }
+        for (std::string& update :
+             context_ ? std::exchange(context_->accumulatorUpdates, {}) : std::vector<std::string>()) {
+            send(FrameKind::Accumulators, {std::move(update)}, {});
+        }
+        meter.flush();
+        reply["serial"] = serial;
+        driver_.queue(FrameKind::Control, json::serialize(reply));
+    }
+
+    /// What the script no longer refers to, which is Spark's ContextCleaner's job.
+    void release(const Request& request) {
+        for (const json::value& entry : context_ ? request.fields.at("released").as_array() : json::array()) {
+            const int id = entry.at(1).to_number<int>();
+            if (entry.at(0) == "frame") {
+                queries_->forgetFrame(id);
+            } else if (entry.at(0) == "broadcast") {
+                cluster::withdraw(context_->cluster, id, true);
+            } else {
+                queries_->forgetRdd(id);
+                context_->release(id);
+            }
         }
     }
 
@@ -83,20 +129,34 @@ private:
         }
         if (verb == "fail") {
             ending_ = {{}, Outcome::Failed, request.string("message"), request.number("line")};
+        } else if (!context_) {
+            fail("Cannot call methods on a stopped SparkContext.");
         } else if (verb == "stop") {
-            context_.reset();
+            stopContext();
+        } else if (verb == "sql") {
+            return queries_->answer(request);
         } else if (verb == "define") {
-            return {{"partitions", context_.value().define(std::move(request))}};
+            const exec::Node& node = context_->define(std::move(request));
+            return {{"id", node.id}, {"partitions", node.partitions}};
         } else if (verb == "persist") {
-            context_.value().persist(request);
+            context_->persist(request);
         } else if (verb == "broadcast") {
-            context_.value().broadcast(std::move(request));
+            context_->broadcast(std::move(request));
         } else if (verb == "withdraw") {
-            context_.value().withdraw(request);
+            cluster::withdraw(context_->cluster, request.number("id"), request.flag("destroy"));
         } else {
-            runJob(request);
+            context_->run(request);
         }
         return {};
+    }
+
+    /// The recording keeps the caches as they were at the end, so their going is not reported.
+    void stopContext() {
+        if (context_) {
+            std::ranges::for_each(context_->cluster.stores, &cluster::BlockStore::stopReporting);
+        }
+        queries_.reset();
+        context_.reset();
     }
 
     json::object start(const Request& request) {
@@ -122,41 +182,17 @@ private:
         context_.emplace(
             config, Context::Surroundings{inbox_, counters_, scratch_.path(), request_.script.filename().string(),
                                           request.fields.at("greeting").as_object(), console_.descriptor(Stream::Task),
-                                          [this](const std::string& line) { console_.say(line); }});
+                                          [this](const std::string& line) { console_.say(line); },
+                                          [this](const auto& job) { return whileDriverLives(job); }});
+        queries_.emplace(*context_, settings);
         return {
             {"parallelism", config.defaultParallelism},
             {"autoBroadcastAbove", config.autoBroadcastAbove},
             {"master", text("local-cluster[{},{},{}]", config.executors, config.cores, config.executorMemory / MiB)}};
     }
 
-    void runJob(const Request& request) {
-        cluster::JobResult result = runWhileDriverLives(request);
-        trace::Meter meter(inbox_, {.boundary = trace::Boundary::ToDriverPython,
-                                    .to = {trace::Site::DriverPython},
-                                    .line = request.number("line")});
-        const auto send = [&](FrameKind kind, std::string_view bytes, Count records) {
-            const trace::Stopwatch watch;
-            driver_.queue(kind, bytes, records);
-            if (driver_.unsent() > 64 * KiB) {
-                driver_.flush();
-            }
-            meter.add(watch, trace::Meter::plain(records, bytes.size()));
-        };
-        for (const auto& update : result.accumulatorUpdates) {
-            send(FrameKind::Accumulators, update, 0);
-        }
-        if (result.failure) {
-            throw Error(*result.failure);
-        }
-        for (auto& partition : result.partitions) {
-            for (const data::Batch& batch : std::exchange(partition, {})) {
-                send(FrameKind::Batch, batch.bytes, batch.records);
-            }
-        }
-    }
-
     /// A job whose driver has died has nobody to answer to.
-    cluster::JobResult runWhileDriverLives(const Request& request) {
+    cluster::JobResult whileDriverLives(const std::function<cluster::JobResult(const std::stop_token&)>& job) {
         std::stop_source cancel;
         const std::stop_callback forward(stop_, [&] { cancel.request_stop(); });
         const std::jthread watcher([&](const std::stop_token& done) {
@@ -169,7 +205,7 @@ private:
                 }
             }
         });
-        return context_.value().run(request, cancel.get_token());
+        return job(cancel.get_token());
     }
 
     const trace::RunRequest& request_;
@@ -180,6 +216,7 @@ private:
     bridge::PythonProcess driver_;
     cluster::Counters counters_;
     std::optional<Context> context_;
+    std::optional<Queries> queries_;
     std::vector<data::Batch> pending_;
     trace::RunEnded ending_{};
 };

@@ -30,7 +30,9 @@ inline constexpr std::size_t boundaryCount = 12;
 
 /// Bytes are encoded once, and may then be copied and decoded many times.
 enum class Step : std::uint8_t { Encode, Copy, Decode };
-enum class Cargo : std::uint8_t { Rows, Function, TaskBinary, TaskDescription, BroadcastValue, TaskResult };
+enum class Cargo : std::uint8_t { Rows, Function, TaskBinary, TaskDescription, BroadcastValue, TaskResult, Table };
+/// Of records. Functions and values are always pickles, and the other cargoes have formats of their own.
+enum class Format : std::uint8_t { Pickle, Text, UnsafeRow, CachedColumns, Arrow, Parquet };
 enum class Site : std::uint8_t { DriverPython, Driver, Executor, Memory, Disk, Worker, Storage };
 enum class Outcome : std::uint8_t { Succeeded, Failed, Stopped };
 enum class Stream : std::uint8_t { DriverOut, DriverError, Task, Engine };
@@ -210,6 +212,7 @@ struct Crossing {
     Bytes bytes = 0;        ///< As sent or stored.
     Duration wall{};
     Duration cpu{};
+    Format format = Format::Pickle;
 
     bool moves() const { return from != to; }
 };
@@ -279,13 +282,52 @@ struct ClosureShipped {
     std::string fix;
 };
 
-/// One of Spark's warnings that is worth a finding.
+/// Something that the engine noticed, and that is worth a finding.
 struct Warned {
     Time at;
     std::string kind;
     std::string message;
     int line = 0;
     int stage = none;
+    std::string fix;
+};
+
+struct PlanNode {
+    int id = 0;
+    int parent = none;
+    std::string name;
+    std::string detail;
+    int line = 0;
+    int span = 0; ///< Shared by the operators for which Spark would generate one piece of code; 0 for none.
+    bool crosses = false;
+    Boundary boundary = Boundary::Task;
+};
+
+struct QueryPlanned {
+    Time at;
+    std::string name;
+    int line = 0;
+    Duration planning{}; ///< With the analysis of each call that built the DataFrame.
+    Count logicalSteps = 0;
+    std::vector<PlanNode> nodes; ///< Depth first, from the top.
+};
+
+struct OperatorMetrics {
+    int node = 0;
+    Count rows = 0;
+    Bytes bytes = 0;         ///< What crossed; for an operator that crosses nothing, its output as it lay in memory.
+    Bytes returnedBytes = 0; ///< From Python.
+    Duration time{};         ///< Without that of its inputs.
+
+    OperatorMetrics& operator+=(const OperatorMetrics& other) {
+        return *this = {other.node, rows + other.rows, bytes + other.bytes, returnedBytes + other.returnedBytes,
+                        time + other.time};
+    }
+};
+
+struct OperatorsRan {
+    Time at;
+    std::vector<OperatorMetrics> operators;
 };
 
 struct Printed {
@@ -301,9 +343,9 @@ struct RunEnded {
     int line = 0;
 };
 
-using Event =
-    std::variant<RunStarted, ClusterStarted, JobStarted, JobEnded, StageStarted, StageEnded, TaskStarted, TaskEnded,
-                 Crossing, Gauged, Paused, Weighed, Persisted, BlockChanged, ClosureShipped, Warned, Printed, RunEnded>;
+using Event = std::variant<RunStarted, ClusterStarted, JobStarted, JobEnded, StageStarted, StageEnded, TaskStarted,
+                           TaskEnded, Crossing, Gauged, Paused, Weighed, Persisted, BlockChanged, ClosureShipped,
+                           Warned, Printed, RunEnded, QueryPlanned, OperatorsRan>;
 
 inline Time& timeOf(Event& event) {
     return std::visit([](auto& body) -> Time& { return body.at; }, event);

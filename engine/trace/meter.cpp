@@ -34,6 +34,9 @@ void Meter::add(const Stopwatch& watch, Amount amount) {
 
 void Meter::flush() {
     if (pending_.bytes > 0 || pending_.encodedBytes > 0) {
+        if (timeOnly_) {
+            pending_.records = pending_.encodedBytes = pending_.bytes = 0;
+        }
         inbox_.post(pending_);
         pending_.wall = pending_.cpu = {};
         pending_.records = pending_.encodedBytes = pending_.bytes = 0;

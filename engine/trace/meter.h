@@ -36,6 +36,9 @@ public:
     void add(const Stopwatch& watch, Amount amount);
     /// For bytes that turn out to have another destination, before they are posted.
     void redirect(Place to) { pending_.to = to; }
+    void setFormat(Format format) { pending_.format = format; }
+    /// For work on bytes that another meter counts, such as rows that go on to be part of a task's result.
+    void countTimeOnly() { timeOnly_ = true; }
     void flush();
 
     Duration totalTime() const { return totalTime_; }
@@ -47,6 +50,7 @@ private:
     std::optional<Clock::time_point> firstPending_;
     Duration totalTime_{};
     Amount total_;
+    bool timeOnly_ = false;
 };
 
 } // namespace crossings::trace

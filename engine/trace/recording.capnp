@@ -10,7 +10,8 @@ enum Boundary {
   toDriverPython @8; fromDriverPython @9; input @10; output @11;
 }
 enum Step { encode @0; copy @1; decode @2; }
-enum Cargo { rows @0; function @1; taskBinary @2; taskDescription @3; broadcastValue @4; taskResult @5; }
+enum Cargo { rows @0; function @1; taskBinary @2; taskDescription @3; broadcastValue @4; taskResult @5; table @6; }
+enum Format { pickle @0; text @1; unsafeRow @2; cachedColumns @3; arrow @4; parquet @5; }
 enum Site { driverPython @0; driver @1; executor @2; memory @3; disk @4; worker @5; storage @6; }
 enum Outcome { succeeded @0; failed @1; stopped @2; }
 enum Stream { driverOut @0; driverError @1; task @2; engine @3; }
@@ -46,7 +47,7 @@ struct TaskEnded { at @0 :Int64; task @1 :Int32; outcome @2 :Outcome; failure @3
 struct Crossing {
   at @0 :Int64; step @1 :Step; boundary @2 :Boundary; cargo @3 :Cargo; from @4 :Place; to @5 :Place;
   task @6 :Int32 = -1; stage @7 :Int32 = -1; line @8 :Int32; records @9 :Int64; encodedBytes @10 :Int64;
-  bytes @11 :Int64; wall @12 :Int64; cpu @13 :Int64;
+  bytes @11 :Int64; wall @12 :Int64; cpu @13 :Int64; format @14 :Format;
 }
 struct Gauged { at @0 :Int64; gauge @1 :Gauge; place @2 :Place; bytes @3 :Int64; }
 struct Paused { at @0 :Int64; place @1 :Place; task @2 :Int32 = -1; total @3 :Int64; }
@@ -64,7 +65,16 @@ struct ClosureShipped {
   at @0 :Int64; name @1 :Text; line @2 :Int32; bytes @3 :Int64; captures @4 :List(Capture); failure @5 :Text;
   fix @6 :Text;
 }
-struct Warned { at @0 :Int64; kind @1 :Text; message @2 :Text; line @3 :Int32; stage @4 :Int32 = -1; }
+struct Warned { at @0 :Int64; kind @1 :Text; message @2 :Text; line @3 :Int32; stage @4 :Int32 = -1; fix @5 :Text; }
+struct PlanNode {
+  id @0 :Int32; parent @1 :Int32; name @2 :Text; detail @3 :Text; line @4 :Int32; span @5 :Int32; crosses @6 :Bool;
+  boundary @7 :Boundary;
+}
+struct QueryPlanned {
+  at @0 :Int64; name @1 :Text; line @2 :Int32; planning @3 :Int64; logicalSteps @4 :Int64; nodes @5 :List(PlanNode);
+}
+struct OperatorMetrics { node @0 :Int32; rows @1 :Int64; bytes @2 :Int64; returnedBytes @3 :Int64; time @4 :Int64; }
+struct OperatorsRan { at @0 :Int64; operators @1 :List(OperatorMetrics); }
 struct Printed { at @0 :Int64; stream @1 :Stream; text @2 :Text; }
 struct RunEnded { at @0 :Int64; outcome @1 :Outcome; error @2 :Text; line @3 :Int32; }
 
@@ -88,6 +98,8 @@ struct Event {
     warned @15 :Warned;
     printed @16 :Printed;
     runEnded @17 :RunEnded;
+    queryPlanned @18 :QueryPlanned;
+    operatorsRan @19 :OperatorsRan;
   }
 }
 

@@ -52,6 +52,10 @@ public:
     void operator()(RunStarted& event) { r_.run = std::move(event); }
     void operator()(RunEnded& event) { r_.end = std::move(event); }
     void operator()(ClosureShipped& event) { r_.closures.push_back(std::move(event)); }
+    void operator()(QueryPlanned& event) { r_.queries.push_back(std::move(event)); }
+    void operator()(OperatorsRan& event) {
+        std::ranges::for_each(event.operators, [&](auto& one) { r_.operators[one.node].add(event.at, one); });
+    }
     void operator()(Weighed& event) { r_.weighings.push_back(event); }
     void operator()(Warned& event) { r_.warnings.push_back(std::move(event)); }
     void operator()(Printed& event) { r_.output.push_back(std::move(event)); }
@@ -166,8 +170,9 @@ public:
         Dataset& dataset = known(r_.datasets, event.dataset, "data set");
         Executor& host = executor(event.executor);
         auto& copies = dataset.held[event.partition];
+        const bool wasHeld = copies.contains(event.executor);
         const BlockChanged before = std::exchange(copies[event.executor], event);
-        const bool held = event.memory + event.disk > 0;
+        const bool held = event.change == BlockChange::Stored || event.disk > 0; // an empty partition is cached too
         if (!held) {
             copies.erase(event.executor);
         }
@@ -181,7 +186,7 @@ public:
             dataset.lost.add(event.at, 1);
         }
         host.cachedBytes.add(event.at, event.memory - before.memory);
-        host.cachedBlocks.add(event.at, int(held) - int(before.memory + before.disk > 0));
+        host.cachedBlocks.add(event.at, int(held) - int(wasHeld));
         r_.blockChanges.push_back(event);
     }
 
@@ -210,7 +215,9 @@ private:
         if (crossing.stage != none) {
             return r_.jobs.at(known(r_.stages, crossing.stage, "stage").job).totals;
         }
-        const bool followsJob = crossing.boundary == Boundary::ToDriverPython && !r_.jobs.empty();
+        const bool followsJob =
+            (crossing.boundary == Boundary::ToDriverPython || crossing.boundary == Boundary::Result) &&
+            !r_.jobs.empty();
         return followsJob ? r_.jobs.rbegin()->second.totals : r_.beforeNextJob_;
     }
 

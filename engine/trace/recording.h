@@ -140,6 +140,8 @@ struct Recording {
     std::vector<Weighed> weighings;
     std::vector<Warned> warnings;
     std::vector<Printed> output;
+    std::vector<QueryPlanned> queries;
+    std::map<int, Series<OperatorMetrics>> operators; ///< By plan node.
 
     PerBoundary<Series<Totals>> totals;
     std::map<Route, Series<Bytes>> routes;

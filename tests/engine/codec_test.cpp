@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cluster/block_stream.h"
 #include "codec/kryo_frames.h"
-#include "codec/spark_random.h"
+#include "codec/spark_hash.h"
 #include "tests/suite.h"
 
 #include <random>

@@ -2,56 +2,88 @@
 
 import json
 import threading
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from crossings import wire
-from crossings.meter import Reporter
+from crossings.meter import Meter, Reporter, start
 
-
-class Reply(NamedTuple):
-    fields: wire.Json
-    frames: list[wire.Frame]
-
-    def checked(self) -> wire.Json:
-        if "error" in self.fields:
-            from pyspark.errors import SparkException
-
-            raise SparkException(self.fields["error"], self.fields["line"])
-        return self.fields
+type Reader = Callable[[Iterator[bytes], Meter], Any]
 
 
 class Engine:
     def __init__(self) -> None:
         self._channel = wire.Channel()
         # A script's threads take turns, so their jobs run one after another.
-        self.lock = threading.RLock()
+        self._lock = threading.RLock()
+        self._serial = 0
+        self._released: list[tuple[str, int]] = []
         self.reporter = Reporter(self._send_events, "driverPython")
-        greeting = self._receive()
-        self.source, self.path, *self.arguments = (frame.data for frame in greeting.frames)
-        self.settings: dict[str, str] = greeting.fields["settings"]
-        self.scratch: str = greeting.fields["scratch"]
+        greeting, frames = self._receive()
+        self.source, self.path, *self.arguments = (frame.data for frame in frames)
+        self.settings: dict[str, str] = greeting["settings"]
+        self.scratch: str = greeting["scratch"]
 
-    def exchange(self, verb: str, batches: Iterable[tuple[bytes, int]] = (), **fields: Any) -> Reply:
-        with self.lock:
+    def ask(
+        self, verb: str, /, batches: Iterable[tuple[bytes, int]] = (), read: Reader | None = None, **fields: Any
+    ) -> wire.Json:
+        """What `read` makes of the batches that come back is the answer's "result"."""
+        with self._lock:
             for data, records in batches:
                 self._channel.send(wire.BATCH, data, records)
             self.reporter.flush()
-            self._channel.send_json(wire.CONTROL, {"do": verb, **fields})
-            return self._receive()
+            self._serial += 1
+            released = [self._released.pop(0) for _ in range(len(self._released))]
+            self._channel.send_json(wire.CONTROL, {"do": verb, "serial": self._serial, "released": released, **fields})
+            answer, frames = self._receive()
+            while answer["serial"] != self._serial:  # to an action that the script interrupted
+                answer, frames = self._receive()
+            if frames or read:
+                answer["result"] = self._take(frames, read, fields)
+        if "error" in answer:
+            from pyspark.errors import from_engine
 
-    def ask(self, verb: str, batches: Iterable[tuple[bytes, int]] = (), **fields: Any) -> wire.Json:
-        return self.exchange(verb, batches, **fields).checked()
+            raise from_engine(answer["error"], answer["line"], verb == "sql")
+        return answer
+
+    def release_with(self, owner: object, kind: str, number: int) -> None:
+        """Once nothing refers to `owner`, the engine may drop its side too."""
+        weakref.finalize(owner, self._released.append, (kind, number)).atexit = False
+
+    def forget_owners(self) -> None:
+        """A stopped context has dropped everything, and the next must not hear of it."""
+        self._released = []
+
+    def _take(self, frames: list[wire.Frame], read: Reader | None, request: wire.Json) -> Any:
+        from pyspark import accumulators
+
+        def batches() -> Iterator[bytes]:
+            while frames:
+                if (frame := frames.pop()).kind == wire.BATCH:
+                    yield frame.data
+
+        meter = Meter(self.reporter, "decode", "toDriverPython", "driverPython", "driverPython", request["line"])
+        meter.set_format("arrow" if request.get("arrow") else "pickle")
+        for update in (frame.data for frame in frames if frame.kind == wire.ACCUMULATORS):
+            began = start()
+            accumulators.apply_updates(update)
+            meter.add(began, 0, len(update))
+        frames.reverse()
+        result = read(batches(), meter) if read else None
+        meter.close()
+        self.reporter.flush()
+        return result
 
     def _send_events(self, events: wire.Json) -> None:
-        with self.lock:
+        with self._lock:
             self._channel.send_json(wire.EVENTS, events)
 
-    def _receive(self) -> Reply:
+    def _receive(self) -> tuple[wire.Json, list[wire.Frame]]:
         frames = []
         while (frame := self._channel.receive()).kind != wire.CONTROL:
             frames.append(frame)
-        return Reply(json.loads(frame.data), frames)
+        return json.loads(frame.data), frames
 
 
 connection: Engine | None = None  # stays None in a worker

@@ -1,6 +1,7 @@
 """What Python needs to know of the machine."""
 
 import os
+from typing import Any
 
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 
@@ -8,3 +9,10 @@ _PAGE = os.sysconf("SC_PAGE_SIZE")
 def resident_bytes() -> int:
     with open("/proc/self/statm", "rb", 0) as sizes:
         return int(sizes.read().split()[1]) * _PAGE
+
+
+def time_zone(name: str) -> Any:
+    """The machine's own, if there is no name."""
+    from dateutil import tz
+
+    return name or tz.gettz()

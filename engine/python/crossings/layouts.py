@@ -1,8 +1,10 @@
 """How an RDD's records lie in batches. Sizes follow PySpark's serializers, so that bytes and order agree."""
 
+import gc
 import pickle
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, product
+from contextlib import contextmanager
+from itertools import chain, islice, product
 from typing import Any, NamedTuple
 
 import cloudpickle
@@ -29,6 +31,18 @@ def dumps(value: Any) -> bytes:
         raise could_not_serialize(error) from None
 
 
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """As PySpark reads a broadcast value: nothing new is garbage yet."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
 def _metered(encode: Callable[[list[Any]], bytes], records: list[Any], meter: Meter, key: int = 0) -> Encoded:
     began = start()
     data = encode(records)
@@ -48,6 +62,7 @@ class Pickled(NamedTuple):
     """Lists of `size` records, or of as many as make about 64 KiB."""
 
     size: int = AUTOMATIC
+    format: str = "pickle"
 
     def write(self, records: Iterator[Any], meter: Meter) -> Iterator[Encoded]:
         size = self.size or 1
@@ -68,6 +83,7 @@ class Lines(NamedTuple):
     """UTF-8 lines, each ended by a line feed."""
 
     decoded_as: str = "str"
+    format: str = "text"
 
     def write(self, records: Iterator[Any], meter: Meter) -> Iterator[Encoded]:
         def encode(batch: list[Any]) -> bytes:
@@ -90,11 +106,12 @@ class Bucketed(NamedTuple):
 
     reducers: int
     reducer_of: Callable[[Any], int]
+    format: str = "pickle"
 
     def write(self, records: Iterator[Any], meter: Meter) -> Iterator[Encoded]:
         from crossings import host, task
 
-        reducers, reducer_of = self
+        reducers, reducer_of, _ = self
         limit = task.current().memory_limit / 2
         flush_after: float = min(10 * reducers, 1000)
         more = True
@@ -103,13 +120,13 @@ class Bucketed(NamedTuple):
             count = 0
             while more and count <= flush_after:
                 wanted = min(1000, int(flush_after) + 1 - count)
-                chunk = list(islice(records, wanted))
-                for key, value in chunk:
-                    reducer = reducer_of(key) % reducers
+                chunk = [(key, value) for key, value in islice(records, wanted)]  # a step may reuse one mutable pair
+                for pair in chunk:
+                    reducer = reducer_of(pair[0]) % reducers
                     if reducer in buckets:
-                        buckets[reducer].append((key, value))
+                        buckets[reducer].append(pair)
                     else:
-                        buckets[reducer] = [(key, value)]
+                        buckets[reducer] = [pair]
                 count += len(chunk)
                 more = len(chunk) == wanted
                 if count % 1000 == 0 and host.resident_bytes() > limit:
@@ -132,6 +149,7 @@ class Paired(NamedTuple):
     multiply: bool
     left: "Readable"
     right: "Readable"
+    format: str = "pickle"
 
     def read(self, batches: Iterator[bytes], meter: Meter) -> Iterator[Iterable[Any]]:
         for left, right in zip(self.left.read(batches, meter), self.right.read(batches, meter), strict=False):
@@ -152,3 +170,10 @@ type Writable = Pickled | Lines | Bucketed
 def width(layout: Readable) -> int:
     """How many batches are read together."""
     return width(layout.left) + width(layout.right) if isinstance(layout, Paired) else 1
+
+
+def reader(layout: Readable) -> Callable[[Iterator[bytes], Meter], list[Any]]:
+    def read(batches: Iterator[bytes], meter: Meter) -> list[Any]:
+        return list(chain.from_iterable(layout.read(batches, meter)))
+
+    return read

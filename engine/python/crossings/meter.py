@@ -44,7 +44,7 @@ class Reporter:
             self.flush()
 
     def flush(self) -> None:
-        for meter in self.meters:
+        for meter in list(self.meters):
             meter.post()
         if (paused := self.paused) > self._pause_reported:
             self.post("paused", place=self.here, task=self.task.get("task", -1), total=paused - self._pause_reported)
@@ -74,6 +74,9 @@ class Meter:
         self._wall = self._cpu = self._records = self._encoded = self._stored = 0
         self.total_wall = 0
         reporter.meters.append(self)
+
+    def set_format(self, name: str) -> None:
+        self._kind["format"] = name
 
     def add(self, began: Start, records: int, encoded: int, stored: int | None = None) -> None:
         now = perf_counter_ns()

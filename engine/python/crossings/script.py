@@ -59,8 +59,11 @@ def _name_of(function: Any, caller: FrameType | None) -> str:
 
 def current_call() -> Call:
     entry = sys._getframe(1)
-    while entry.f_back and _is_ours(entry.f_back):
-        entry = entry.f_back
+    for frame in _outward(entry):
+        if _is_ours(frame):
+            entry = frame
+        elif frame.f_code.co_name != "__get__":  # that of a cached_property
+            break
     code = entry.f_code
     shipped = []
     for parameter in code.co_varnames[1 : code.co_argcount]:
@@ -69,8 +72,11 @@ def current_call() -> Call:
             shipped.append((parameter, value))
         elif callable(value) and not str(getattr(value, "__module__", "")).startswith("pyspark"):
             shipped.append((_name_of(value, entry.f_back), value))
-    line = next((frame.f_lineno for frame in _outward(entry) if frame.f_code.co_filename == path), 0)
-    return Call({"__add__": "union"}.get(code.co_name, code.co_name), line, tuple(shipped))
+    return Call({"__add__": "union"}.get(code.co_name, code.co_name), current_line(), tuple(shipped))
+
+
+def current_line() -> int:
+    return next((frame.f_lineno for frame in _outward(sys._getframe(1)) if frame.f_code.co_filename == path), 0)
 
 
 def _hide_our_frames(report: "TracebackException | None") -> None:

@@ -3,7 +3,8 @@
 import copyreg
 import io
 import pickle
-from types import FunctionType
+from functools import cached_property
+from types import FunctionType, MethodType
 from typing import Any
 
 import cloudpickle
@@ -29,6 +30,16 @@ class Shipment(cloudpickle.Pickler):  # type: ignore[misc]
     def pickle(self, value: Any) -> bytes:
         self.dump(value)
         return self._buffer.getvalue()
+
+    def carried(self, value: Any) -> bool:
+        """One call may feed several commands, as aggregateByKey does, each with only some of its arguments."""
+        if type(value) is MethodType:
+            return self.carried(value.__self__)
+        return id(value) in self.reductions or id(value) in self._memoized
+
+    @cached_property
+    def _memoized(self) -> dict[int, Any]:
+        return self.memo.copy()  # type: ignore[no-any-return]
 
     def reducer_override(self, obj: Any) -> Any:
         self.latest = obj

@@ -18,6 +18,7 @@ class Task:
         self.accumulators: dict[int, Any] = {}
         self.shipment_time = 0  # unpickling the function and broadcast values
         self.other_time = 0  # waiting on pipes, spilling and weighing: neither pickling nor user code
+        self.converting = {"convertIn": 0, "convertOut": 0}  # between Arrow and what a UDF takes and gives
         self.memory_spilled = 0
         self.disk_spilled = 0
         reporter.task = {"task": header["task"], "stage": header["stage"]}
@@ -25,6 +26,12 @@ class Task:
 
     def meter(self, step: str, boundary: str, source: str, target: str, line: int, cargo: str = "rows") -> Meter:
         return Meter(self.reporter, step, boundary, source, target, line, cargo)
+
+    @contextmanager
+    def timed(self, conversion: str) -> Iterator[None]:
+        began = perf_counter_ns()
+        yield
+        self.converting[conversion] += perf_counter_ns() - began
 
     @contextmanager
     def not_user_code(self) -> Iterator[None]:

@@ -52,8 +52,8 @@ class _Run:
             summary = {"failure": failure.traceback, "line": failure.line}
         timed = {
             "function": current.shipment_time,
-            "unpickle": self._unpickling.total_wall,
-            "pickle": self._pickling.total_wall,
+            "unpickle": self._unpickling.total_wall + current.converting["convertIn"],
+            "pickle": self._pickling.total_wall + current.converting["convertOut"],
         }
         summary |= timed | {
             "user": max(perf_counter_ns() - began - sum(timed.values()) - current.other_time, 0),
@@ -73,7 +73,9 @@ class _Run:
     def _process(self, command: bytes) -> None:
         files.put_on_path(self._header["pyFiles"])
         broadcast.keep_only(self._header["broadcasts"])
-        steps, reading, writing = self._load(command)
+        steps, reading, writing = self._load_udfs(command) if self._header["udfs"] else self._load(command)
+        self._unpickling.set_format(reading.format)
+        self._pickling.set_format(writing.format)
         records: Any = chain.from_iterable(reading.read(self._batches(), self._unpickling))
         for step in steps:
             records = step(self._header["split"], records)
@@ -84,13 +86,21 @@ class _Run:
             self._task.other_time += perf_counter_ns() - began
             if self._header["partition"] == 0 and len(sample.data if sample else b"") < len(batch.data) <= _SAMPLE_SIZE:
                 sample = batch
-        if sample and len(sample.records) > 1:
+        if sample and len(sample.records) > 1 and isinstance(sample.records, list):
             self._weigh(sample)
         if self._task.accumulators:
             began_updates = start()
             updates = layouts.dumps([(key, held._value) for key, held in self._task.accumulators.items()])
             self._pickling.add(began_updates, 0, len(updates))
             self._channel.send(wire.ACCUMULATORS, updates)
+
+    def _load_udfs(self, command: bytes) -> Any:
+        plan = json.loads(self._header["udfs"])
+        with self._task.not_user_code():
+            from crossings import udf_runner
+
+            udf_runner.import_libraries(plan["kind"])
+        return udf_runner.load(plan, command, self._load)
 
     def _load(self, command: bytes) -> Any:
         loaded = self._unpickle(command, "toPython")

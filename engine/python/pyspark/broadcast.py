@@ -1,13 +1,15 @@
-import gc
 import pickle
+from collections.abc import MutableMapping
 from functools import cached_property
 from typing import Any
+from weakref import WeakValueDictionary
 
 from crossings import engine, task
+from crossings.layouts import collection_paused
 from crossings.meter import start
 from pyspark.errors import PySparkRuntimeError, SparkException
 
-_known: "dict[int, Broadcast[Any]]" = {}
+_known: "MutableMapping[int, Broadcast[Any]]" = WeakValueDictionary() if engine.connection else {}
 
 
 class Broadcast[T]:
@@ -54,10 +56,8 @@ class Broadcast[T]:
         step = "copy" if self._cargo == "function" else "decode"
         meter = current.meter(step, "broadcast", "disk", "worker", self._line, self._cargo)
         began = start()
-        collecting = gc.isenabled()
-        gc.disable()  # as PySpark does, since nothing new is garbage yet
         try:
-            with open(current.header["broadcasts"][str(self._number)], "rb") as file:
+            with open(current.header["broadcasts"][str(self._number)], "rb") as file, collection_paused():
                 value = pickle.load(file)
                 meter.add(began, 0, file.tell())
         except AttributeError as error:
@@ -66,9 +66,6 @@ class Broadcast[T]:
                 "module of its own, or broadcast plain data."
             )
             raise
-        finally:
-            if collecting:
-                gc.enable()
         meter.close()
         current.shipment_time += meter.total_wall
         return value

@@ -2,7 +2,6 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Sized
-from itertools import count
 from typing import Any, ClassVar, NoReturn, Self
 
 from crossings import engine, layouts, script
@@ -33,7 +32,6 @@ class SparkContext:
     pythonVer = f"{sys.version_info.major}.{sys.version_info.minor}"
     uiWebUrl = None
     _active_spark_context: "ClassVar[SparkContext | None]" = None
-    _ids = count()
 
     def __init__(
         self,
@@ -68,6 +66,9 @@ class SparkContext:
         self.defaultParallelism: int = started["parallelism"]
         self.defaultMinPartitions = min(self.defaultParallelism, 2)
         self._auto_broadcast_above: int = started["autoBroadcastAbove"]
+        self._conf.set("spark.app.id", self.applicationId)
+        self._zone = self._conf.get("spark.sql.session.timeZone", "")
+        self._pinned: dict[int, object] = {}
         SparkContext._active_spark_context = self
         for path in pyFiles or ():
             self.addPyFile(path)
@@ -82,9 +83,17 @@ class SparkContext:
             raise SparkException("Cannot call methods on a stopped SparkContext.")
         return self._link
 
+    def _pin(self, data: object, cached: bool) -> None:
+        """What is cached stays so, though the script drops it."""
+        if cached:
+            self._pinned[id(data)] = data
+        else:
+            self._pinned.pop(id(data), None)
+
     def stop(self) -> None:
         if SparkContext._active_spark_context is self:
             self._engine.ask("stop")
+            self._engine.forget_owners()
             SparkContext._active_spark_context = None
 
     def __enter__(self) -> Self:
@@ -101,7 +110,7 @@ class SparkContext:
 
     def __getattr__(self, name: str) -> Any:
         unsupported = """_jsc _jvm _gateway addArchive binaryFiles binaryRecords cancelAllJobs cancelJobGroup hadoopFile
-            getCheckpointDir getLocalProperty hadoopRDD listFiles newAPIHadoopFile newAPIHadoopRDD pickleFile resources
+            getCheckpointDir getSystemProperty getLocalProperty hadoopRDD listFiles newAPIHadoopFile newAPIHadoopRDD pickleFile resources
             sequenceFile setCheckpointDir setSystemProperty show_profiles sparkUser statusTracker wholeTextFiles"""
         no_attribute(self, name, unsupported)
 

@@ -12,9 +12,16 @@ class RDD(Pairs):
     def __class_getitem__(cls, _: Any) -> type:
         return cls
 
+    def toDF(self, schema: Any = None, sampleRatio: float | None = None) -> Any:
+        from pyspark.sql import SparkSession
+
+        return SparkSession.builder.getOrCreate().createDataFrame(self, schema, sampleRatio)
+
     def __getattr__(self, name: str) -> Any:
-        unsupported = """_jrdd barrier checkpoint cleanShuffleDependencies collectWithJobGroup countApprox
+        if name == "_node":  # pickling raised an AttributeError, which must be seen
+            return object.__getattribute__(self, name)
+        unsupported = """_jrdd barrier checkpoint is_checkpointed mapPartitionsWithSplit cleanShuffleDependencies collectWithJobGroup countApprox
             countApproxDistinct getCheckpointFile getResourceProfile isCheckpointed isLocallyCheckpointed
             localCheckpoint meanApprox pipe saveAsHadoopDataset saveAsHadoopFile saveAsNewAPIHadoopDataset
-            saveAsNewAPIHadoopFile saveAsPickleFile saveAsSequenceFile sumApprox toDF withResources"""
+            saveAsNewAPIHadoopFile saveAsPickleFile saveAsSequenceFile sumApprox withResources"""
         no_attribute(self, name, unsupported)

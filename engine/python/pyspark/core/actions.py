@@ -74,8 +74,8 @@ class Actions(Transformations):
         return self._run()
 
     def toLocalIterator(self, prefetchPartitions: bool = False) -> Iterator[Any]:
-        for partition in range(self.getNumPartitions()):
-            yield from self._run([partition])
+        partitions = range(self._node.partitions)  # which pickles the functions now, as Spark does
+        return (record for partition in partitions for record in self._run([partition]))
 
     def foreach(self, f: Function) -> None:
         self.map(f).count()

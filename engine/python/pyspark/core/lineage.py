@@ -2,14 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self, cast
 
 from crossings import layouts, script, wire
-from crossings.meter import Meter, start
 from crossings.script import Call, current_call
-from pyspark import accumulators, files
-from pyspark.broadcast import Broadcast
+from pyspark import files
 from pyspark.core import shipper
 from pyspark.errors import PySparkRuntimeError, SparkException
 from pyspark.storagelevel import StorageLevel
@@ -42,35 +39,41 @@ class Node:
         parents: Sequence["Node"] = (),
         batches: Sequence[tuple[bytes, int]] = (),
         partitioner: Partitioner | None = None,
-        uses: Sequence[Broadcast[Any]] = (),
+        needs: Any = None,
+        definition: wire.Json | None = None,
         **fields: Any,
     ) -> None:
-        self.id: int = next(context._ids)
         self.kind = kind
         self.call = calls[-1]
         self.parents = parents
         self.partitioner = partitioner
-        self.uses: set[Broadcast[Any]] = set(uses).union(*(parent.uses for parent in parents))
+        self._needs = needs  # what the engine must not forget meanwhile
         self._context = context
         self._batches = batches
         self._fields = fields | {"calls": [call[:2] for call in calls]}
-        self._partitions: int | None = None
-        if parents:
+        self._definition: wire.Json = {}
+        if definition:
+            self._adopt(definition)
+        elif parents:
             self.defined()
 
     @property
+    def id(self) -> int:
+        return int(self.defined()._definition["id"])
+
+    @property
     def partitions(self) -> int:
-        if self._partitions is None:
-            parents = [parent.defined().id for parent in self.parents]
-            identity = {"id": self.id, "kind": self.kind, "line": self.call.line, "parents": parents}
-            reply = self._context._engine.ask("define", self._batches, **identity, **self._fields)
-            self._batches = ()
-            self._partitions = int(reply["partitions"])
-        return self._partitions
+        return int(self.defined()._definition["partitions"])
 
     def defined(self) -> Self:
-        _ = self.partitions
+        if not self._definition:
+            identity = {"kind": self.kind, "line": self.call.line, "parents": [parent.id for parent in self.parents]}
+            self._adopt(self._context._engine.ask("define", self._batches, None, **identity, **self._fields))
         return self
+
+    def _adopt(self, definition: wire.Json) -> None:
+        self._definition, self._batches = definition, ()
+        self._context._engine.release_with(self, "node", definition["id"])
 
     def __str__(self) -> str:
         name = _SPARK_NAMES.get(self.kind, self.kind.title())
@@ -133,8 +136,8 @@ class Lineage:
             [self._source],
             [(command.data, 0)],
             self._source.partitioner if preserved else None,
-            command.broadcasts,
-            broadcasts=[broadcast._number for broadcast in command.broadcasts],
+            needs=command.broadcasts,
+            broadcasts=command.numbers(),
             pyFiles=files.py_files,
             inputLine=calls[0].line,
             functionLine=command.line,
@@ -155,22 +158,8 @@ class Lineage:
                 f"Attempting to access a non-existent partition: {missing[0]}. "
                 f"Total number of partitions: {len(existing)}"
             )
-        for broadcast in node.uses:
-            broadcast._require_alive()
-        with link.lock:
-            reply = link.exchange("run", id=node.id, name=call.name, line=call.line, partitions=chosen, **sink)
-            meter = Meter(link.reporter, "decode", "toDriverPython", "driverPython", "driverPython", call.line)
-            for frame in reply.frames:
-                if frame.kind == wire.ACCUMULATORS:
-                    began = start()
-                    accumulators.apply_updates(frame.data)
-                    meter.add(began, 0, len(frame.data))
-            batches = (frame.data for frame in reply.frames if frame.kind == wire.BATCH)
-            records = list(chain.from_iterable(self._layout.read(batches, meter)))
-            meter.close()
-            link.reporter.flush()
-        reply.checked()
-        return records
+        job = {"id": node.id, "name": call.name, "line": call.line, "partitions": chosen, "zone": self.ctx._zone}
+        return link.ask("run", (), layouts.reader(self._layout), **job, **sink)["result"]  # type: ignore[no-any-return]
 
     def getNumPartitions(self) -> int:
         return self._source.partitions
@@ -204,18 +193,11 @@ class Lineage:
         return self._level
 
     def _announce_level(self) -> Self:
-        node, level = self._node.defined(), self._level
+        node = self._node
         self.ctx._engine.ask(
-            "persist",
-            id=node.id,
-            name=str(self._name or node),
-            line=self._cache_line,
-            level=str(level),
-            disk=bool(level.useDisk),
-            memory=bool(level.useMemory),
-            offHeap=bool(level.useOffHeap),
-            replicas=level.replication,
+            "persist", id=node.id, name=str(self._name or node), line=self._cache_line, **level_fields(self._level)
         )
+        self.ctx._pin(node, self.is_cached)
         return self
 
     def toDebugString(self) -> bytes:
@@ -240,3 +222,8 @@ class Lineage:
 
 def _unchanged(_: int, records: Iterator[Any]) -> Iterator[Any]:
     return records
+
+
+def level_fields(level: StorageLevel) -> wire.Json:
+    places = {"disk": bool(level.useDisk), "memory": bool(level.useMemory), "offHeap": bool(level.useOffHeap)}
+    return places | {"level": str(level), "replicas": level.replication}

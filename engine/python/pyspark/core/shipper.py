@@ -23,6 +23,9 @@ class Command(NamedTuple):
     broadcasts: list[Broadcast[Any]]
     line: int  # of its heaviest function
 
+    def numbers(self) -> list[int]:
+        return [broadcast._number for broadcast in self.broadcasts]
+
 
 def _report_culprit(reporter: Reporter, shipment: Shipment, calls: Sequence[Call], error: Exception) -> None:
     from crossings import closures
@@ -56,22 +59,21 @@ def _inspect(reporter: Reporter, shipment: Shipment, calls: Sequence[Call], size
 
     scales = Scales(shipment)
     heaviest = (0, calls[-1].line)
+    names: set[tuple[int, str]] = set()
     for line, name, function in ((call.line, *shipped) for call in calls for shipped in call.shipped):
+        while (line, name) in names:  # two lambdas on one line
+            name += "′"  # noqa: PLW2901, RUF001
+        names.add((line, name))
         earlier, weight = _inspected.get((line, name), (-size - 4096, 0))
-        if abs(size - earlier) > size // 10 + 2048 and _was_shipped(shipment, function):
+        if abs(size - earlier) > size // 10 + 2048 and shipment.carried(function):
             try:
                 closure = scales.weigh(name, function)
-            except (RecursionError, pickle.PickleError, TypeError):
-                continue  # such as a zero value that stays on the driver
+            except Exception:  # noqa: S112 - explaining a job must never fail it
+                continue
             reporter.post("closureShipped", line=line, **closure)
             _inspected[line, name] = size, (weight := closure["bytes"])
         heaviest = max(heaviest, (weight, line))
     return heaviest[1]
-
-
-def _was_shipped(shipment: Shipment, function: Any) -> bool:
-    """One call may feed several commands, as aggregateByKey does, each with only some of its functions."""
-    return id(function) in shipment.reductions or type(function).__name__ not in ("function", "method")
 
 
 def _crossed(reporter: Reporter, cargo: str, line: int, began: Start, size: int) -> None:
@@ -83,7 +85,9 @@ def _crossed(reporter: Reporter, cargo: str, line: int, began: Start, size: int)
 def _publish(context: "SparkContext", data: bytes, line: int, cargo: str) -> Broadcast[Any]:
     number = next(_numbers)
     context._engine.ask("broadcast", [(data, 1)], id=number, line=line, function=cargo == "function")
-    return Broadcast(number, line, cargo, data if cargo != "function" else None)
+    broadcast: Broadcast[Any] = Broadcast(number, line, cargo, data if cargo != "function" else None)
+    context._engine.release_with(broadcast, "broadcast", number)
+    return broadcast
 
 
 def ship_value(context: "SparkContext", value: Any) -> Broadcast[Any]:

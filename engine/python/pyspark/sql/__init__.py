@@ -1,10 +1,14 @@
 from typing import Any
 
 from crossings.errors import Refusal
+from pyspark.sql.column import Column
+from pyspark.sql.dataframe import DataFrame
+from pyspark.sql.group import GroupedData
+from pyspark.sql.readwriter import DataFrameReader, DataFrameWriter
 from pyspark.sql.row import Row
 from pyspark.sql.session import SparkSession
 
-__all__ = ["Row", "SparkSession"]
+__all__ = ["Column", "DataFrame", "DataFrameReader", "DataFrameWriter", "GroupedData", "Row", "SparkSession"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,10 +1,16 @@
 import sys
 from typing import Any, ClassVar, Self
 
+from crossings import script
 from crossings.errors import no_attribute
+from crossings.wire import Json
 from pyspark.conf import SparkConf
 from pyspark.context import SparkContext
-from pyspark.errors import AnalysisException, SparkException
+from pyspark.errors import AnalysisException, IllegalArgumentException, SparkException
+from pyspark.sql import creation
+from pyspark.sql.dataframe import DataFrame
+from pyspark.sql.readwriter import DataFrameReader
+from pyspark.sql.udf import UDFRegistration
 
 _FIXED_AT_START = """broadcast default driver dynamicAllocation eventLog executor io kryo kryoserializer memory network
     python rdd rpc scheduler serializer shuffle speculation storage task ui"""
@@ -16,8 +22,19 @@ def _as_setting(value: Any) -> str:
 
 
 class RuntimeConfig:
-    def __init__(self, conf: SparkConf) -> None:
-        self._settings = dict(conf.getAll())
+    def __init__(self, context: SparkContext) -> None:
+        self._context = context
+        self._settings = dict(context._conf.getAll())
+        self._change({})
+
+    def _change(self, settings: dict[str, str], unset: tuple[str, ...] = ()) -> None:
+        """The engine checks them, and answers with those in force."""
+        self._in_force = self._context._engine.ask("sql", call="configure", settings=settings, unset=unset)
+        self._settings = {key: value for key, value in (self._settings | settings).items() if key not in unset}
+        self._context._zone = self._in_force.get("spark.sql.session.timeZone", "")
+
+    def _is_on(self, name: str) -> bool:
+        return bool(self.get(f"spark.sql.{name}").strip().lower() == "true")
 
     def isModifiable(self, key: str) -> bool:
         return key.startswith("spark.sql.")
@@ -32,17 +49,17 @@ class RuntimeConfig:
                 f'SparkSession.builder.config("{key}", {value!r}).getOrCreate().'
             )
             raise error
-        if key.startswith("spark."):
-            print(f"Note: The setting {key} has no effect here.", file=sys.stderr)
-        self._settings[key] = _as_setting(value)
+        self._change({key: _as_setting(value)})
 
     def get(self, key: str, default: Any = _MISSING) -> Any:
-        if default is _MISSING and key not in self._settings:
+        if default is _MISSING and key not in self._settings and key not in self._in_force:
             raise SparkException(f'[SQL_CONF_NOT_FOUND] The SQL config "{key}" cannot be found.')
-        return self._settings.get(key, default)
+        return self._settings.get(
+            key, self._in_force[key] if default is _MISSING and key in self._in_force else default
+        )
 
     def unset(self, key: str) -> None:
-        self._settings.pop(key, None)
+        self._change({}, (key,))
 
     @property
     def getAll(self) -> dict[str, str]:
@@ -83,6 +100,13 @@ class Builder:
         session = SparkSession.getActiveSession() or SparkSession(
             SparkContext.getOrCreate(SparkConf().setAll(self._options.items()))
         )
+        session.conf._change(
+            {
+                key: value
+                for key, value in self._options.items()
+                if key.startswith("spark.sql.") and session.conf.get(key, None) != value
+            }
+        )
         session.conf._settings |= self._options
         return session
 
@@ -98,13 +122,34 @@ class SparkSession:
 
     def __init__(self, sparkContext: SparkContext) -> None:
         self.sparkContext = self._sc = sparkContext
-        self.conf = RuntimeConfig(sparkContext._conf)
+        self.conf = RuntimeConfig(sparkContext)
+        self.udf = UDFRegistration()
         SparkSession._latest = self
 
     @classmethod
     def getActiveSession(cls) -> "SparkSession | None":
         alive = cls._latest and cls._latest.sparkContext is SparkContext._active_spark_context
         return cls._latest if alive else None
+
+    def _ask(self, verb: str, /, **fields: Any) -> Json:
+        call = script.current_call()
+        return self.sparkContext._engine.ask("sql", **{"call": verb, "name": call.name, "line": call.line} | fields)
+
+    def range(self, start: int, end: int | None = None, step: int = 1, numPartitions: int | None = None) -> DataFrame:
+        partitions = self.sparkContext.defaultParallelism if numPartitions is None else int(numPartitions)
+        if step == 0 or partitions < 1:
+            raise IllegalArgumentException("Positive number of partitions required" if step else "step (0) cannot be 0")
+        bounds = {"start": 0, "end": int(start)} if end is None else {"start": int(start), "end": int(end)}
+        return DataFrame(self, self._ask("range", **bounds, step=int(step), partitions=partitions))
+
+    def createDataFrame(
+        self, data: Any, schema: Any = None, samplingRatio: float | None = None, verifySchema: bool = True
+    ) -> DataFrame:
+        return creation.create(self, data, schema, samplingRatio, verifySchema)
+
+    @property
+    def read(self) -> DataFrameReader:
+        return DataFrameReader(self)
 
     def stop(self) -> None:
         self.sparkContext.stop()
@@ -116,5 +161,5 @@ class SparkSession:
         self.stop()
 
     def __getattr__(self, name: str) -> Any:
-        unsupported = "_jvm catalog createDataFrame newSession range read readStream sql streams table udf udtf"
+        unsupported = "_jvm catalog newSession readStream sql streams table udtf"
         no_attribute(self, name, unsupported)

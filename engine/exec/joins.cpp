@@ -1,0 +1,288 @@
+#include "cluster/broadcast.h"
+#include "codec/unsafe_row.h"
+#include "data/keys.h"
+#include "exec/step.h"
+
+#include <spanstream>
+
+namespace crossings::exec {
+namespace {
+
+using data::Batch;
+using data::Batches;
+using data::Column;
+using data::noRow;
+using data::RowIndex;
+using plan::JoinType;
+
+/// Rows with their join keys. A row with a null key, which matches nothing, has it marked as null here.
+struct Keyed {
+    Batch rows;
+    Column keys;
+
+    Keyed(Batch batch, const expr::Exprs& exprs, Step& step) : rows(std::move(batch)) {
+        const auto columns = step.evaluate(exprs, rows);
+        keys = data::encodeKeys(columns, rows.rows());
+        for (const auto& column : columns) {
+            keys.nulls.resize(std::max(keys.nulls.size(), column->nulls.size()));
+            std::ranges::transform(column->nulls, keys.nulls, keys.nulls.begin(), std::bit_or());
+        }
+    }
+};
+
+/// Turns candidate pairs of rows into a join's output, whatever found them.
+class Matcher {
+public:
+    explicit Matcher(Step& step)
+        : step_(step), type_(step.op().join), keepsStreamed_(type_ != JoinType::LeftSemi && type_ > JoinType::Cross) {}
+
+    void pair(RowIndex streamed, RowIndex built) { pending_.emplace_back(streamed, built); }
+    /// After the last candidate for a streamed row.
+    void close(RowIndex streamed) { pair(streamed, noRow); }
+    /// After the last candidate for a built row, which a full outer join keeps if it never matched.
+    void closeBuilt(RowIndex built) {
+        if (type_ == JoinType::FullOuter) {
+            pair(noRow, built);
+        }
+    }
+    bool isFull() const { return pending_.size() >= 2 * data::batchRows; }
+    /// A semi or anti join with no further condition is settled by a row's first candidate.
+    bool wantsAll() const { return type_ < JoinType::LeftSemi || step_.op().condition; }
+
+    std::vector<bool> builtMatched;
+
+    Batch flush(const Batch& streamed, const Batch& built) {
+        const auto holds = conditionFor(streamed, built);
+        std::array<std::vector<RowIndex>, 2> kept;
+        std::size_t next = 0;
+        for (const auto& [row, other] : pending_) {
+            bool keeps = false;
+            if (row == noRow) {
+                keeps = !builtMatched[other];
+            } else if (other == noRow) {
+                keeps = std::exchange(matched_, false) ? type_ == JoinType::LeftSemi : keepsStreamed_;
+            } else if (!step_.op().condition || holds[next++]) {
+                matched_ = true;
+                keeps = type_ < JoinType::LeftSemi;
+                if (type_ == JoinType::FullOuter) {
+                    builtMatched[other] = true;
+                }
+            }
+            if (keeps) {
+                kept[0].push_back(row);
+                kept[1].push_back(other);
+            }
+        }
+        pending_.clear();
+        return type_ >= JoinType::LeftSemi ? streamed.take(kept[0])
+                                           : sideBySide(streamed.take(kept[0]), built.take(kept[1]));
+    }
+
+private:
+    Batch sideBySide(Batch streamed, const Batch& built) const {
+        streamed.columns.insert_range(step_.op().buildsLeft ? streamed.columns.begin() : streamed.columns.end(),
+                                      built.columns);
+        return streamed;
+    }
+
+    std::vector<bool> conditionFor(const Batch& streamed, const Batch& built) {
+        if (!step_.op().condition) {
+            return {};
+        }
+        std::array<std::vector<RowIndex>, 2> rows;
+        for (const auto& [row, other] :
+             pending_ | std::views::filter([](auto one) { return one.first != noRow && one.second != noRow; })) {
+            rows[0].push_back(row);
+            rows[1].push_back(other);
+        }
+        std::vector<bool> holds(rows[0].size());
+        for (const RowIndex index : expr::rowsWhere(
+                 *step_.op().condition, sideBySide(streamed.take(rows[0]), built.take(rows[1])), step_.context)) {
+            holds[index] = true;
+        }
+        return holds;
+    }
+
+    Step& step_;
+    JoinType type_;
+    bool keepsStreamed_;
+    bool matched_ = false;
+    std::vector<std::pair<RowIndex, RowIndex>> pending_;
+};
+
+struct Sides {
+    explicit Sides(const Step& step)
+        : streamedKeys(step.op().buildsLeft ? step.op().otherKeys : step.op().keys),
+          builtKeys(step.op().buildsLeft ? step.op().keys : step.op().otherKeys),
+          streamedType(step.node.inputs[step.op().buildsLeft ? 1 : 0]),
+          builtType(step.node.inputs[step.op().buildsLeft ? 0 : 1]) {}
+    const expr::Exprs& streamedKeys;
+    const expr::Exprs& builtKeys;
+    const data::Type& streamedType;
+    const data::Type& builtType;
+};
+
+/// The rows of each key as a chain, latest first as in Spark's. With no keys it is one chain in order: a nested loop.
+struct HashTable {
+    Batch rows;
+    data::KeyTable keys;
+    std::vector<RowIndex> heads;
+    std::vector<RowIndex> next;
+
+    HashTable(Batch batch, const expr::Exprs& exprs, Step& step) : next(batch.rows(), noRow) {
+        const Keyed keyed(std::move(batch), exprs, step);
+        rows = keyed.rows;
+        for (std::size_t index = 0; index < rows.rows(); ++index) {
+            if (const auto row = RowIndex(exprs.empty() ? rows.rows() - 1 - index : index); !keyed.keys.isNull(row)) {
+                const RowIndex key = keys.insert(keyed.keys.string(row));
+                heads.resize(keys.size(), noRow);
+                next[row] = std::exchange(heads[key], row);
+            }
+        }
+    }
+};
+
+std::shared_ptr<const HashTable> fromBroadcast(Step& step, const Sides& sides) {
+    return std::static_pointer_cast<const HashTable>(
+        cluster::broadcastObject(step.task, step.op().source, [&](const std::string& bytes) {
+            const trace::Stopwatch watch;
+            std::ispanstream stream(bytes);
+            auto rows = codec::UnsafeRows(sides.builtType).read(*stream.rdbuf(), step.op().count);
+            auto table = std::make_shared<const HashTable>(rows.value_or(data::concatenate(sides.builtType, {})),
+                                                           sides.builtKeys, step);
+            step.task.decoding(trace::Boundary::Broadcast, step.op().line)
+                .add(watch, trace::Meter::plain(step.op().count, bytes.size()));
+            return table;
+        }));
+}
+
+Batches hashJoin(Step& step, Batches streamed, Batches built) {
+    const Sides sides(step);
+    cluster::MemoryGrant memory(step.task);
+    std::shared_ptr<const HashTable> table;
+    if (step.op().strategy == plan::Strategy::Broadcast) {
+        table = fromBroadcast(step, sides);
+    } else {
+        std::vector<Batch> all;
+        Bytes held = 0;
+        for (Batch batch : built) {
+            if (!memory.growTo(held += all.emplace_back(std::move(batch)).memory()) && !sides.builtKeys.empty()) {
+                throw Error("SparkOutOfMemoryError: There is not enough memory to build the hash map. Drop the "
+                            "shuffle_hash hint.",
+                            step.op().line);
+            }
+        }
+        table = std::make_shared<const HashTable>(data::concatenate(sides.builtType, all), sides.builtKeys, step);
+    }
+    Matcher matcher(step);
+    matcher.builtMatched.resize(table->rows.rows());
+    for (Batch batch : streamed) {
+        const Keyed probes(std::move(batch), sides.streamedKeys, step);
+        for (RowIndex row = 0; row < probes.rows.records; ++row) {
+            const RowIndex key = probes.keys.isNull(row) ? noRow : table->keys.find(probes.keys.string(row));
+            for (RowIndex other = key == noRow ? noRow : table->heads[key]; other != noRow;
+                 other = matcher.wantsAll() ? table->next[other] : noRow) {
+                if (matcher.pair(row, other); matcher.isFull()) {
+                    co_yield matcher.flush(probes.rows, table->rows);
+                }
+            }
+            matcher.close(row);
+        }
+        co_yield matcher.flush(probes.rows, table->rows);
+    }
+    std::ranges::for_each(std::views::iota(RowIndex{0}, RowIndex(table->rows.rows())),
+                          [&](RowIndex row) { matcher.closeBuilt(row); });
+    co_yield matcher.flush(data::concatenate(sides.streamedType, {}), table->rows);
+}
+
+/// A window on the sorted built side, which always ends with a whole group of equal keys unless more is to come.
+class Window {
+public:
+    Window(Step& step, const Sides& sides, Batches& source)
+        : held(data::concatenate(sides.builtType, {}), sides.builtKeys, step), step_(step), sides_(sides),
+          source_(source), next_(source.begin()) {}
+
+    /// Whether the rows up to `key` may go on past what is held.
+    bool endsAt(std::string_view key) const {
+        return next_ != source_.end() && (first == size() || held.keys.string(size() - 1) <= key);
+    }
+    bool isExhausted() const { return next_ == source_.end(); }
+    RowIndex size() const { return RowIndex(held.rows.rows()); }
+
+    /// Drops what is behind, and reads on: one batch, or as many as a single key fills.
+    void advance(Matcher& matcher) {
+        std::vector<Batch> batches{held.rows.slice(first, size() - first)};
+        matcher.builtMatched.erase(matcher.builtMatched.begin(), matcher.builtMatched.begin() + first);
+        for (bool sameKey = true; sameKey && next_ != source_.end(); ++next_) {
+            const Batch& batch = batches.emplace_back(*next_);
+            sameKey =
+                first < size() && Keyed(batch.slice(batch.rows() - 1, 1), sides_.builtKeys, step_).keys.string(0) ==
+                                      held.keys.string(first);
+        }
+        held = Keyed(data::concatenate(sides_.builtType, batches), sides_.builtKeys, step_);
+        first = 0;
+        matcher.builtMatched.resize(size());
+    }
+
+    Keyed held;
+    RowIndex first = 0;
+
+private:
+    Step& step_;
+    const Sides& sides_;
+    Batches& source_;
+    std::ranges::iterator_t<Batches> next_;
+};
+
+Batches mergeJoin(Step& step, Batches streamed, Batches built) {
+    const Sides sides(step);
+    Matcher matcher(step);
+    auto next = streamed.begin(); // first, as on Spark, which decides which side gets memory and which spills
+    Window window(step, sides, built);
+    for (; next != streamed.end(); ++next) {
+        const Keyed probes(*next, sides.streamedKeys, step);
+        for (RowIndex row = 0; row < probes.rows.records; ++row) {
+            const std::string_view key = probes.keys.string(row);
+            while (!probes.keys.isNull(row)) {
+                for (; window.first < window.size() && window.held.keys.string(window.first) < key; ++window.first) {
+                    matcher.closeBuilt(window.first);
+                }
+                if (!window.endsAt(key)) {
+                    break;
+                }
+                co_yield matcher.flush(probes.rows, window.held.rows);
+                window.advance(matcher);
+            }
+            for (RowIndex other = window.first;
+                 !probes.keys.isNull(row) && other < window.size() && window.held.keys.string(other) == key;
+                 other = matcher.wantsAll() ? other + 1 : window.size()) {
+                if (matcher.pair(row, other); matcher.isFull()) {
+                    co_yield matcher.flush(probes.rows, window.held.rows);
+                }
+            }
+            matcher.close(row);
+        }
+        co_yield matcher.flush(probes.rows, window.held.rows);
+    }
+    for (bool more = step.op().join == JoinType::FullOuter; more; window.advance(matcher)) {
+        for (; window.first < window.size(); ++window.first) {
+            matcher.closeBuilt(window.first);
+        }
+        co_yield matcher.flush(data::concatenate(sides.streamedType, {}), window.held.rows);
+        more = !window.isExhausted();
+    }
+}
+
+} // namespace
+
+Batches joinRows(Step step, Batches streamed, Batches built) {
+    for (Batch batch : (step.op().strategy == plan::Strategy::Merge ? mergeJoin : hashJoin)(step, std::move(streamed),
+                                                                                            std::move(built))) {
+        step.task.throwIfKilled();
+        if (batch.rows() > 0) {
+            co_yield std::move(batch);
+        }
+    }
+}
+
+} // namespace crossings::exec

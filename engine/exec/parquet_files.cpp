@@ -1,0 +1,272 @@
+#include "exec/parquet_files.h"
+
+#include "codec/arrow_columns.h"
+#include "exec/text_files.h"
+
+#include <arrow/array/util.h>
+#include <arrow/io/file.h>
+#include <arrow/record_batch.h>
+#include <arrow/scalar.h>
+#include <arrow/util/key_value_metadata.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/arrow/schema.h>
+#include <parquet/arrow/writer.h>
+#include <parquet/statistics.h>
+
+namespace crossings::exec {
+namespace {
+
+using codec::check;
+using data::Batch;
+using parquet::arrow::FileReader;
+using trace::Metric;
+using trace::Site;
+
+constexpr Bytes openCost = 4 * MiB;
+constexpr Bytes largestSplit = 128 * MiB;
+constexpr Count rowsPerGroup = 1 << 20;
+
+/// Names the file in whatever goes wrong with it.
+template <class Work>
+auto reading(const std::string& path, const Work& work) {
+    try {
+        return work();
+    } catch (const std::exception& error) {
+        fail("[FAILED_READ_FILE] Encountered error while reading file file:{}. {}", path, error.what());
+    }
+}
+
+std::unique_ptr<FileReader> open(const std::string& path) {
+    parquet::ArrowReaderProperties properties(false);
+    properties.set_batch_size(data::batchRows);
+    properties.set_pre_buffer(false);
+    properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
+    parquet::arrow::FileReaderBuilder builder;
+    check(builder.OpenFile(path));
+    // Without the schema that Arrow's own writer stores, so that the types are those that Spark would find.
+    const auto metadata = builder.raw_reader()->metadata();
+    if (const auto stored = metadata->key_value_metadata(); stored && stored->Contains("ARROW:schema")) {
+        check(std::const_pointer_cast<arrow::KeyValueMetadata>(stored)->Delete("ARROW:schema"));
+    }
+    return check(builder.properties(properties)->Build());
+}
+
+data::Type rowTypeOf(FileReader& reader) {
+    const auto& columns = *reader.parquet_reader()->metadata()->schema();
+    for (int index = 0; index < columns.num_columns(); ++index) {
+        const auto* moment =
+            dynamic_cast<const parquet::TimestampLogicalType*>(columns.Column(index)->logical_type().get());
+        if (moment != nullptr && !moment->is_adjusted_to_utc()) {
+            fail("Crossings does not support timestamps without a time zone, such as {}.",
+                 columns.Column(index)->name());
+        }
+    }
+    std::shared_ptr<arrow::Schema> schema;
+    check(reader.GetSchema(&schema));
+    return codec::fromArrow(*arrow::struct_(schema->fields())).allNullable();
+}
+
+void addLeaves(const parquet::arrow::SchemaField& field, std::vector<int>& leaves) {
+    if (field.is_leaf()) {
+        leaves.push_back(field.column_index);
+    }
+    std::ranges::for_each(field.children, [&](auto& child) { addLeaves(child, leaves); });
+}
+
+/// Whether a comparison of a whole-number, date or string column with a constant can hold anywhere in a row group.
+bool mayHold(const expr::Expr& condition, const parquet::RowGroupMetaData& group, const std::vector<int>& leafOf) {
+    if (condition.name == "and" && condition.form == expr::Form::Call) {
+        return mayHold(*condition.args[0], group, leafOf) && mayHold(*condition.args[1], group, leafOf);
+    }
+    if (!std::set<std::string>{"=", "<", "<=", ">", ">="}.contains(condition.name) || condition.args.size() != 2 ||
+        condition.args[0]->form != expr::Form::Attribute || condition.args[1]->form != expr::Form::Literal ||
+        condition.args[1]->nullable) {
+        return true;
+    }
+    const data::Type& type = condition.args[0]->type;
+    const int leaf = leafOf[condition.args[0]->id];
+    const auto statistics = leaf < 0 ? nullptr : group.ColumnChunk(leaf)->statistics();
+    std::array<std::shared_ptr<arrow::Scalar>, 2> ends;
+    if (!(type.isIntegral() || type.kind == data::Kind::Date || type.kind == data::Kind::String) || !statistics ||
+        !statistics->HasMinMax() || !parquet::arrow::StatisticsAsScalars(*statistics, ends.data(), &ends[1]).ok() ||
+        !codec::fromArrow(*ends[0]->type).sameShape(type)) {
+        return true;
+    }
+    const auto against = [&](int end) {
+        return data::compare(codec::fromArrow(*check(arrow::MakeArrayFromScalar(*ends.at(end), 1)), type), 0,
+                             condition.args[1]->value, 0);
+    };
+    return (condition.name.contains('<') && against(0) < 0) || (condition.name.contains('>') && against(1) > 0) ||
+           (condition.name.contains('=') && against(0) <= 0 && against(1) >= 0);
+}
+
+/// One split of one file, matched by name against the columns that are wanted.
+class SplitReader {
+public:
+    SplitReader(const plan::Operator& op, const cluster::FileSplit& split) : op_(op), reader_(open(split.path)) {
+        const data::Type found = rowTypeOf(*reader_);
+        std::vector<int> firstLeaves;
+        for (const expr::ExprPtr& wanted : op.output) {
+            const auto field =
+                std::ranges::find(found.fields, lowered(wanted->name), [](auto& one) { return lowered(one.name); });
+            names_.push_back(field == found.fields.end() ? "" : field->name);
+            firstLeaves.push_back(-1);
+            if (field == found.fields.end()) {
+                continue;
+            }
+            if (!field->type.sameShape(wanted->type)) {
+                fail("Its column {} is {}, where {} was expected.", field->name, field->type.name(),
+                     wanted->type.name());
+            }
+            addLeaves(reader_->manifest().schema_fields[field - found.fields.begin()], leaves_);
+            firstLeaves.back() = leaves_.back();
+        }
+        const auto metadata = reader_->parquet_reader()->metadata();
+        for (int index = 0; index < metadata->num_row_groups();
+             ++index) { // a group belongs to the split that its first page is in
+            const auto group = metadata->RowGroup(index);
+            const Bytes start = group->num_columns() > 0 ? group->ColumnChunk(0)->data_page_offset() : 0;
+            if (start >= split.offset && start < split.offset + split.length &&
+                (!op.condition || mayHold(*op.condition, *group, firstLeaves))) {
+                groups.push_back(index);
+            }
+        }
+    }
+
+    /// Returns the stored size of what will be read.
+    Bytes begin(int group) {
+        batches_ = check(reader_->GetRecordBatchReader({group}, leaves_));
+        const auto metadata = reader_->parquet_reader()->metadata()->RowGroup(group);
+        return std::ranges::fold_left(leaves_, Bytes(), [&](Bytes sum, int leaf) {
+            return sum + metadata->ColumnChunk(leaf)->total_compressed_size();
+        });
+    }
+
+    std::optional<Batch> next() {
+        const auto batch = check(batches_->Next());
+        if (!batch) {
+            return std::nullopt;
+        }
+        std::vector<data::Column> columns;
+        for (const auto& [wanted, name] : std::views::zip(op_.output, names_)) {
+            columns.push_back(
+                name.empty() ? data::take(data::Column::of(wanted->type), std::vector(batch->num_rows(), data::noRow))
+                             : codec::fromArrow(*batch->GetColumnByName(name), wanted->type));
+        }
+        return Batch::of(std::move(columns), batch->num_rows());
+    }
+
+    std::vector<int> groups;
+
+private:
+    const plan::Operator& op_;
+    std::unique_ptr<FileReader> reader_;
+    std::unique_ptr<arrow::RecordBatchReader> batches_;
+    std::vector<std::string> names_;
+    std::vector<int> leaves_;
+};
+
+} // namespace
+
+ParquetSource inspectParquet(const std::vector<std::string>& locations) {
+    ParquetSource source;
+    for (const std::string& location : locations) {
+        const auto files = listFiles(location);
+        if (!files) {
+            fail("[PATH_NOT_FOUND] Path does not exist: file:{}. SQLSTATE: 42K03", localPath(location).string());
+        }
+        for (const Path& file : *files) {
+            if (std::filesystem::is_directory(file)) {
+                fail("Crossings does not support partitioned folders, such as {}.", file.string());
+            }
+            source.files.push_back(file.string());
+            source.size += Bytes(std::filesystem::file_size(file));
+        }
+    }
+    if (source.files.empty()) {
+        fail("[UNABLE_TO_INFER_SCHEMA] Unable to infer schema for Parquet: there are no files in {}. SQLSTATE: 42KD9",
+             join(locations, ", "));
+    }
+    source.row = reading(source.files[0], [&] { return rowTypeOf(*open(source.files[0])); });
+    return source;
+}
+
+std::vector<cluster::TaskInput> splitParquet(const std::vector<std::string>& files, int parallelism) {
+    const auto sizeOf = [](const std::string& path) {
+        return reading(path, [&] { return Bytes(std::filesystem::file_size(path)); });
+    };
+    const Bytes total =
+        std::ranges::fold_left(files | std::views::transform(sizeOf), openCost * std::ssize(files), std::plus());
+    const Bytes most = std::clamp(total / parallelism, openCost, largestSplit);
+    std::vector<cluster::FileSplit> splits;
+    for (const std::string& path : files) {
+        for (Bytes offset = 0, size = sizeOf(path); offset < size; offset += most) {
+            splits.push_back({path, offset, std::min(most, size - offset)});
+        }
+    }
+    std::ranges::stable_sort(splits, std::greater(), &cluster::FileSplit::length);
+    std::vector<cluster::TaskInput> partitions;
+    Bytes filled = 0;
+    for (const cluster::FileSplit& split : splits) {
+        if (partitions.empty() || filled + split.length > most) {
+            partitions.emplace_back();
+            filled = 0;
+        }
+        partitions.back().splits.push_back(split);
+        filled += split.length + openCost;
+    }
+    return partitions;
+}
+
+data::Batches readParquet(Step step, const cluster::TaskInput& input) {
+    auto meter =
+        step.task.meter(trace::Step::Encode, trace::Boundary::Input, {Site::Storage}, step.task.at(Site::Executor),
+                        step.op().line, trace::Cargo::Rows, trace::Format::Parquet);
+    for (const cluster::FileSplit& split : input.splits) {
+        trace::Stopwatch watch;
+        const auto reader = reading(split.path, [&] { return std::make_unique<SplitReader>(step.op(), split); });
+        for (const int group : reader->groups) {
+            Bytes stored = reading(split.path, [&] { return reader->begin(group); });
+            step.task.metrics.add(Metric::InputBytes, stored);
+            step.metrics.bytes += stored;
+            for (; auto batch = reading(split.path, [&] { return reader->next(); }); watch = {}) {
+                step.task.throwIfKilled();
+                meter.add(watch, trace::Meter::plain(batch->records, std::exchange(stored, 0)));
+                step.task.metrics.add(Metric::InputRecords, batch->records);
+                co_yield std::move(*batch);
+            }
+        }
+    }
+}
+
+void writeParquet(cluster::TaskContext& task, const WriteParquet& target, data::Batches input) {
+    auto meter = task.meter(trace::Step::Encode, trace::Boundary::Output, task.at(Site::Executor), {Site::Storage},
+                            target.line, trace::Cargo::Rows, trace::Format::Parquet);
+    auto next = input.begin();
+    if (next == input.end() && task.partition > 0) { // the first always writes, so that even no rows leave their schema
+        return;
+    }
+    const auto schema = codec::toArrow(target.row.allNullable());
+    const auto file = check(arrow::io::FileOutputStream::Open(
+        text("{}/part-{:05}-{}-c000.snappy.parquet", target.folder, task.partition, target.tag)));
+    const auto properties = parquet::WriterProperties::Builder()
+                                .compression(parquet::Compression::SNAPPY)
+                                ->max_row_group_length(rowsPerGroup)
+                                ->build();
+    const auto writer =
+        check(parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(), file, properties));
+    for (; next != input.end(); ++next) {
+        const trace::Stopwatch watch;
+        const Batch batch = *next;
+        check(writer->WriteRecordBatch(*codec::toArrow(batch, schema)));
+        meter.add(watch, trace::Meter::plain(batch.records, check(file->Tell()) - meter.total().bytes));
+    }
+    const trace::Stopwatch watch;
+    check(writer->Close());
+    meter.add(watch, trace::Meter::plain(0, check(file->Tell()) - meter.total().bytes));
+    check(file->Close());
+    task.metrics.add(Metric::OutputBytes, meter.total().bytes);
+    task.metrics.add(Metric::OutputRecords, meter.total().records);
+}
+
+} // namespace crossings::exec

@@ -1,0 +1,200 @@
+#include "exec/python_functions.h"
+
+#include "codec/arrow_ipc.h"
+#include "codec/pickle_reader.h"
+#include "codec/pickle_writer.h"
+#include "data/keys.h"
+#include "exec/python_runner.h"
+
+namespace crossings::exec {
+namespace {
+
+using data::Batch;
+using data::Batches;
+using data::Column;
+using trace::Stopwatch;
+
+/// Input sorted by `keys`, with one batch for each group.
+Batches wholeGroups(Step& step, Batches input) {
+    std::vector<Batch> parts;
+    std::string current;
+    for (const Batch& batch : input) {
+        const Column keys = data::encodeKeys(step.evaluate(step.op().keys, batch), batch.rows());
+        for (std::size_t first = 0, last = 0; first < keys.size; first = last) {
+            for (; last < keys.size && keys.string(last) == keys.string(first); ++last) {
+            }
+            if (keys.string(first) != current && !parts.empty()) {
+                Batch group = data::concatenate(step.node.inputs[0], std::exchange(parts, {}));
+                co_yield std::move(group);
+            }
+            current = keys.string(first);
+            parts.push_back(batch.slice(first, last - first));
+        }
+    }
+    if (!parts.empty()) {
+        co_yield data::concatenate(step.node.inputs[0], parts);
+    }
+}
+
+class RoundTrip {
+public:
+    explicit RoundTrip(Step& step)
+        : step_(step), op_(step.op()), kind_(op_.exprs[0]->qualifier), pickles_(kind_ == "row"),
+          sent_(expr::rowType(op_.otherKeys).allNullable()),
+          returned_(op_.final && kind_ != "groupedAggregate" ? step.outputType() : expr::rowType(op_.exprs)),
+          decoding_(step.task.decoding(trace::Boundary::FromPython, op_.line)) {
+        for (auto&& [index, field] : sent_.fields | std::views::enumerate) {
+            field.name = op_.final && kind_ != "groupedAggregate" ? field.name : text("_{}", index);
+        }
+    }
+
+    Batches run(bridge::WorkerPool& workers, Batches input) {
+        Batches batches = kind_.starts_with("grouped")
+                              ? wholeGroups(step_, std::move(input))
+                              : data::rebatch(step_.node.inputs[0], std::move(input),
+                                              op_.count * (pickles_ ? std::max(4000 / op_.count, Count{1}) : 1));
+        results_ = Column::of(returned_);
+        for (const Batch& message : runInWorker(step_.task, workers, step_.node.python, step_.context.partition,
+                                                op_.line, encoded(std::move(batches)), &since_)) {
+            const Stopwatch watch;
+            std::optional<Batch> decoded = decode(message.bytes);
+            decoding_.add(watch, trace::Meter::plain(message.records, message.bytes.size()));
+            step_.metrics.returnedBytes += std::ssize(message.bytes);
+            if (decoded && op_.final && kind_ != "groupedAggregate") {
+                co_yield std::move(*decoded);
+            } else if (decoded) {
+                ready_.push_back(std::move(*decoded));
+            }
+            while (auto joined = nextJoined()) {
+                co_yield std::move(*joined);
+            }
+        }
+        if (!waiting_.empty() || !ready_.empty() || results_.size > 0) {
+            throw Error(text("[RESULT_ROWS_MISMATCH] {} returned another number of rows than it was given.",
+                             op_.exprs[0]->name),
+                        op_.line);
+        }
+        reportMismatches();
+    }
+
+private:
+    Batches encoded(Batches input) {
+        bool first = true;
+        for (const Batch& batch : input) {
+            const Batch arguments = Batch::of(step_.evaluate(op_.otherKeys, batch), batch.rows());
+            if (!op_.final) {
+                waiting_.push_back(batch);
+            } else if (kind_ == "groupedAggregate") {
+                waiting_.push_back(Batch::of(step_.evaluate(op_.keys, batch.slice(0, 1)), 1));
+            }
+            if (!pickles_ && std::exchange(first, false)) {
+                since_.emplace();
+                co_yield counted(codec::arrowSchemaMessage(sent_), 0);
+            }
+            const std::size_t stride = pickles_ ? op_.count : batch.rows();
+            for (std::size_t start = 0; start < batch.rows(); start += stride) {
+                since_.emplace();
+                const std::size_t rows = std::min(stride, batch.rows() - start);
+                std::string bytes = pickles_ ? codec::pickleRows(arguments, sent_, start, rows, converts())
+                                             : codec::arrowBatchMessage(arguments, sent_);
+                co_yield counted(std::move(bytes), rows);
+            }
+        }
+    }
+
+    bool converts() const { return std::ranges::any_of(sent_.fields, codec::needsConversion, &data::Field::type); }
+
+    Batch counted(std::string bytes, std::size_t rows) {
+        step_.metrics.bytes += std::ssize(bytes);
+        return {std::move(bytes), Count(rows)};
+    }
+
+    /// Pickles are gathered until they cover the oldest batch that waits.
+    std::optional<Batch> decode(std::string_view bytes) {
+        if (!pickles_) {
+            Batch batch = codec::readArrowBatch(bytes, returned_);
+            return batch.rows() > 0 ? std::optional(std::move(batch)) : std::nullopt;
+        }
+        Column& target = op_.exprs.size() == 1 ? results_.children[0] : results_;
+        try {
+            codec::unpickleInto(bytes, target, mismatches_);
+        } catch (const Error& error) {
+            throw Error(text("The result of {} cannot be read as {}: {}", op_.exprs[0]->name, op_.exprs[0]->type.name(),
+                             error.what()),
+                        op_.line);
+        }
+        const std::size_t rows = target.size;
+        return waiting_.empty() || rows < waiting_.front().rows()
+                   ? std::nullopt
+                   : std::optional(Batch::of(std::exchange(results_, Column::of(returned_)).children, rows));
+    }
+
+    /// The oldest input beside its results, once they have all come.
+    std::optional<Batch> nextJoined() {
+        if (waiting_.empty() || std::ranges::fold_left(ready_ | std::views::transform(&Batch::records), Count{},
+                                                       std::plus()) < waiting_.front().records) {
+            return std::nullopt;
+        }
+        Batch joined = std::move(waiting_.front());
+        waiting_.pop_front();
+        const Batch all = data::concatenate(returned_, std::exchange(ready_, {}));
+        joined.columns.append_range(all.slice(0, joined.rows()).columns);
+        if (all.rows() > joined.rows()) {
+            ready_.push_back(all.slice(joined.rows(), all.rows() - joined.rows()));
+        }
+        return joined;
+    }
+
+    void reportMismatches() const {
+        if (mismatches_.count > 0) {
+            const auto names = op_.exprs | std::views::transform(&expr::Expr::name) | std::ranges::to<std::vector>();
+            step_.task.cluster.inbox.post(
+                trace::Warned{{},
+                              "mistyped-udf",
+                              text("{} returned {} where {} was declared, so Spark's rules made it null without a word "
+                                   "({} in one task).",
+                                   join(names, " or "), mismatches_.found, mismatches_.expected,
+                                   showCount(mismatches_.count, "time")),
+                              op_.line,
+                              step_.task.stage,
+                              "Declare the type that it returns, or convert its result."});
+        }
+    }
+
+    Step& step_;
+    const plan::Operator& op_;
+    const std::string& kind_;
+    bool pickles_;
+    data::Type sent_;
+    data::Type returned_;
+    trace::Meter decoding_;
+    std::optional<Stopwatch> since_;
+    std::deque<Batch> waiting_;
+    std::vector<Batch> ready_;
+    Column results_;
+    codec::Mismatches mismatches_;
+};
+
+} // namespace
+
+Batches callPython(Step step, bridge::WorkerPool& workers, Batches input) {
+    RoundTrip trip(step);
+    co_yield std::ranges::elements_of(trip.run(workers, std::move(input)));
+}
+
+Batches pickledRows(data::Type row, Batches input, std::optional<Stopwatch>& since) {
+    std::size_t size = 1;
+    for (const Batch& batch : input) {
+        for (std::size_t first = 0; first < batch.rows();) {
+            since.emplace();
+            const std::size_t rows = std::min(size, batch.rows() - first);
+            Batch pickle{codec::pickleRows(batch, row, std::exchange(first, first + rows), rows, true), Count(rows)};
+            size = std::ssize(pickle.bytes) < MiB        ? std::min(2 * size, data::batchRows)
+                   : std::ssize(pickle.bytes) > 10 * MiB ? (size + 1) / 2
+                                                         : size;
+            co_yield std::move(pickle);
+        }
+    }
+}
+
+} // namespace crossings::exec

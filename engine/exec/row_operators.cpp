@@ -1,0 +1,123 @@
+#include "codec/pickle_reader.h"
+#include "exec/step.h"
+
+namespace crossings::exec {
+
+using data::Batch;
+using data::Batches;
+using data::Column;
+using data::RowIndex;
+
+Batches range(Step step) {
+    const plan::Operator& op = step.op();
+    const data::Wide distance = data::Wide{op.end} - op.start;
+    const data::Wide size =
+        (distance > 0) != (op.step > 0) ? 0 : (distance + op.step + (op.step > 0 ? -1 : 1)) / op.step;
+    const data::Wide last = size * (step.context.partition + 1) / op.count;
+    for (data::Wide next = size * step.context.partition / op.count; next < last;) {
+        step.task.throwIfKilled();
+        Column ids{{data::Kind::Long}, std::size_t(std::min<data::Wide>(last - next, data::batchRows))};
+        ids.words.resize(ids.size);
+        std::ranges::generate(ids.words, [value = std::uint64_t(op.start + (next * op.step)), &op]() mutable {
+            return std::exchange(value, value + op.step);
+        });
+        const std::size_t rows = ids.size;
+        next += rows;
+        step.task.metrics.add(trace::Metric::InputRecords, Count(rows));
+        Batch batch = Batch::of(data::Columns{data::share(std::move(ids))}, rows);
+        co_yield std::move(batch);
+    }
+}
+
+Batches project(Step step, Batches input) {
+    for (const Batch& batch : input) {
+        co_yield Batch::of(step.evaluate(step.op().exprs, batch), batch.rows());
+    }
+}
+
+Batches filter(Step step, Batches input) {
+    for (Batch batch : input) {
+        if (const auto rows = expr::rowsWhere(*step.op().condition, batch, step.context); !rows.empty()) {
+            Batch kept = rows.size() == batch.rows() ? std::move(batch) : batch.take(rows);
+            co_yield std::move(kept);
+        }
+    }
+}
+
+/// Stops pulling once it has enough, so later batches are never computed and never cross a boundary.
+Batches limit(Step step, Batches input) {
+    auto left = static_cast<std::size_t>(step.op().count);
+    if (left == 0) {
+        co_return;
+    }
+    for (const Batch& batch : input) {
+        co_yield batch.slice(0, std::min(batch.rows(), left));
+        if ((left -= std::min(batch.rows(), left)) == 0) {
+            co_return;
+        }
+    }
+}
+
+Batches generate(Step step, Batches input) {
+    const expr::Expr& generator = *step.op().exprs.front();
+    for (const Batch& batch : input) {
+        const auto source = step.evaluate(generator.args, batch).front();
+        const Batch kept = Batch::of(step.evaluate(step.op().keys, batch), batch.rows());
+        std::vector<RowIndex> rows;
+        std::vector<RowIndex> parts;
+        for (std::size_t row = 0; row < batch.rows(); ++row) {
+            parts.append_range(std::views::iota(RowIndex(source->begin(row)), RowIndex(source->end(row))));
+            if (parts.size() == rows.size() && generator.name.ends_with("outer")) {
+                parts.push_back(data::noRow);
+            }
+            rows.resize(parts.size(), RowIndex(row));
+        }
+        for (std::size_t first = 0; first < rows.size(); first += data::batchRows) {
+            const std::size_t count = std::min(rows.size() - first, data::batchRows);
+            Batch made = kept.take(std::span(rows).subspan(first, count));
+            if (generator.name.starts_with("pos")) {
+                Column positions{{data::Kind::Int}};
+                for (std::size_t index = first; index < first + count; ++index) {
+                    parts[index] == data::noRow ? positions.pushNull()
+                                                : positions.push(parts[index] - Count(source->begin(rows[index])));
+                }
+                made.columns.push_back(data::share(std::move(positions)));
+            }
+            for (const Column& child : source->children) {
+                made.columns.push_back(data::share(data::take(child, std::span(parts).subspan(first, count))));
+            }
+            co_yield std::move(made);
+        }
+    }
+}
+
+Batches expand(Step step, Batches input) {
+    for (const Batch& batch : input) {
+        const auto all = step.evaluate(step.op().exprs, batch);
+        for (const auto& columns : all | std::views::chunk(step.op().output.size())) {
+            co_yield Batch::of(data::Columns(std::from_range, columns), batch.rows());
+        }
+    }
+}
+
+Batches unpickleRows(Step step, Batches input) {
+    auto meter = step.task.decoding(trace::Boundary::FromPython, step.op().line);
+    const data::Type type = step.outputType();
+    Column rows = Column::of(type);
+    codec::Mismatches mismatches;
+    for (const Batch& batch : input) {
+        const trace::Stopwatch watch;
+        codec::unpickleInto(batch.bytes, rows, mismatches);
+        meter.add(watch, trace::Meter::plain(batch.records, batch.bytes.size()));
+        step.metrics.bytes += std::ssize(batch.bytes);
+        if (rows.size >= data::batchRows) {
+            co_yield Batch::of(std::move(rows.children), rows.size);
+            rows = Column::of(type);
+        }
+    }
+    if (rows.size > 0) {
+        co_yield Batch::of(std::move(rows.children), rows.size);
+    }
+}
+
+} // namespace crossings::exec

@@ -1,0 +1,207 @@
+#include "exec/sorter.h"
+
+#include "data/keys.h"
+#include "exec/step.h"
+
+#include <cstring>
+#include <queue>
+
+namespace crossings::exec {
+namespace {
+
+using data::Batch;
+using data::Batches;
+using data::Column;
+using data::RowIndex;
+using trace::Site;
+
+constexpr std::size_t mostRuns = 64;
+
+/// The first 16 bytes of a key decide most comparisons, without a visit to the key itself.
+struct Entry {
+    std::uint64_t high;
+    std::uint64_t low;
+    RowIndex row;
+};
+
+void appendRow(std::vector<Column>& columns, const Batch& from, std::size_t row) {
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        columns[index].append(*from.columns[index], row);
+    }
+}
+
+} // namespace
+
+Column sortKeys(const expr::Exprs& orders, const Batch& batch, expr::Context& context) {
+    std::vector<data::Direction> directions;
+    for (const expr::ExprPtr& order : orders) {
+        directions.push_back({order->name.starts_with("desc"), order->name.ends_with("last")});
+    }
+    return data::encodeKeys(expr::evaluate(orders, batch, context), batch.rows(), directions);
+}
+
+std::vector<RowIndex> sortedOrder(const Column& keys) {
+    std::vector<Entry> entries;
+    entries.reserve(keys.size);
+    bool anyLonger = false;
+    for (std::size_t row = 0; row < keys.size; ++row) {
+        const std::string_view key = keys.string(row);
+        std::array<std::uint64_t, 2> prefix{};
+        std::memcpy(prefix.data(), key.data(), std::min(key.size(), sizeof prefix));
+        entries.push_back({std::byteswap(prefix[0]), std::byteswap(prefix[1]), RowIndex(row)});
+        anyLonger = anyLonger || key.size() > sizeof prefix;
+    }
+    std::ranges::sort(entries, [&](const Entry& a, const Entry& b) {
+        if (a.high != b.high || a.low != b.low) {
+            return a.high != b.high ? a.high < b.high : a.low < b.low;
+        }
+        const int rest = anyLonger ? keys.string(a.row).compare(keys.string(b.row)) : 0;
+        return rest != 0 ? rest < 0 : a.row < b.row;
+    });
+    return entries | std::views::transform(&Entry::row) | std::ranges::to<std::vector>();
+}
+
+Sorter::Sorter(cluster::TaskContext& task, data::Type row, KeyMaker keysOf, int line, Count limit)
+    : task_(task), row_(std::move(row)), serializer_(row_), keysOf_(std::move(keysOf)), line_(line), limit_(limit),
+      memory_(task) {}
+
+Sorter::~Sorter() {
+    for (const Run& run : written_) {
+        task_.store().removeFile(run.file, run.size);
+    }
+}
+
+void Sorter::add(Batch batch) {
+    const Column keys = keysOf_(batch);
+    for (std::size_t row = 0; row < keys.size; ++row) {
+        keys_.push(keys.string(row));
+    }
+    heldBytes_ +=
+        batch.memory() + Bytes(keys.bytes.size() + (keys.size * (sizeof(Entry) + (2 * sizeof(std::int64_t)))));
+    held_.push_back(std::move(batch));
+    if (limit_ >= 0 && keys_.size > (2 * limit_) + data::batchRows) {
+        for (Batch& first : sortHeld() | std::views::as_rvalue | std::ranges::to<std::vector>()) {
+            add(std::move(first));
+        }
+    } else if (!memory_.growTo(heldBytes_) || keys_.size > 1U << 30) {
+        const Bytes live = heldBytes_;
+        writeRun(sortHeld(), live);
+        memory_.release();
+    }
+}
+
+void Sorter::spill(Batch batch, Bytes liveBytes) {
+    keys_ = keysOf_(batch);
+    held_ = {std::move(batch)};
+    writeRun(sortHeld(), liveBytes);
+}
+
+/// Leaves nothing held.
+Batches Sorter::sortHeld() {
+    auto order = sortedOrder(std::exchange(keys_, {{data::Kind::Binary}}));
+    order.resize(limit_ < 0 ? order.size() : std::min<std::size_t>(order.size(), limit_));
+    Batch all = data::concatenate(row_, std::exchange(held_, {}));
+    heldBytes_ = 0;
+    for (const auto& rows : order | std::views::chunk(data::batchRows)) {
+        task_.throwIfKilled();
+        co_yield all.take(rows);
+    }
+}
+
+void Sorter::writeRun(Batches rows, Bytes liveBytes) {
+    auto meter =
+        task_.meter(trace::Step::Encode, trace::Boundary::Spill, task_.at(Site::Executor), task_.at(Site::Disk), line_);
+    cluster::BlockWriter writer({&serializer_, true}, meter);
+    OutputFile file(task_.store().newFile("spill"));
+    const auto store = [&] {
+        const trace::Stopwatch watch;
+        file.write(std::exchange(writer.ready, {}));
+        file.flush();
+        meter.add(watch, {});
+    };
+    for (const Batch& batch : rows) {
+        writer.add(batch);
+        store();
+    }
+    writer.finish();
+    store();
+    task_.store().countDisk(file.size());
+    task_.metrics.add(trace::Metric::MemorySpilled, liveBytes);
+    task_.metrics.add(trace::Metric::DiskSpilled, file.size());
+    written_.push_back({file.path(), file.size()});
+    runs_.push_back({file.path(), file.size(), std::move(writer.counts)});
+    if (runs_.size() == mostRuns) { // each run that is being merged holds a file open
+        writeRun(merge(std::exchange(runs_, {})), 0);
+    }
+}
+
+Batches Sorter::merge(std::vector<Run> runs) {
+    struct Cursor {
+        std::ifstream file;
+        std::optional<Batches> batches;
+        std::optional<std::ranges::iterator_t<Batches>> next;
+        Batch batch;
+        Column keys;
+        std::size_t row = 0;
+    };
+    auto meter =
+        task_.meter(trace::Step::Decode, trace::Boundary::Spill, task_.at(Site::Disk), task_.at(Site::Executor), line_);
+    std::vector<Cursor> cursors(runs.size() + 1);
+    const auto later = [&](std::size_t a, std::size_t b) {
+        return std::pair(cursors[a].keys.string(cursors[a].row), a) >
+               std::pair(cursors[b].keys.string(cursors[b].row), b);
+    };
+    std::priority_queue<std::size_t, std::vector<std::size_t>, decltype(later)> heads(later);
+    const auto load = [&](std::size_t index) {
+        if (Cursor& cursor = cursors[index]; *cursor.next != cursor.batches->end()) {
+            cursor.batch = **cursor.next;
+            cursor.keys = keysOf_(cursor.batch);
+            cursor.row = 0;
+            heads.push(index);
+        }
+    };
+    for (auto&& [index, cursor] : cursors | std::views::enumerate) { // the last is for what is still in memory
+        if (index < std::ssize(runs)) {
+            cursor.file = openFile(runs[index].file);
+        }
+        cursor.batches.emplace(index < std::ssize(runs) ? cluster::readBlock(*cursor.file.rdbuf(), {&serializer_, true},
+                                                                             runs[index].counts, meter)
+                                                        : sortHeld());
+        cursor.next = cursor.batches->begin();
+        load(index);
+    }
+    for (Count left = limit_; !heads.empty() && left != 0;) {
+        task_.throwIfKilled();
+        auto columns = data::emptyColumns(row_);
+        std::size_t rows = 0;
+        for (; rows < data::batchRows && !heads.empty() && left != 0; ++rows, --left) {
+            const std::size_t index = heads.top();
+            heads.pop();
+            Cursor& cursor = cursors[index];
+            appendRow(columns, cursor.batch, cursor.row);
+            if (++cursor.row < cursor.batch.rows()) {
+                heads.push(index);
+            } else {
+                ++*cursor.next;
+                load(index);
+            }
+        }
+        co_yield Batch::of(std::move(columns), rows);
+    }
+}
+
+Batches Sorter::drain() {
+    return runs_.empty() ? sortHeld() : merge(std::exchange(runs_, {}));
+}
+
+Batches sort(Step step, Batches input) {
+    Sorter sorter(
+        step.task, step.outputType(), [&](const Batch& batch) { return sortKeys(step.op().keys, batch, step.context); },
+        step.op().line, step.op().count);
+    for (Batch batch : input) {
+        sorter.add(std::move(batch));
+    }
+    co_yield std::ranges::elements_of(sorter.drain());
+}
+
+} // namespace crossings::exec

@@ -1,0 +1,350 @@
+#include "data/decimal.h"
+#include "expr/accumulator.h"
+#include "expr/function.h"
+
+#include <cmath>
+
+namespace crossings::expr {
+namespace {
+
+using data::Column;
+using data::ColumnPtr;
+using data::Columns;
+using data::Kind;
+using data::RowIndex;
+using data::Type;
+using data::Wide;
+using Groups = Accumulator::Groups;
+
+ColumnPtr perGroup(const Type& type, Groups groups, const auto& push) {
+    Column out = Column::of(type);
+    out.words.reserve(groups.size());
+    std::ranges::for_each(groups, [&](RowIndex group) { push(out, group); });
+    return data::share(std::move(out));
+}
+
+template <class State>
+class StatePerGroup : public Accumulator {
+public:
+    void resize(std::size_t groups) override { states.resize(groups); }
+    Bytes memory() const override { return Bytes(states.capacity() * sizeof(State)); }
+    std::vector<State> states;
+};
+
+class Counter final : public StatePerGroup<Integer> {
+public:
+    explicit Counter(const Expr& call) : addsCounts_(call.name != "count") {}
+    void update(const Columns& args, Groups groups) override {
+        if (addsCounts_) {
+            return merge(args, groups);
+        }
+        const bool anyNulls = std::ranges::any_of(args, [](auto& arg) { return !arg->nulls.empty(); });
+        for (std::size_t row = 0; row < groups.size(); ++row) {
+            states[groups[row]] +=
+                anyNulls && std::ranges::any_of(args, [&](auto& arg) { return arg->isNull(row); }) ? 0 : 1;
+        }
+    }
+    void merge(const Columns& state, Groups groups) override {
+        for (std::size_t row = 0; row < groups.size(); ++row) {
+            states[groups[row]] += state[0]->isNull(row) ? 0 : state[0]->integer(row);
+        }
+    }
+    Columns state(Groups groups) const override { return {result(groups)}; }
+    ColumnPtr result(Groups groups) const override {
+        return perGroup({Kind::Long}, groups, [&](Column& out, RowIndex group) { out.push(states[group]); });
+    }
+
+private:
+    bool addsCounts_;
+};
+
+/// Sums and averages.
+template <class Number>
+class Adder final : public StatePerGroup<std::pair<Number, Integer>> {
+public:
+    explicit Adder(const Expr& call) : result_(call.type), sum_(call.type), averages_(call.name == "avg") {
+        if (const Type& from = call.args[0]->type; from.kind == Kind::Decimal) {
+            sum_ = call.merges ? from : Type::decimal(from.precision + 10, from.scale);
+        }
+    }
+    void update(const Columns& args, Groups groups) override { add(*args[0], nullptr, groups); }
+    void merge(const Columns& state, Groups groups) override {
+        add(*state[0], averages_ ? state[1].get() : nullptr, groups);
+    }
+
+    Columns state(Groups groups) const override {
+        Columns columns{perGroup(sum_, groups, [&](Column& out, RowIndex group) {
+            const auto& [sum, count] = this->states[group];
+            count == 0 && !averages_ ? out.pushNull() : out.push(sum);
+        })};
+        if (averages_) {
+            columns.push_back(perGroup({Kind::Long}, groups,
+                                       [&](Column& out, RowIndex group) { out.push(this->states[group].second); }));
+        }
+        return columns;
+    }
+
+    ColumnPtr result(Groups groups) const override {
+        return perGroup(result_, groups, [&](Column& out, RowIndex group) {
+            const auto& [sum, count] = this->states[group];
+            if (count == 0) {
+                out.pushNull();
+            } else if constexpr (std::is_same_v<Number, Wide>) {
+                const auto digits = data::calculate('/', {sum, sum_.scale}, {averages_ ? count : 1, 0}, result_);
+                digits ? out.push(*digits) : overflow();
+            } else {
+                out.push(averages_ ? sum / Number(count) : sum);
+            }
+        });
+    }
+
+private:
+    [[noreturn]] static void overflow() {
+        fail("[ARITHMETIC_OVERFLOW] {}. SQLSTATE: 22003",
+             std::is_same_v<Number, Wide> ? "Overflow in sum of decimals" : "long overflow");
+    }
+
+    void add(const Column& values, const Column* counts, Groups groups) {
+        for (std::size_t row = 0; row < groups.size(); ++row) {
+            if (values.isNull(row)) {
+                continue;
+            }
+            auto& [sum, count] = this->states[groups[row]];
+            count += counts != nullptr ? counts->integer(row) : 1;
+            if constexpr (std::is_same_v<Number, double>) {
+                sum += values.real(row);
+            } else if (__builtin_add_overflow(sum, valueAt<Number>(values, row), &sum)) {
+                overflow();
+            }
+        }
+    }
+
+    Type result_;
+    Type sum_;
+    bool averages_;
+};
+
+/// min, max, first and last: each group keeps one of the values that it has seen.
+class Chooser final : public StatePerGroup<std::optional<RowIndex>> {
+public:
+    explicit Chooser(const Expr& call)
+        : kept_(Column::of(call.type)), byValue_(call.name.starts_with('m')),
+          prefersLater_(call.name == "max" || call.name == "last"), skipsNulls_(byValue_ || call.id != 0) {}
+
+    void update(const Columns& args, Groups groups) override { choose(*args[0], nullptr, groups); }
+    void merge(const Columns& state, Groups groups) override {
+        choose(*state[0], byValue_ ? nullptr : state[1].get(), groups);
+    }
+    Bytes memory() const override { return StatePerGroup::memory() + kept_.memory(); }
+
+    Columns state(Groups groups) const override {
+        Columns columns{result(groups)};
+        if (!byValue_) {
+            columns.push_back(perGroup({Kind::Boolean}, groups,
+                                       [&](Column& out, RowIndex group) { out.push(states[group].has_value()); }));
+        }
+        return columns;
+    }
+    ColumnPtr result(Groups groups) const override {
+        return perGroup(kept_.type, groups, [&](Column& out, RowIndex group) {
+            states[group] ? out.append(kept_, *states[group]) : out.pushNull();
+        });
+    }
+
+private:
+    void choose(const Column& values, const Column* isSet, Groups groups) {
+        for (std::size_t row = 0; row < groups.size(); ++row) {
+            auto& chosen = states[groups[row]];
+            if (isSet != nullptr ? isSet->integer(row) == 0 : skipsNulls_ && values.isNull(row)) {
+                continue;
+            }
+            const auto order =
+                chosen && byValue_ ? data::compare(values, row, kept_, *chosen) : std::weak_ordering::greater;
+            if (!chosen || (prefersLater_ ? order > 0 : order < 0)) {
+                chosen = static_cast<RowIndex>(kept_.size);
+                kept_.append(values, row);
+            }
+        }
+        if (kept_.size > (2 * states.size()) + data::batchRows) { // drops the values that were displaced
+            const Column all = std::exchange(kept_, Column::of(kept_.type));
+            for (auto& chosen : states | std::views::filter(&std::optional<RowIndex>::has_value)) {
+                kept_.append(all, std::exchange(*chosen, static_cast<RowIndex>(kept_.size)));
+            }
+        }
+    }
+
+    Column kept_;
+    bool byValue_;
+    bool prefersLater_;
+    bool skipsNulls_;
+};
+
+class Collector final : public StatePerGroup<std::vector<RowIndex>> {
+public:
+    explicit Collector(const Expr& call) : type_(call.type), values_(Column::of(call.type.child())) {}
+
+    void update(const Columns& args, Groups groups) override {
+        for (std::size_t row = 0; row < groups.size(); ++row) {
+            add(*args[0], row, groups[row]);
+        }
+    }
+    void merge(const Columns& state, Groups groups) override {
+        for (std::size_t row = 0; row < groups.size(); ++row) {
+            for (std::size_t part = state[0]->begin(row); part < state[0]->end(row); ++part) {
+                add(state[0]->children[0], part, groups[row]);
+            }
+        }
+    }
+    Columns state(Groups groups) const override { return {result(groups)}; }
+    ColumnPtr result(Groups groups) const override {
+        return perGroup(type_, groups, [&](Column& out, RowIndex group) {
+            std::ranges::for_each(states[group], [&](RowIndex row) { out.children[0].append(values_, row); });
+            out.close();
+        });
+    }
+    Bytes memory() const override {
+        return StatePerGroup::memory() + values_.memory() + Bytes(values_.size * sizeof(RowIndex));
+    }
+
+private:
+    void add(const Column& source, std::size_t row, RowIndex group) {
+        if (!source.isNull(row)) {
+            states[group].push_back(static_cast<RowIndex>(values_.size));
+            values_.append(source, row);
+        }
+    }
+
+    Type type_;
+    Column values_;
+};
+
+/// Count, mean and squared distances, in Spark's order of operations so that the last digits agree.
+class Spread final : public StatePerGroup<std::array<double, 3>> {
+public:
+    explicit Spread(const Expr& call)
+        : rooted_(call.name.starts_with("stddev")), lost_(call.name.ends_with("pop") ? 0 : 1) {}
+
+    void update(const Columns& args, Groups groups) override {
+        for (std::size_t row = 0; row < groups.size(); ++row) {
+            if (auto& [count, mean, squares] = states[groups[row]]; !args[0]->isNull(row)) {
+                const double distance = args[0]->real(row) - mean;
+                const double step = distance / ++count;
+                mean += step;
+                squares += distance * (distance - step);
+            }
+        }
+    }
+    void merge(const Columns& state, Groups groups) override {
+        for (std::size_t row = 0; row < groups.size(); ++row) {
+            auto& [count, mean, squares] = states[groups[row]];
+            const double more = state[0]->real(row);
+            const double distance = state[1]->real(row) - mean;
+            const double step = count + more == 0 ? 0 : distance / (count + more);
+            states[groups[row]] = {count + more, mean + (step * more),
+                                   squares + state[2]->real(row) + (distance * step * count * more)};
+        }
+    }
+    Columns state(Groups groups) const override {
+        const auto part = [&](int index) {
+            return perGroup({Kind::Double}, groups,
+                            [&](Column& out, RowIndex group) { out.push(states[group].at(index)); });
+        };
+        return {part(0), part(1), part(2)};
+    }
+    ColumnPtr result(Groups groups) const override {
+        return perGroup({Kind::Double}, groups, [&](Column& out, RowIndex group) {
+            const double variance = states[group][2] / (states[group][0] - lost_);
+            states[group][0] <= lost_ ? out.pushNull() : out.push(rooted_ ? std::sqrt(variance) : variance);
+        });
+    }
+
+private:
+    bool rooted_;
+    double lost_;
+};
+
+void bindSum(Expr& expr) {
+    const Type from = expr.args[0]->type;
+    const bool averages = expr.name == "avg";
+    expr.type = from.kind == Kind::Decimal
+                    ? Type::decimal(from.precision + (averages ? 4 : 10), from.scale + (averages ? 4 : 0))
+                    : Type{from.isIntegral() && !averages ? Kind::Long : Kind::Double};
+    if (!from.isNumeric() && from.kind != Kind::String && from.kind != Kind::Null) {
+        wrongType(expr, 0, "\"NUMERIC\"");
+    }
+    coerce(expr, 0, from.kind == Kind::Decimal ? from : expr.type);
+    expr.nullable = true;
+}
+
+std::unique_ptr<Accumulator> makeAdder(const Expr& call) {
+    if (call.type.kind == Kind::Decimal) {
+        return std::make_unique<Adder<Wide>>(call);
+    }
+    return call.type.isReal() ? std::unique_ptr<Accumulator>(std::make_unique<Adder<double>>(call))
+                              : std::make_unique<Adder<Integer>>(call);
+}
+
+/// A second argument says whether to skip nulls, and is kept as the id.
+void bindChoice(Expr& expr) {
+    expr.id = expr.args.size() > 1 && expr.args[1]->form == Form::Literal ? int(expr.args[1]->value.integer(0)) : 0;
+    expr.args.resize(1);
+    std::tie(expr.type, expr.nullable) = std::pair(expr.args[0]->type, true);
+    if (expr.name.starts_with('m')) {
+        requireOrderable(expr, expr.type);
+    }
+}
+
+template <class Made>
+std::unique_ptr<Accumulator> make(const Expr& call) {
+    return std::make_unique<Made>(call);
+}
+
+Function aggregate(const char* name, std::size_t most, Binder bind,
+                   std::unique_ptr<Accumulator> (*accumulator)(const Expr&)) {
+    return {.name = name,
+            .least = 1,
+            .most = most,
+            .bind = std::move(bind),
+            .strict = false,
+            .form = Form::Aggregate,
+            .accumulator = accumulator};
+}
+
+} // namespace
+
+Functions aggregateFunctions() {
+    const Binder bindCount = [](Expr& expr) {
+        std::tie(expr.type, expr.nullable) = std::pair(Type{Kind::Long}, false);
+    };
+    Functions all{
+        aggregate("count", many, bindCount, make<Counter>),
+        aggregate("count_of_counts", 1, bindCount, make<Counter>), // a sum that is 0, not null, of no rows
+        aggregate("sum", 1, bindSum, makeAdder),
+        aggregate("avg", 1, bindSum, makeAdder),
+        aggregate("min", 1, bindChoice, make<Chooser>),
+        aggregate("max", 1, bindChoice, make<Chooser>),
+        aggregate("first", 2, bindChoice, make<Chooser>),
+        aggregate("last", 2, bindChoice, make<Chooser>),
+        aggregate(
+            "collect_list", 1,
+            [](Expr& expr) {
+                std::tie(expr.type, expr.nullable) = std::pair(Type::arrayOf(expr.args[0]->type, false), false);
+            },
+            make<Collector>),
+    };
+    for (const char* name : {"stddev", "stddev_samp", "stddev_pop", "variance", "var_samp", "var_pop"}) {
+        all.push_back(aggregate(name, 1, signature({Kind::Double}, Kind::Double, true), make<Spread>));
+    }
+    return all;
+}
+
+std::unique_ptr<Accumulator> makeAccumulator(const Expr& aggregate) {
+    return findFunction(aggregate.name).accumulator(aggregate);
+}
+
+std::vector<Type> stateTypes(const Expr& aggregate) {
+    return makeAccumulator(aggregate)->state({}) | std::views::transform(&Column::type) |
+           std::ranges::to<std::vector>();
+}
+
+} // namespace crossings::expr

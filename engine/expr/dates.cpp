@@ -1,0 +1,50 @@
+#include "expr/function.h"
+
+namespace crossings::expr {
+namespace {
+
+using data::Kind;
+using namespace std::chrono;
+
+Function datePart(const char* name, Integer (*part)(year_month_day)) {
+    return {name, 1, 1, signature({Kind::Date}, Kind::Int),
+            rowwise<Integer>([part](Integer date) { return part(sys_days(days(date))); })};
+}
+
+Function timePart(const char* name, Integer unit, Integer limit) {
+    return {name, 1, 1, signature({Kind::Timestamp}, Kind::Int), [=](const Call& call) {
+                return mapRows<Integer>(call, [&](Integer moment) {
+                    const Integer count =
+                        data::floorDivide(call.context.zone.toLocal(moment), unit * data::microsPerSecond);
+                    return count - (data::floorDivide(count, limit) * limit);
+                });
+            }};
+}
+
+void bindShift(Expr& expr) {
+    if (const data::Type& type = expr.args[1]->type; type.isNumeric() && type.kind > Kind::Int) {
+        wrongType(expr, 1, "(\"INT\" or \"SMALLINT\" or \"TINYINT\")");
+    }
+    signature({Kind::Date, Kind::Int}, Kind::Date)(expr);
+}
+
+} // namespace
+
+Functions dateFunctions() {
+    return {
+        datePart("year", [](year_month_day date) { return Integer{int(date.year())}; }),
+        datePart("month", [](year_month_day date) { return Integer{unsigned(date.month())}; }),
+        datePart("dayofmonth", [](year_month_day date) { return Integer{unsigned(date.day())}; }),
+        timePart("hour", 3600, 24),
+        timePart("minute", 60, 60),
+        timePart("second", 1, 60),
+        {"date_add", 2, 2, bindShift,
+         rowwise<Integer, Integer>([](Integer date, Integer count) { return date + count; })},
+        {"date_sub", 2, 2, bindShift,
+         rowwise<Integer, Integer>([](Integer date, Integer count) { return date - count; })},
+        {"datediff", 2, 2, signature({Kind::Date}, Kind::Int),
+         rowwise<Integer, Integer>([](Integer end, Integer start) { return end - start; })},
+    };
+}
+
+} // namespace crossings::expr

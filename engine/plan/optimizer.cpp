@@ -1,0 +1,295 @@
+#include "plan/optimizer.h"
+
+#include "base/text.h"
+#include "expr/evaluate.h"
+#include "plan/shapes.h"
+
+#include <cmath>
+
+namespace crossings::plan {
+namespace {
+
+using expr::Form;
+
+bool isDeterministic(const Exprs& exprs) {
+    return std::ranges::all_of(exprs, &expr::Expr::deterministic);
+}
+
+PlanPtr mapChildren(const PlanPtr& plan, const std::function<PlanPtr(const PlanPtr&)>& change) {
+    return withChildren(plan, plan->children | std::views::transform(change) | std::ranges::to<std::vector>());
+}
+
+ExprPtr folded(const ExprPtr& whole, const data::Zone& zone) {
+    return expr::rewrite(whole, [&](const ExprPtr& part) -> ExprPtr {
+        if (part->form != Form::Call || part->weight > 64 || !part->deterministic || part->name.contains("sc_nulls_") ||
+            contains(part, Form::Attribute) || contains(part, Form::Python) || contains(part, Form::Aggregate)) {
+            return nullptr;
+        }
+        try {
+            expr::Context context{zone};
+            return expr::literal(*expr::evaluate({part}, {.records = 1}, context)[0]);
+        } catch (const Error&) {
+            return nullptr; // it fails only if a row reaches it
+        }
+    });
+}
+
+/// Swaps in what is cached, and works out constants.
+PlanPtr prepare(const PlanPtr& plan, const Surroundings& around) {
+    if (const auto [relation, size] = around.findCached(plan); relation) {
+        Plan scan{{.op = Op::Cached, .line = relation->line, .output = plan->output}};
+        for (const auto& [index, column] : plan->output | std::views::enumerate) {
+            scan.keys.push_back(expr::literal(data::Kind::Int, std::int64_t{index}));
+        }
+        scan.relation = relation;
+        scan.size = size;
+        return make(std::move(scan));
+    }
+    Plan changed = *mapChildren(plan, [&](auto& child) { return prepare(child, around); });
+    changed.changeExprs([&](const ExprPtr& one) { return folded(one, around.zone); });
+    return make(std::move(changed));
+}
+
+void countUses(const ExprPtr& expr, std::map<int, int>& uses) {
+    uses[expr->id] += expr->form == Form::Attribute ? 1 : 0;
+    std::ranges::for_each(expr->args, [&](auto& arg) { countUses(arg, uses); });
+}
+
+/// Not where that would compute something twice, or a random value on other rows.
+bool canMerge(const Plan& upper, const Plan& lower) {
+    std::map<int, int> uses;
+    std::ranges::for_each(upper.exprs, [&](auto& one) { countUses(one, uses); });
+    for (const auto& [column, value] : std::views::zip(lower.output, lower.exprs)) {
+        if (uses[column->id] > 0 && (!value->deterministic || (uses[column->id] > 1 && !value->args.empty()))) {
+            return false;
+        }
+    }
+    return std::ranges::all_of(upper.exprs, [&](auto& one) {
+        return one->args.empty() || weightAfterSubstituting(one, lower.output, lower.exprs) <= expr::maxWeight;
+    });
+}
+
+PlanPtr withoutSort(const PlanPtr& plan) {
+    if (plan->op == Op::Sort) {
+        return withoutSort(plan->child());
+    }
+    const bool passes = (plan->op == Op::Project && isDeterministic(plan->exprs)) ||
+                        (plan->op == Op::Filter && plan->condition->deterministic);
+    return passes ? mapChildren(plan, withoutSort) : plan;
+}
+
+bool ignoresOrder(const ExprPtr& aggregate) {
+    if (aggregate->isPython()) {
+        return false;
+    }
+    return aggregate->name == "count" || aggregate->name == "min" || aggregate->name == "max" ||
+           (aggregate->name == "sum" && !aggregate->type.isReal());
+}
+
+/// One step whose children are already simplified.
+PlanPtr simplified(const PlanPtr& plan) {
+    const Op below = plan->children.empty() ? Op::Range : plan->child()->op;
+    if (plan->op == Op::Project && std::ranges::equal(plan->exprs, plan->child()->output, expr::same) &&
+        std::ranges::equal(plan->output, plan->exprs, expr::same)) {
+        return plan->child();
+    }
+    if (plan->op == Op::Project && below == Op::Project && canMerge(*plan, *plan->child())) {
+        Plan merged = *withChildren(plan, plan->child()->children);
+        merged.changeExprs(
+            [&](const ExprPtr& one) { return substitute(one, plan->child()->output, plan->child()->exprs); });
+        return simplified(make(std::move(merged)));
+    }
+    if (plan->op == Op::Project && below == Op::Limit && isDeterministic(plan->exprs)) {
+        return withChildren(plan->child(), {simplified(withChildren(plan, plan->child()->children))});
+    }
+    if (plan->op == below && (plan->op == Op::Limit || plan->op == Op::Coalesce)) {
+        return plan->count < plan->child()->count ? withChildren(plan, plan->child()->children) : plan->child();
+    }
+    if (plan->op == Op::Exchange && (below == Op::Exchange || below == Op::Coalesce) &&
+        (plan->spread != Spread::RoundRobin || plan->child()->keys.empty())) {
+        return withChildren(plan, plan->child()->children);
+    }
+    if (plan->op == Op::Union && (below == Op::Union || plan->children.back()->op == Op::Union)) {
+        std::vector<PlanPtr> flat;
+        for (const PlanPtr& child : plan->children) {
+            flat.append_range(child->op == Op::Union ? child->children : std::vector{child});
+        }
+        return withChildren(plan, std::move(flat));
+    }
+    if (plan->op == Op::Join || (plan->op == Op::Sort && plan->final) ||
+        (plan->op == Op::Aggregate && std::ranges::all_of(plan->exprs, ignoresOrder))) {
+        return mapChildren(plan, withoutSort);
+    }
+    return plan;
+}
+
+PlanPtr simplify(const PlanPtr& plan) {
+    return simplified(mapChildren(plan, simplify));
+}
+
+PlanPtr prune(const PlanPtr& plan, const std::set<int>& needed);
+
+/// With no column to spare.
+PlanPtr narrow(const PlanPtr& plan, const std::set<int>& needed) {
+    const PlanPtr pruned = prune(plan, needed);
+    Exprs kept = pruned->output;
+    return std::erase_if(kept, [&](auto& column) { return !needed.contains(column->id); }) == 0
+               ? pruned
+               : keepColumns(pruned, kept, plan->line);
+}
+
+PlanPtr prune(const PlanPtr& plan, const std::set<int>& needed) {
+    Plan slim = *plan;
+    // Of the columns from `first` on, keeps those that are needed, and the same positions of a parallel list.
+    const auto dropUnneeded = [&](Exprs& parallel, std::size_t first) {
+        slim.output.resize(first);
+        const Exprs before = std::exchange(parallel, {});
+        for (std::size_t index = first; index < plan->output.size(); ++index) {
+            if (needed.contains(plan->output[index]->id)) {
+                slim.output.push_back(plan->output[index]);
+                parallel.append_range(before | std::views::drop(index - first) | std::views::take(1));
+            }
+        }
+    };
+    std::set<int> below;
+    if (plan->op == Op::Union) {
+        for (PlanPtr& child : slim.children) {
+            Exprs columns = child->output;
+            dropUnneeded(columns, 0);
+            child = keepColumns(prune(child, idsOf(columns)), columns, plan->line);
+        }
+        return make(std::move(slim));
+    }
+    if (plan->op == Op::Project || plan->op == Op::Aggregate || plan->op == Op::Files) {
+        dropUnneeded(slim.exprs, plan->keys.size());
+    } else if (plan->op == Op::Cached) {
+        dropUnneeded(slim.keys, 0);
+    } else if (plan->op == Op::Generate) {
+        std::erase_if(slim.keys, [&](auto& column) { return !needed.contains(column->id); });
+        slim.output = slim.keys + Exprs(plan->output.begin() + std::ssize(plan->keys), plan->output.end());
+    } else if (plan->op != Op::Expand && !(plan->op == Op::Python && plan->final)) {
+        below = needed;
+    }
+    below.merge(slim.references());
+    const bool streams = plan->op == Op::Project || plan->op == Op::Filter;
+    std::ranges::for_each(slim.children,
+                          [&](PlanPtr& child) { child = streams ? prune(child, below) : narrow(child, below); });
+    if (plan->op == Op::Join) {
+        slim.output = joinOutput(slim.children[0]->output, slim.children[1]->output, slim.join);
+    } else if (plan->op == Op::Python && !plan->final) {
+        slim.output = slim.child()->output + Exprs(plan->output.end() - std::ssize(plan->exprs), plan->output.end());
+    }
+    return make(std::move(slim));
+}
+
+/// A function is ready once its arguments call none, but for a chain of one kind, which runs in one worker.
+bool isReady(const ExprPtr& call) {
+    if (call->args.size() == 1 && call->args[0]->form == Form::Python && call->args[0]->qualifier == call->qualifier) {
+        return isReady(call->args[0]);
+    }
+    return std::ranges::none_of(call->args, [](auto& arg) { return contains(arg, Form::Python); });
+}
+
+PlanPtr extractPython(const PlanPtr& original, int& lastId) {
+    const PlanPtr plan = mapChildren(original, [&](auto& child) { return extractPython(child, lastId); });
+    const auto calls = [](const ExprPtr& one) { return contains(one, Form::Python); };
+    if (plan->op == Op::Python ||
+        (std::ranges::none_of(plan->exprs + plan->keys, calls) && !(plan->condition && calls(plan->condition)))) {
+        return plan;
+    }
+    if (plan->op == Op::Join) {
+        if (plan->join > JoinType::Cross) {
+            fail("[UNSUPPORTED_FEATURE.PYTHON_UDF_IN_ON_CLAUSE] The feature is not supported: Python UDF in the ON "
+                 "clause of an outer, semi or anti join.");
+        }
+        Exprs parts = conjuncts(plan->condition);
+        const auto python = std::ranges::stable_partition(parts, std::not_fn(calls));
+        Plan plain = *plan;
+        plain.condition = allOf({parts.begin(), python.begin()});
+        return extractPython(
+            make(Operator{.op = Op::Filter, .line = plan->line, .condition = allOf(python)}, {make(std::move(plain))}),
+            lastId);
+    }
+    Plan step = *plan;
+    if (Exprs parts = conjuncts(plan->condition); plan->op == Op::Filter && isDeterministic(parts) &&
+                                                  std::erase_if(parts, calls) < conjuncts(plan->condition).size()) {
+        step.children = {make(Operator{.op = Op::Filter, .line = plan->line, .condition = allOf(parts)},
+                              plan->children)}; // these rows need not go to Python
+        step.condition = allOf(conjuncts(plan->condition) | std::views::filter(calls) | std::ranges::to<Exprs>());
+    }
+    while (true) {
+        Operator python{.op = Op::Python, .output = step.child()->output};
+        const auto takeOut = [&](const ExprPtr& part) -> ExprPtr {
+            if (part->form != Form::Python || !isReady(part) ||
+                (!python.exprs.empty() && python.exprs[0]->qualifier != part->qualifier)) {
+                return nullptr;
+            }
+            const auto index = std::ranges::find_if(python.exprs, [&](auto& known) { return same(known, part); }) -
+                               python.exprs.begin();
+            if (index == std::ssize(python.exprs)) {
+                python.exprs.push_back(part);
+                python.output.push_back(attributeFor(part, text("pythonUDF{}", index), lastId));
+            }
+            return python.output[step.child()->output.size() + index];
+        };
+        step.changeExprs([&](const ExprPtr& one) { return expr::rewrite(one, takeOut); });
+        if (python.exprs.empty()) {
+            return keepColumns(make(std::move(step)), plan->output, plan->line);
+        }
+        python.line = python.exprs[0]->line;
+        step.children = {make(std::move(python), step.children)};
+    }
+}
+
+double rowSize(const Exprs& columns) {
+    return 8 + expr::rowType(columns).defaultSize();
+}
+
+} // namespace
+
+ExprPtr substitute(const ExprPtr& expr, const Exprs& attributes, const Exprs& values) {
+    return expr::rewrite(expr, [&](const ExprPtr& part) -> ExprPtr {
+        const auto found =
+            part->form == Form::Attribute ? std::ranges::find(attributes, part->id, &expr::Expr::id) : attributes.end();
+        return found == attributes.end() ? nullptr : values[found - attributes.begin()];
+    });
+}
+
+Count weightAfterSubstituting(const ExprPtr& expr, const Exprs& attributes, const Exprs& values) {
+    int depth = 0;
+    Count weight = 1;
+    const auto ids = idsOf({expr});
+    for (const auto& [column, value] : std::views::zip(attributes, values)) {
+        if (ids.contains(column->id)) {
+            depth = std::max(depth, value->depth);
+            weight = std::max(weight, value->weight);
+        }
+    }
+    return depth + expr->depth > expr::maxDepth / 2 ? expr::maxWeight + 1 : weight * expr->weight;
+}
+
+double estimatedSize(const Plan& plan) {
+    const auto sizes = plan.children | std::views::transform([](auto& child) { return estimatedSize(*child); });
+    if (plan.children.empty()) {
+        return plan.size;
+    }
+    if (plan.op == Op::Limit || (plan.op == Op::Aggregate && plan.keys.empty())) {
+        return std::max(rowSize(plan.output) * double(plan.op == Op::Limit ? plan.count : 1), 1.0);
+    }
+    if (plan.op == Op::Union) {
+        return std::ranges::fold_left(sizes, 0.0, std::plus());
+    }
+    if (plan.op == Op::Join) {
+        return plan.join >= JoinType::LeftSemi ? sizes[0] : std::max(sizes[0], 1.0) * std::max(sizes[1], 1.0);
+    }
+    return std::max(std::floor(sizes[0] * rowSize(plan.output) / rowSize(plan.child()->output)), 1.0);
+}
+
+PlanPtr optimize(const PlanPtr& plan, const Surroundings& around) {
+    const auto all = idsOf(plan->output);
+    PlanPtr result = simplify(prune(simplify(prepare(plan, around)), all));
+    result = simplify(prune(extractPython(simplify(pushFiltersDown(result)), around.lastId), all));
+    return simplified(keepColumns(result, plan->output, plan->line));
+}
+
+} // namespace crossings::plan

@@ -1,0 +1,176 @@
+"""A Column only describes an expression. The engine resolves it when a DataFrame uses it: see plan/resolver.cpp."""
+
+import datetime
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from typing import Any, NoReturn
+
+from crossings import script
+from crossings.errors import UnsupportedError
+from crossings.wire import Json
+from pyspark.errors import PySparkTypeError, PySparkValueError
+from pyspark.sql import ddl, inference
+from pyspark.sql import types as t
+
+_UNSUPPORTED = "bitwiseAND bitwiseOR bitwiseXOR dropFields ilike outer over rlike transform withField"
+
+
+def call(name: str, *arguments: Any, distinct: bool = False) -> "Column":
+    return Column("call", tuple(map(lit, arguments)), name, distinct)
+
+
+def named(given: Any) -> "Column":
+    if isinstance(given, Column):
+        return given
+    if not isinstance(given, str):
+        raise PySparkTypeError(
+            f"Argument `col` should be a Column or str, got {type(given).__name__}.", "NOT_COLUMN_OR_STR"
+        )
+    return Column("name", (), given)
+
+
+def spread(given: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Columns may come one by one, or as one list."""
+    return tuple(given[0]) if len(given) == 1 and isinstance(given[0], list | set | tuple) else given
+
+
+def typed(kind: t.DataType, value: Any = None) -> "Column":
+    return Column("literal", (), kind.json(), value)
+
+
+def lit(col: Any) -> "Column":
+    if isinstance(col, Column):
+        return col
+    if isinstance(col, list):
+        return call("array", *col)
+    if type(col).__module__ == "numpy" and not col.shape:
+        kinds = {"int8": "byte", "int16": "short", "int32": "int", "int64": "long", "float32": "float"}
+        return typed(ddl.as_type(kinds[col.dtype.name]), str(col)) if col.dtype.name in kinds else lit(col.item())
+    if type(col) is int and -(1 << 63) <= col < 1 << 63:
+        return typed(t.IntegerType() if -(1 << 31) <= col < 1 << 31 else t.LongType(), str(col))
+    if isinstance(col, Decimal) or type(col) is int:
+        whole, _, fraction = (digits := format(Decimal(col), "f")).lstrip("-0").partition(".")
+        return typed(t.DecimalType(max(len(whole + fraction), 1), len(fraction)), digits)
+    if isinstance(col, datetime.datetime):
+        return typed(t.TimestampType(), t.TimestampType().toInternal(col))
+    if col is None or isinstance(col, bool | float | str | bytes | bytearray | datetime.date):
+        text = None if col is None else list(col) if isinstance(col, bytes | bytearray) else str(col)
+        return typed(t.StringType() if isinstance(col, str) else inference.type_of(col), text)
+    raise UnsupportedError(f"a literal of type {type(col).__name__}")
+
+
+def _operator(name: str, reflected: bool = False) -> Callable[..., "Column"]:
+    def method(self: "Column", *others: Any) -> "Column":
+        return call(name, *others, self) if reflected else call(name, self, *others)
+
+    return method
+
+
+class Column:
+    def __init__(self, kind: str, arguments: tuple["Column", ...], *details: Any, needs: Any = None) -> None:
+        self._kind = kind
+        self._arguments = arguments
+        self._details = details
+        self._needs = needs  # what the engine must not forget meanwhile
+        self._line = script.current_line()
+
+    __add__, __radd__ = _operator("+"), _operator("+")
+    __mul__, __rmul__ = _operator("*"), _operator("*")
+    __sub__, __rsub__ = _operator("-"), _operator("-", True)
+    __truediv__, __rtruediv__ = _operator("/"), _operator("/", True)
+    __mod__, __rmod__ = _operator("%"), _operator("%", True)
+    __pow__, __rpow__ = _operator("pow"), _operator("pow", True)
+    __and__, __rand__ = _operator("and"), _operator("and")
+    __or__, __ror__ = _operator("or"), _operator("or")
+    __neg__, __invert__ = _operator("negative"), _operator("not")
+    __lt__, __le__, __gt__, __ge__ = _operator("<"), _operator("<="), _operator(">"), _operator(">=")
+    __eq__, eqNullSafe = _operator("="), _operator("<=>")  # type: ignore[assignment]
+    __hash__ = None  # type: ignore[assignment]
+    isNull, isNotNull, isNaN = _operator("isnull"), _operator("isnotnull"), _operator("isnan")
+    contains, startswith, endswith = _operator("contains"), _operator("startswith"), _operator("endswith")
+    like, substr = _operator("like"), _operator("substr")
+    getItem = getField = _operator("extract")
+    asc = asc_nulls_first = _operator("asc_nulls_first")
+    desc = desc_nulls_last = _operator("desc_nulls_last")
+    asc_nulls_last, desc_nulls_first = _operator("asc_nulls_last"), _operator("desc_nulls_first")
+
+    def __ne__(self, other: object) -> "Column":  # type: ignore[override]
+        return ~(self == other)
+
+    def __getitem__(self, key: Any) -> "Column":
+        return self.substr(key.start, key.stop) if isinstance(key, slice) else self.getItem(key)
+
+    def __getattr__(self, name: str) -> "Column":
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name in _UNSUPPORTED.split():
+            raise UnsupportedError(f"Column.{name}")
+        return self[name]
+
+    def __iter__(self) -> NoReturn:
+        raise PySparkTypeError("Column is not iterable.", "NOT_ITERABLE")
+
+    def __bool__(self) -> NoReturn:
+        raise PySparkValueError(
+            "Cannot convert column into bool: please use '&' for 'and', '|' for 'or', '~' for 'not' when building "
+            "DataFrame boolean expressions.",
+            "CANNOT_CONVERT_COLUMN_INTO_BOOL",
+        )
+
+    def __repr__(self) -> str:
+        return f"Column<'{self._text()}'>"
+
+    def _text(self) -> str:
+        parts = [argument._text() for argument in self._arguments]
+        if self._kind == "alias":
+            return f"{parts[0]} AS {', '.join(self._details[0])}"
+        if self._kind in ("call", "python"):
+            return f"{self._details[0]}({', '.join(parts)})"
+        return "*" if self._kind == "all" else "NULL" if self._details[-1] is None else str(self._details[-1])
+
+    def alias(self, *alias: str) -> "Column":
+        return Column("alias", (self,), list(alias))
+
+    name = alias
+
+    def cast(self, dataType: t.DataType | str) -> "Column":
+        return call("cast", self, typed(ddl.as_type(dataType)))
+
+    astype = cast
+
+    def try_cast(self, dataType: t.DataType | str) -> "Column":
+        return call("try_cast", self, typed(ddl.as_type(dataType)))
+
+    def between(self, lowerBound: Any, upperBound: Any) -> "Column":
+        return (self >= lowerBound) & (self <= upperBound)
+
+    def isin(self, *cols: Any) -> "Column":
+        return call("in", self, *spread(cols))
+
+    def when(self, condition: "Column", value: Any) -> "Column":
+        return call("when", *self._open_branches("when"), condition, value)
+
+    def otherwise(self, value: Any) -> "Column":
+        return call("when", *self._open_branches("otherwise"), value)
+
+    def _open_branches(self, method: str) -> tuple["Column", ...]:
+        if (self._kind, self._details[0]) != ("call", "when") or len(self._arguments) % 2:
+            raise PySparkValueError(f"{method}() can only be applied on a Column previously generated by when()")
+        return self._arguments
+
+
+def encode(columns: Iterable[Column]) -> Json:
+    """Arguments before their users, and without recursion, so that the engine is the one to judge the depth."""
+    roots = list(columns)
+    positions: dict[int, int] = {}
+    nodes: list[Any] = []
+    pending = roots[::-1]
+    while pending:
+        column = pending[-1]
+        if missing := [argument for argument in column._arguments if id(argument) not in positions]:
+            pending += missing[::-1]
+        elif id(pending.pop()) not in positions:
+            positions[id(column)] = len(nodes)
+            arguments = [positions[id(argument)] for argument in column._arguments]
+            nodes.append([column._kind, column._line, arguments, *column._details])
+    return {"nodes": nodes, "columns": [positions[id(root)] for root in roots]}

@@ -1,0 +1,89 @@
+"""createDataFrame: Python's records become an RDD of pickled tuples, which the executors turn into rows."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+from crossings import layouts
+from crossings.errors import UnsupportedError
+from pyspark.errors import PySparkTypeError, PySparkValueError
+from pyspark.rdd import RDD
+from pyspark.sql import ddl, inference
+from pyspark.sql.dataframe import DataFrame
+from pyspark.sql.types import StructField, StructType
+
+if TYPE_CHECKING:
+    from pyspark.sql.session import SparkSession
+
+
+def _guessed(data: Any, names: list[str], sampling: float | None) -> StructType:
+    def merged(rows: list[Any]) -> StructType:
+        if not rows:
+            raise PySparkValueError("Can not infer schema from an empty dataset.", "CANNOT_INFER_EMPTY_SCHEMA")
+        return reduce(inference.merge, (inference.schema_of(row, names) for row in rows))
+
+    if not isinstance(data, RDD):
+        schema = merged(data)
+    elif sampling is not None:
+        sample = data.sample(False, sampling) if sampling < 0.99 else data
+        schema = sample.map(lambda row: inference.schema_of(row, names)).reduce(inference.merge)
+    elif inference.is_undetermined(schema := merged(data.take(1))):
+        for row in data.take(100):
+            if not inference.is_undetermined(schema := inference.merge(schema, merged([row]))):
+                break
+    if inference.is_undetermined(schema):
+        raise PySparkValueError("Some of types cannot be determined after inferring.", "CANNOT_DETERMINE_TYPE")
+    if len(names) > len(schema):
+        message = f"Length mismatch: Expected axis has {len(names)} element, new values have {len(schema)} elements."
+        raise PySparkValueError(message, "AXIS_LENGTH_MISMATCH")
+    return schema
+
+
+def _records_of(table: Any) -> list[tuple[Any, ...]]:
+    """A pandas table's rows, in Python's own types."""
+
+    def values(series: Any) -> list[Any]:
+        if series.dtype.kind != "M":
+            return list(series.tolist())
+        return [None if moment != moment else moment.to_pydatetime() for moment in series]
+
+    return list(zip(*(values(series) for _, series in table.items()), strict=True))
+
+
+def _converter(schema: StructType, verifies: bool, wraps: bool) -> Callable[[Any], Any]:
+    verify = inference.verifier(schema) if verifies else None
+
+    def convert(record: Any) -> Any:
+        row = (record,) if wraps else record
+        if verify:
+            verify(row)
+        return schema.toInternal(row)
+
+    return convert
+
+
+def create(session: "SparkSession", data: Any, schema: Any, sampling: float | None, verifies: bool) -> DataFrame:
+    if isinstance(data, DataFrame):
+        raise PySparkTypeError("Argument `data` should not be a DataFrame.", "INVALID_TYPE")
+    library = type(data).__module__.partition(".")[0]
+    if library in ("numpy", "pyarrow") or (
+        library == "pandas" and session.conf._is_on("execution.arrow.pyspark.enabled")
+    ):
+        raise UnsupportedError("createDataFrame from NumPy or through Arrow")
+    if library == "pandas":
+        schema = list(map(str, data.columns)) if schema is None else schema
+        data = _records_of(data)
+    data = data if isinstance(data, RDD) else list(data)
+    if schema is None or isinstance(schema, list | tuple):
+        names = list(schema or ())
+        guessed = _guessed(data, names, sampling)
+        convert = _converter(guessed, False, False)
+        names += guessed.names[len(names) :]
+        struct = StructType([StructField(name, field.dataType) for name, field in zip(names, guessed, strict=True)])
+    else:
+        given = ddl.as_type(schema)
+        struct = given if isinstance(given, StructType) else StructType().add("value", given)
+        convert = _converter(struct, verifies, struct is not given)
+    rows = data.map(convert) if isinstance(data, RDD) else session.sparkContext.parallelize(list(map(convert, data)))
+    node = rows._laid_out(layouts.Pickled())._node.defined()
+    return DataFrame(session, session._ask("fromRdd", rdd=node.id, schema=struct.json()), node)
