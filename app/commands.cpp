@@ -119,6 +119,15 @@ int exportView(const ExportOptions& options) {
     slide.compared = loadAll(options.files);
     slide.replay = slide.compared.front();
     slide.position = story(options.at).transform([&](auto at) { return std::min(at, slide.replay->story().length()); });
+    for (const std::string& name : options.hidden) {
+        const auto& charts = ui::findView(slide.view).charts;
+
+        const auto known = charts.empty() ? std::vector<std::string>() : ui::seriesNames(charts.front()(slide.scene()));
+        if (!std::ranges::contains(known, name)) {
+            fail("There is no series '{}' to hide. This view has: {}.", name,
+                 known.empty() ? "none" : join(known, ", "));
+        }
+    }
     slide.size = options.width > 0           ? QSize(options.width, options.height)
                  : request.format() == "gif" ? QSize(960, 540)
                                              : slide.size;

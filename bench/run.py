@@ -24,6 +24,14 @@ JOBS = [
     "01_closure_capture.py --variant bound_method --rows 100000 --partitions 20 --scale 5",
     "04_cache_formats.py --variant rdd --rows 3000000",
     "05_group_vs_reduce.py --variant group --rows 10000000 --keys 100000",
+    *(
+        f"02_udf_kinds.py --variant {kind} --rows 20000000"
+        for kind in ("native", "python", "python_arrow", "pandas", "arrow")
+    ),
+    "03_results_to_driver.py --variant aggregate --rows 20000000",
+    "04_cache_formats.py --variant dataframe --rows 10000000",
+    "06_dataframe_shuffle.py --variant join --rows 20000000",
+    "08_spill.py --variant sort --rows 5000000",
 ]
 
 type Command = Sequence[str | Path]
@@ -105,7 +113,7 @@ def sparks_job_time() -> float:
     return float(events[-1]["Completion Time"] - events[0]["Submission Time"]) / 1000
 
 
-def jobs(spark: Path | None) -> None:
+def jobs(spark: Path | None, times: int) -> None:
     Path("logs").mkdir()
     shared = [
         "--conf=spark.master=local[2]",
@@ -130,7 +138,7 @@ def jobs(spark: Path | None) -> None:
     for job in JOBS:
         script, *arguments = job.split()
         rounds = []
-        for _ in range(TIMES):
+        for _ in range(times):
             whole, answer = timed([PROGRAM, "run", "--report", "report.json", *shared, SCRIPTS / script, *arguments])
             rounds.append([whole, our_job_time()])
             if spark:
@@ -149,12 +157,13 @@ def main() -> None:
     cli = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     cli.add_argument("parts", nargs="*", choices=["lessons", "window", "jobs"], help="all by default")
     cli.add_argument("--spark", type=lambda path: Path(path).resolve(), help="a conda environment with PySpark")
+    cli.add_argument("--rounds", type=int, default=TIMES, help="for each job")
     options = cli.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         os.environ |= {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": scratch, "XDG_DATA_HOME": scratch}
         for part in options.parts or ["lessons", "window", "jobs"]:
-            jobs(options.spark) if part == "jobs" else {"lessons": lessons, "window": window}[part]()
+            jobs(options.spark, options.rounds) if part == "jobs" else {"lessons": lessons, "window": window}[part]()
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ QTabWidget::pane { border: none; border-top: 1px solid @border; }
 QTabBar::tab { color: @muted; padding: 5px 8px; border: none; border-bottom: 2px solid transparent; }
 QTabBar::tab:selected { color: @text; border-bottom-color: @text; }
 QTabBar::tab:selected:focus { border-bottom-color: @accent; }
+QListWidget::indicator:unchecked { border: 1px solid @muted; border-radius: 2px; }
 QTableView, QListWidget, QScrollArea { border: none; background: @card; }
 QHeaderView { background: @card; }
 QHeaderView::section { background: @card; color: @muted; border: none; border-bottom: 1px solid @border; padding: 2px 5px; }
@@ -65,7 +66,8 @@ QColor colorOf(analysis::Tint tint) {
     static const std::vector<QRgb> series{0xee7733, 0x0077bb, 0x009988, 0xee3377,
                                           0x33bbee, 0x999999, 0xddaa33, 0x8866cc};
     const auto& colors = *std::array{&series, &boundaries, &sparkPhases}.at(std::to_underlying(tint.palette));
-    return colors[tint.index % colors.size()];
+    const std::array shades{100, 170, 65}; // for the second and third time round the palette
+    return QColor(colors[tint.index % colors.size()]).darker(shades.at(tint.index / colors.size() % shades.size()));
 }
 
 QColor colorOf(trace::Boundary boundary) {

@@ -1,8 +1,10 @@
 #include "ui/views.h"
 
 #include "analysis/narration.h"
+#include "analysis/queries.h"
 #include "base/text.h"
 #include "ui/map/map.h"
+#include "ui/panel/plan_graph.h"
 #include "ui/panel/stage_graph.h"
 #include "ui/panel/table_picture.h"
 #include "ui/panel/timeline.h"
@@ -107,6 +109,8 @@ std::vector<View> makeViews() {
                   }),
         ofPicture("graph", "Stage graph", makeStageGraph, atPlayhead(stageTable),
                   [](const Scene&) { return "Stages"; }),
+        ofPicture("plan", "SQL plan", makePlanGraph, atPlayhead(operatorTable),
+                  [](const Scene&) { return "Physical plan"; }),
         ofChart("boundaries", "Bytes per boundary", boundaryChart),
         ofChart("phases", "Time per phase", phaseChart),
         ofChart("python", "Time in Python", pythonPhaseChart),
@@ -120,6 +124,7 @@ std::vector<View> makeViews() {
         ofTable("stages", "Stages", stageTable),
         ofTable("quantiles", "Stage quantiles", quantileTable),
         ofTable("tasks", "Tasks", taskTable),
+        ofTable("operators", "SQL operators", operatorTable),
         ofTable("storage", "Storage", storageTable),
         ofTable("blocks", "Block changes", blockTable),
         ofTable("executors", "Executors", executorTable),

@@ -120,7 +120,9 @@ std::optional<Finding> gcPressure(const StageView& view) {
 
 std::optional<Finding> largeResults(const StageView& view) {
     const auto* call = view.call(false);
-    if (call == nullptr || !call->name.starts_with("collect") || view[Metric::ResultSize] < largeResult) {
+    if (call == nullptr ||
+        !(call->name.starts_with("collect") || call->name == "toPandas" || call->name == "toArrow") ||
+        view[Metric::ResultSize] < largeResult) {
         return std::nullopt;
     }
     return Finding{"unbounded-result",

@@ -8,6 +8,7 @@ namespace {
 
 using trace::Boundary;
 using trace::Cargo;
+using trace::Format;
 using trace::Step;
 
 std::string cargoOf(const trace::Crossing& crossing) {
@@ -18,8 +19,11 @@ std::string cargoOf(const trace::Crossing& crossing) {
         return text("stage {}'s task binary", crossing.stage);
     case Cargo::BroadcastValue:
         return "the broadcast value";
+    case Cargo::Table:
+        return "the join's small table";
     default:
-        return crossing.records > 0 ? showCount(crossing.records, "record") : "its data";
+        return crossing.records > 0 ? showCount(crossing.records, crossing.format > Format::Text ? "row" : "record")
+                                    : "its data";
     }
 }
 
@@ -29,14 +33,17 @@ std::string action(const trace::Recording& recording, const trace::Crossing& cro
     const std::string task = text("task {}", crossing.task);
     const std::string cargo = cargoOf(crossing);
     const bool encodes = crossing.step == Step::Encode;
+    const char* asArrow = crossing.format == Format::Arrow && crossing.cargo == Cargo::Rows ? " as Arrow" : "";
     if (crossing.cargo == Cargo::TaskDescription) {
         const std::string carrying = crossing.records > 0 ? ", with " + cargo + " inside" : "";
         return encodes ? text("the driver sends {} to {}{}", task, to, carrying) : task + " decodes its description";
     }
     if (crossing.step == Step::Decode && crossing.to.site == trace::Site::Worker &&
         crossing.boundary != Boundary::Spill) {
-        return crossing.cargo == Cargo::Function ? task + " unpickles its own copy of the function"
-                                                 : text("{} unpickles {}", to, cargo);
+        return crossing.cargo == Cargo::Function
+                   ? task + " unpickles its own copy of the function"
+                   : text("{} {} {}", to, crossing.format == Format::Arrow ? "reads Arrow batches of" : "unpickles",
+                          cargo);
     }
     switch (crossing.boundary) {
     case Boundary::Task:
@@ -68,11 +75,16 @@ std::string action(const trace::Recording& recording, const trace::Crossing& cro
         return crossing.records > 0 ? text("{} returns {} to the driver", task, cargo)
                                     : task + " tells the driver that it is done";
     case Boundary::ToPython:
-        return text("{} pipes {} to its Python worker", task, cargo);
+        return text("{} pipes {} to its Python worker{}", task, cargo, asArrow);
     case Boundary::FromPython:
-        return text("{}'s worker pickles {} and pipes {} back", task, cargo, crossing.records > 1 ? "them" : "it");
+        if (!encodes) {
+            return text("{} decodes {} from its worker", task, cargo);
+        }
+        return crossing.format == Format::Pickle
+                   ? text("{}'s worker pickles {} and pipes {} back", task, cargo, crossing.records > 1 ? "them" : "it")
+                   : text("{}'s worker pipes {} back{}", task, cargo, asArrow);
     case Boundary::ToDriverPython:
-        return text("the driver hands {} to the script", cargo);
+        return text("the driver hands {} to the script{}", cargo, asArrow);
     case Boundary::FromDriverPython:
         return text("the script pickles {} on line {}", crossing.cargo == Cargo::Function ? "the function" : cargo,
                     crossing.line);
@@ -109,13 +121,12 @@ const char* formatName(const trace::Crossing& crossing) {
     if (crossing.cargo == Cargo::TaskDescription || crossing.cargo == Cargo::TaskResult) {
         return "Cap'n Proto";
     }
-    if (crossing.boundary == Boundary::Input || crossing.boundary == Boundary::Output) {
-        return "text";
+    if (crossing.format == Format::Pickle &&
+        (crossing.boundary == Boundary::Shuffle || crossing.boundary == Boundary::Cache)) {
+        return "Python's batches in Kryo frames";
     }
-    return crossing.boundary == Boundary::Shuffle || crossing.boundary == Boundary::Cache
-               ? "Python's batches in Kryo frames"
-           : crossing.cargo == Cargo::Rows ? "batches of pickles or text"
-                                           : "pickle";
+    constexpr std::array names{"pickle", "text", "UnsafeRow", "compressed columns", "Arrow IPC", "Parquet"};
+    return crossing.cargo == Cargo::Table ? "UnsafeRow" : names.at(std::to_underlying(crossing.format));
 }
 
 std::string caption(const Replay& replay, StoryTime time) {
@@ -139,7 +150,16 @@ std::string briefError(const trace::RunEnded& end) {
     const auto lastFrame = std::ranges::find_last_if(lines, [](auto& line) { return line.starts_with("  "); }).begin();
     const bool traced =
         end.error.contains("Traceback (most") && lastFrame != lines.end() && lastFrame + 1 != lines.end();
-    const std::string cause = lines.empty() ? "" : traced ? *(lastFrame + 1) : lines.front();
+    std::string cause = lines.empty() ? "" : traced ? *(lastFrame + 1) : lines.front();
+    // Of an aborted stage, which task was lost matters less than why.
+    if (const auto lost = cause.find("(localhost executor ");
+        lost != std::string::npos && cause.find("): ", lost) != std::string::npos) {
+        cause.erase(0, cause.find("): ", lost) + 3);
+    }
+    for (const std::string_view prefix :
+         {"pyspark.errors.", "org.apache.spark.", "SparkException: ", "Job aborted due to stage failure: "}) {
+        cause.erase(0, cause.starts_with(prefix) ? prefix.size() : 0);
+    }
     return end.line > 0 ? text("line {}: {}", end.line, cause) : cause;
 }
 
@@ -160,7 +180,7 @@ std::string outcome(const Replay& replay) {
     }
     const auto bytes = [&](const BoundaryTerm& term) { return recording.totals[term.boundary].last().bytes; };
     const BoundaryTerm& most = *std::ranges::max_element(boundaryTerms(), {}, bytes);
-    return text("Finished {} and {} in {}. The busiest boundary was “{}”, with {}.",
+    return text("Finished {} and {}, with {} of job time. The busiest boundary was “{}”, with {}.",
                 showCount(std::ssize(recording.jobs), "job"), showCount(std::ssize(recording.tasks), "task"),
                 Cell(jobTime(recording)).show(), most.name, showBytes(bytes(most)));
 }

@@ -217,7 +217,7 @@ Table taskTable(const Moment& moment) {
 
 Table storageTable(const Moment& moment) {
     Table table{"Storage",
-                "Nothing is cached. Call cache() or persist() on an RDD, and then an action.",
+                "Nothing is cached. Call cache() or persist() on an RDD or a DataFrame, and then an action.",
                 {{"ID"},
                  {"RDD Name"},
                  {"Storage Level"},
@@ -340,8 +340,10 @@ Table closureTable(const Moment& moment) {
         const auto size = [&](Bytes bytes) {
             return Cell(Unit::Bytes, failed ? std::nullopt : std::optional<double>(bytes));
         };
-        rows.push_back({{closure->name, "shipped", size(closure->bytes), lineCell(closure->line), closure->fix},
-                        {.line = closure->line}});
+        rows.push_back({{closure->name, failed ? "not shipped" : "shipped", size(closure->bytes),
+                         lineCell(closure->line), failed ? "The Findings tab has the usual fix." : ""},
+                        {.line = closure->line},
+                        closure->fix});
         for (const trace::Capture& capture : closure->captures) {
             std::string indent;
             for (int level = 0; level < std::min(capture.depth, 12); ++level) {

@@ -14,7 +14,7 @@ constexpr std::array<BoundaryTerm, trace::boundaryCount> boundaries{{
      "fetches that once. Every task then gets a small description, and unpacks its own copy of the binary."},
     {Boundary::Broadcast, "broadcast", "broadcast", "Driver → every executor",
      "A read-only value, compressed and cut into pieces. Each executor fetches the pieces once, from the driver or "
-     "from a peer. PySpark also sends any function over 1 MiB this way."},
+     "from a peer. A join's small table goes this way, and so does any function over 1 MiB."},
     {Boundary::Shuffle, "shuffle", "shuffle", "Executor → disk → executor",
      "Records on their way to the task that owns their key. Each map task encodes and compresses them into a file on "
      "its own disk, and each reduce task fetches its share from every such file."},
@@ -23,16 +23,16 @@ constexpr std::array<BoundaryTerm, trace::boundaryCount> boundaries{{
      "later, which is pure extra work."},
     {Boundary::Cache, "cache", "cache", "Task → executor's memory or disk",
      "A partition kept for later jobs. A Python RDD is cached as compressed pickles, so every read still has to "
-     "decompress and unpickle it."},
+     "decompress and unpickle it. A DataFrame is cached as columns, and a read takes only those that it needs."},
     {Boundary::Result, "result", "result", "Executor → driver",
      "What a task hands back: its metrics, its accumulator updates and, in a job's last stage, its part of the "
      "answer. The driver holds all of a job's results at once."},
     {Boundary::ToPython, "toPython", "to Python", "Executor → Python worker",
      "The executor cannot run Python, so it pipes the pickled function and the records to a worker process, which "
-     "unpickles them."},
+     "unpickles them. A vectorised UDF gets Arrow batches instead."},
     {Boundary::FromPython, "fromPython", "from Python", "Python worker → executor",
-     "The worker pickles what your function produced, in batches, and pipes it back. The executor carries these "
-     "bytes without looking inside."},
+     "The worker pickles what your function produced, in batches, and pipes it back. The executor carries an RDD's "
+     "bytes without looking inside, and decodes a UDF's."},
     {Boundary::ToDriverPython, "toDriverPython", "to script", "Driver's JVM → driver's Python",
      "The last hop of an action. The driver's JVM pipes the gathered results to the Python process that runs your "
      "script, which unpickles them."},

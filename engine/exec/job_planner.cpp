@@ -51,7 +51,8 @@ void checkDepth(const Datasets& datasets, const std::set<int>& members) {
             depth = node.isShuffle() ? 0 : std::max(depth, depths[parent.id] + 1);
         }
         if (depth > maxLineageDepth) {
-            fail("A stage has more than {} RDDs behind one another. Combine them in one call, such as sc.union(rdds).",
+            fail("A stage has more than {} RDDs or operators behind one another. Combine them in one call, such as "
+                 "sc.union(rdds).",
                  showCount(maxLineageDepth));
         }
     }

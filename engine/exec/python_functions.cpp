@@ -74,7 +74,6 @@ public:
                              op_.exprs[0]->name),
                         op_.line);
         }
-        reportMismatches();
     }
 
 private:
@@ -123,6 +122,9 @@ private:
                              error.what()),
                         op_.line);
         }
+        if (mismatches_.count > 0 && !std::exchange(warned_, true)) { // now, since a limit may end the task early
+            reportMismatch();
+        }
         const std::size_t rows = target.size;
         return waiting_.empty() || rows < waiting_.front().rows()
                    ? std::nullopt
@@ -145,20 +147,16 @@ private:
         return joined;
     }
 
-    void reportMismatches() const {
-        if (mismatches_.count > 0) {
-            const auto names = op_.exprs | std::views::transform(&expr::Expr::name) | std::ranges::to<std::vector>();
-            step_.task.cluster.inbox.post(
-                trace::Warned{{},
-                              "mistyped-udf",
-                              text("{} returned {} where {} was declared, so Spark's rules made it null without a word "
-                                   "({} in one task).",
-                                   join(names, " or "), mismatches_.found, mismatches_.expected,
-                                   showCount(mismatches_.count, "time")),
-                              op_.line,
-                              step_.task.stage,
-                              "Declare the type that it returns, or convert its result."});
-        }
+    void reportMismatch() const {
+        const auto names = op_.exprs | std::views::transform(&expr::Expr::name) | std::ranges::to<std::vector>();
+        step_.task.cluster.inbox.post(
+            trace::Warned{{},
+                          "mistyped-udf",
+                          text("{} returned {} where {} was declared, so Spark's rules made it null without a word.",
+                               join(names, " or "), mismatches_.found, mismatches_.expected),
+                          op_.line,
+                          step_.task.stage,
+                          "Declare the type that it returns, or convert its result."});
     }
 
     Step& step_;
@@ -173,6 +171,7 @@ private:
     std::vector<Batch> ready_;
     Column results_;
     codec::Mismatches mismatches_;
+    bool warned_ = false;
 };
 
 } // namespace

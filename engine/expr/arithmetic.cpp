@@ -86,7 +86,7 @@ Binder binary(char operation) {
             std::ranges::all_of(expr.args, isExact, &Expr::type)) {
             std::ranges::for_each(expr.args, [&](ExprPtr& arg) { arg = cast(arg, decimalFor(arg), true, expr.line); });
             expr.type = decimalResult(operation, expr.args[0]->type, expr.args[1]->type);
-            expr.nullable = true;
+            expr.nullable = operation == '/' || operation == '%' || std::ranges::any_of(expr.args, &Expr::nullable);
             return;
         }
         expr.type = unify(expr);

@@ -45,6 +45,29 @@ std::map<std::string, Quantity> makeQuantities() {
               const auto shipped = analysis::closures(run);
               return shipped.empty() ? 0.0 : double(shipped.front()->bytes);
           }}},
+        {"planning",
+         {Unit::Time,
+          [](auto& run) {
+              return double(std::ranges::fold_left(run.queries | std::views::transform(&trace::QueryPlanned::planning),
+                                                   Duration(), std::plus())
+                                .count());
+          }}},
+        {"steps",
+         {Unit::Count, [](auto& run) { return run.queries.empty() ? 0.0 : double(run.queries.back().logicalSteps); }}},
+        {"jobs", {Unit::Count, [](auto& run) { return double(run.jobs.size()); }}},
+        {"lastJob",
+         {Unit::Time,
+          [](auto& run) {
+              return Cell(run.jobs.empty() ? std::nullopt : run.jobs.rbegin()->second.elapsedAt(trace::atTheEnd))
+                  .number;
+          }}},
+        {"largestRead",
+         {Unit::Bytes,
+          [](auto& run) {
+              return double(std::ranges::fold_left(run.tasks, Bytes(), [](Bytes most, const trace::Task& task) {
+                  return std::max(most, task.metrics[trace::Metric::ShuffleReadBytes].value_or(0));
+              }));
+          }}},
         {"evicted",
          {Unit::Count,
           [](auto& run) {

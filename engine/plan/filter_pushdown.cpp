@@ -7,7 +7,7 @@ namespace {
 
 using expr::Form;
 
-constexpr Count heaviestPushed = 10'000;
+constexpr Count heaviestPushed = 4'000;
 
 /// The attributes whose being null makes the whole expression null.
 void addStrictAttributes(const ExprPtr& expr, Exprs& found) {
@@ -111,8 +111,10 @@ PlanPtr pushFiltersDown(const PlanPtr& plan, Exprs conditions, int line) {
             child = pushFiltersDown(child, substituted(moving, plan->output, child->output), line);
         });
     } else if (plan->op == Op::Project && std::ranges::all_of(plan->exprs, &expr::Expr::deterministic)) {
+        Count pushed = 0; // in all, or a long run of filters and projections would take cubic time
         const auto light = [&](const ExprPtr& one) {
-            return weightAfterSubstituting(one, plan->output, plan->exprs) <= heaviestPushed;
+            const Count weight = weightAfterSubstituting(one, plan->output, plan->exprs);
+            return pushed + weight <= heaviestPushed && (pushed += weight) > 0;
         };
         pushToChild(substituted(takeOut(conditions, light), plan->output, plan->exprs));
     } else if (plan->op == Op::Aggregate && !plan->keys.empty() &&

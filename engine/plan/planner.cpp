@@ -136,6 +136,12 @@ PlanPtr Planner::planPython(const Plan& python) {
 }
 
 PlanPtr Planner::plan(const PlanPtr& logical) {
+    if (logical->op == Op::Project && logical->child()->op == Op::Aggregate &&
+        std::ranges::equal(logical->exprs, logical->child()->output, expr::same)) { // it only names the results
+        Plan named = *logical->child();
+        named.output = logical->output;
+        return planAggregate(named);
+    }
     switch (logical->op) {
     case Op::Join:
         return planJoin(*logical);

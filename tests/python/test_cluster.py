@@ -170,3 +170,40 @@ def test_saved_recording_reports_the_same(crossings):
     run = crossings.code("sc.range(999).distinct().cache().count()", options=["--save", "a.crossings"])
 
     assert json.loads(crossings("report", "a.crossings", "--json").out) == run.report
+
+
+def test_interrupted_action_does_not_answer_the_next(crossings):
+    run = crossings.code("""
+        import os, signal, time
+        def interrupt(*_):
+            raise TimeoutError
+        signal.signal(signal.SIGUSR1, interrupt)
+        driver = os.getpid()
+        try:
+            sc.parallelize([1], 1).map(lambda n: (os.kill(driver, signal.SIGUSR1), time.sleep(0.2), "old")[2]).collect()
+        except TimeoutError:
+            print(sc.parallelize(["new"]).collect())
+        """)
+
+    assert run.out == "['new']\n"
+
+
+def test_reused_mutable_pair_is_shuffled_as_it_was(crossings):
+    run = crossings.code("""
+        def pairs(numbers):
+            pair = [0, 0]
+            for pair[0] in numbers:
+                yield pair
+        print(sorted(sc.range(4).mapPartitions(pairs).partitionBy(2).keys().collect()))
+        """)
+
+    assert run.out == "[0, 1, 2, 3]\n"
+
+
+def test_two_lambdas_on_a_line_are_both_weighed(crossings):
+    run = crossings.code("""
+        big = bytes(400_000)
+        sc.range(4).map(lambda n: n).map(lambda n: big[n]).count()
+        """)
+
+    assert [closure["bytes"] > 400_000 for closure in run.report["closures"]] == [True, False]

@@ -19,10 +19,13 @@ def test_case_agrees_with_spark(crossings, case):
     assert len(run.report["jobs"]) == case["jobs"]
     for ours, sparks in zip(run.report["stages"], case["stages"], strict=True):
         assert ours["numTasks"] == sparks["numTasks"]
-        assert ours["shuffleWriteBytes"] == pytest.approx(sparks["shuffleWriteBytes"], rel=0.1)
-        assert ours["shuffleReadBytes"] == pytest.approx(sparks["shuffleReadBytes"], rel=0.1)
+        assert ours["shuffleWriteBytes"] == pytest.approx(sparks["shuffleWriteBytes"], rel=0.05)
+        assert ours["shuffleReadBytes"] == pytest.approx(sparks["shuffleReadBytes"], rel=0.05)
         assert ours["shuffleWriteRecords"] == sparks["shuffleWriteRecords"]
         assert (ours["diskBytesSpilled"] > 0) == (sparks["diskBytesSpilled"] > 0)
+    if case["python"]:
+        assert run.bytes("toPython") == pytest.approx(case["python"]["pythonDataSent"], rel=0.05)
+        assert run.bytes("fromPython") == pytest.approx(case["python"]["pythonDataReceived"], rel=0.05)
     # Spark's figures are those at the end of the run, which the report has by executor.
     (executor,) = run.report["executors"]
     if cached := sum(rdd["memoryBytes"] for rdd in case["cached"]):
@@ -32,10 +35,11 @@ def test_case_agrees_with_spark(crossings, case):
 
 
 @pytest.mark.parametrize("master", ["local[2]", "local-cluster[2,1,512]"])
-def test_rdd_api_prints_what_spark_prints(crossings, master):
-    run = crossings.run(SCRIPTS / "rdd_api.py", crossings.folder, conf={"spark.master": master})
+@pytest.mark.parametrize("name", ["rdd_api", "dataframe_api"])
+def test_api_prints_what_spark_prints(crossings, master, name):
+    run = crossings.run(SCRIPTS / f"{name}.py", crossings.folder, conf={"spark.master": master})
 
-    assert run.out.splitlines() == (REFERENCE / "expected" / "rdd_api.out").read_text().splitlines()
+    assert run.out.splitlines() == (REFERENCE / "expected" / f"{name}.out").read_text().splitlines()
 
 
 @pytest.mark.parametrize(

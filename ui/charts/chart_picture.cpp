@@ -95,7 +95,7 @@ private:
 
     static std::vector<QAbstractSeries*> lines(const Chart& chart, double em) {
         std::vector<QAbstractSeries*> all;
-        for (const auto& [index, series] : chart.series | std::views::enumerate) {
+        for (const auto& series : chart.series) {
             QList<QPointF> steps;
             for (const auto& point : series.points) {
                 if (!steps.isEmpty()) {
@@ -105,7 +105,7 @@ private:
             }
             auto* line = new QLineSeries;
             line->replace(steps);
-            line->setPen(QPen(colorOf(series.tint), 0.16 * em, index < 8 ? Qt::SolidLine : Qt::DashLine));
+            line->setPen(QPen(colorOf(series.tint), 0.16 * em));
             all.push_back(line);
         }
         return all;

@@ -74,7 +74,7 @@ void CodeEditor::refresh() {
 }
 
 void CodeEditor::placeGutter() {
-    const int numbers = fontMetrics().horizontalAdvance(QString::number(std::max(blockCount(), 10))) + 6;
+    const int numbers = fontMetrics().horizontalAdvance(QString::number(std::max(blockCount(), 10))) + 10;
     const int width = numbers + (matchesRun_ == true ? int(player_.scene().em * 4.9) : 0);
     if (viewportMargins().left() != width) {
         setViewportMargins(width, 0, 0, 0);
@@ -90,7 +90,7 @@ void CodeEditor::paintGutter() {
     std::vector<Spot> spots;
     const Canvas canvas(painter, scene, spots);
     for (QTextBlock block = firstVisibleBlock(); block.isValid(); block = block.next()) {
-        const QRectF line(0, blockBoundingGeometry(block).translated(contentOffset()).top(), gutter_->width() - 2,
+        const QRectF line(0, blockBoundingGeometry(block).translated(contentOffset()).top(), gutter_->width() - 6,
                           fontMetrics().height());
         if (line.top() > height()) {
             break;

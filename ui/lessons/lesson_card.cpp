@@ -183,7 +183,8 @@ void LessonCard::showResult() {
     if (prediction_ && right != choices.end()) {
         const bool hit = figures.holds(choices[*prediction_].when) == true;
         page->addWidget(makeWrappedLabel(
-            qt(hit ? "You were right: " + choices[*prediction_].text : "Not so. Measured: " + right->text), "heading"));
+            qt(hit ? "You were right: " + choices[*prediction_].text : "The run says otherwise: " + right->text),
+            "heading"));
     }
     page->addWidget(makeMarkdown(figures.fill(lesson_.measurement)));
     page->addWidget(
@@ -199,7 +200,7 @@ void LessonCard::showQuiz() {
     }
     const auto& right = *std::ranges::find_if(lesson_.quiz.choices, &lesson::Choice::correct);
     page->addWidget(makeWrappedLabel(
-        qt((lesson_.quiz.choices[*answer_].correct ? "Right: " : "Not quite. It is: ") + right.text), "heading"));
+        qt((lesson_.quiz.choices[*answer_].correct ? "Right: " : "Not quite. The answer: ") + right.text), "heading"));
     page->addWidget(makeMarkdown(lesson_.quiz.explanation +
                                  (lesson_.sparkUi.empty() ? "" : "\n\n**In the real Spark UI:** " + lesson_.sparkUi)));
     page->addWidget(row({makeButton("Next lesson", [this] { Q_EMIT nextLessonWanted(); }),

@@ -128,10 +128,10 @@ private:
         }
         c_.text(line, stage != nullptr ? text("Stage {}", stage->id) : "No stage yet", detail);
         bar(track, stage != nullptr ? stage->tasks : 0, {{done, c_.theme.text}});
-        limits(5.4, "Task size", gauge(Gauge::LargestTask), Boundary::Task,
-               {{{"warning", "Spark warns above", largeTaskWarning},
-                 {"message", "spark.rpc.message.maxSize", cluster_.local ? 0 : cluster_.maxMessageSize}}});
-        limits(8.5, "Results", gauge(Gauge::HeldResults), Boundary::Result,
+        limits(5.4, "Largest task", gauge(Gauge::LargestTask), Boundary::Task,
+               {{{"warn at", "Spark warns above", largeTaskWarning},
+                 {"refuse at", "spark.rpc.message.maxSize", cluster_.local ? 0 : cluster_.maxMessageSize}}});
+        limits(8.5, "Results held", gauge(Gauge::HeldResults), Boundary::Result,
                {{{"result cap", "spark.driver.maxResultSize", cluster_.maxResultSize},
                  {"memory", "spark.driver.memory", cluster_.driverMemory}}});
     }

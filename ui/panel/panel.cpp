@@ -15,9 +15,10 @@ namespace {
 
 using Style = TableView::Style;
 
-QWidget* sideBySide(const char* name, QWidget* left, QWidget* right, int leftShare) {
+QSplitter* sideBySide(const char* name, QWidget* left, QWidget* right, int leftShare) {
     auto* splitter = new QSplitter;
     splitter->setObjectName(name);
+    splitter->setHandleWidth(10);
     splitter->addWidget(left);
     splitter->addWidget(right);
     splitter->setSizes({leftShare * 100, (100 - leftShare) * 100});
@@ -86,10 +87,12 @@ QWidget* makePanel(Player& player) {
     tabs->addTab(table("findings", Style::Prose), "Findings");
     tabs->addTab(sideBySide("jobsTab", table("jobs", Style::Sortable), picture("graph"), 55), "Jobs");
     const int stage =
-        tabs->addTab(sideBySide("stageTab", picture("timeline"), table("quantiles", Style::Fixed), 48), "Stage");
+        tabs->addTab(sideBySide("stageTab", picture("timeline"), table("quantiles", Style::Fixed), 42), "Stage");
     tabs->addTab(table("tasks", Style::Sortable), "Tasks");
-    tabs->addTab(sideBySide("storageTab", table("storage", Style::Fixed), table("blocks", Style::Sortable), 60),
-                 "Storage");
+    tabs->addTab(picture("plan"), "SQL");
+    QSplitter* storage = sideBySide("storageTab", table("storage", Style::Fixed), table("blocks", Style::Sortable), 40);
+    storage->setOrientation(Qt::Vertical);
+    tabs->addTab(storage, "Storage");
     tabs->addTab(table("executors", Style::Sortable), "Executors");
     tabs->addTab(table("closures", Style::Fixed), "Closures");
     tabs->addTab(makeCharts(player), "Charts");

@@ -10,6 +10,15 @@ namespace crossings::ui {
 
 using analysis::Unit;
 
+namespace {
+
+/// Words lean left and figures right, so words after figures would touch them.
+QString gapBefore(const analysis::Row& row, int column) {
+    return column > 0 && row.cells[column].unit == Unit::Text && row.cells[column - 1].unit != Unit::Text ? "  " : "";
+}
+
+} // namespace
+
 void TableModel::setTable(analysis::Table table, const analysis::Focus& selection, const QColor& highlight) {
     beginResetModel();
     table_ = std::move(table);
@@ -63,7 +72,7 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
     const analysis::Cell& cell = row.cells.at(index.column());
     switch (role) {
     case Qt::DisplayRole:
-        return qt(cell.show());
+        return gapBefore(row, index.column()) + qt(cell.show());
     case Qt::TextAlignmentRole:
         return int(Qt::AlignVCenter | (cell.unit == Unit::Text ? Qt::AlignLeft : Qt::AlignRight));
     case Qt::BackgroundRole:
@@ -86,7 +95,9 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
                    (table_.size > 0 && rowAt(0).cells[section].unit != Unit::Text ? Qt::AlignRight : Qt::AlignLeft));
     }
     const analysis::Column& column = table_.columns[section];
-    return role == Qt::DisplayRole ? qt(column.name) : role == Qt::ToolTipRole ? tooltip(column.help) : QVariant();
+    return role == Qt::DisplayRole   ? (table_.size > 0 ? gapBefore(rowAt(0), section) : "") + qt(column.name)
+           : role == Qt::ToolTipRole ? tooltip(column.help)
+                                     : QVariant();
 }
 
 TableView::TableView(Player& player, const QString& name, TableSource source, Style style)
@@ -149,8 +160,8 @@ void TableView::fitColumns() {
         for (auto&& [width, cell] : std::views::zip(widths_, cells)) {
             // Measuring text is slow, and most cells plainly fit.
             if (const std::string shown = cell.show();
-                std::ssize(shown) * metrics.averageCharWidth() * 11 / 10 + 10 > width) {
-                width = std::max(width, std::min(metrics.horizontalAdvance(qt(shown)) + 12, 30 * metrics.height()));
+                std::ssize(shown) * metrics.averageCharWidth() * 11 / 10 + 16 > width) {
+                width = std::max(width, std::min(metrics.horizontalAdvance(qt(shown)) + 18, 30 * metrics.height()));
             }
         }
     }

@@ -74,6 +74,9 @@ void CompareDialog::fill() {
     for (const auto& group : groups_) {
         auto* item = new QListWidgetItem(qt(group.front()->title()), list_);
         item->setFlags(item->flags() | Qt::ItemIsEditable);
+        if (const auto& end = group.back()->recording().end; !end || end->outcome != trace::Outcome::Succeeded) {
+            item->setIcon(style()->standardIcon(QStyle::SP_MessageBoxWarning));
+        }
         item->setToolTip(
             tooltip(text("{}\n{}", showCount(std::ssize(group), "run"), analysis::outcome(*group.back()))));
         item->setCheckState(std::ranges::find_first_of(group, chosen_) != group.end() ? Qt::Checked : Qt::Unchecked);

@@ -75,7 +75,10 @@ MainWindow::MainWindow(trace::Engine engine)
     dark_ = settings.value("look/dark", QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark).toBool();
     makeMenus();
     if (!restoreGeometry(settings.value("layout/geometry").toByteArray())) {
-        resize(screen()->availableSize().boundedTo({1920, 1080}).expandedTo({1280, 720}));
+        resize(screen()->availableSize().boundedTo({1920, 1080}));
+        if (size() == screen()->availableSize()) {
+            setWindowState(Qt::WindowMaximized); // which leaves room for the title bar
+        }
     }
     applyLook();
     qApp->installEventFilter(this);
@@ -240,7 +243,11 @@ void MainWindow::setPresenting(bool presenting) {
     if (!presenting) {
         panes_->present({});
     }
-    setWindowState(windowState().setFlag(Qt::WindowFullScreen, presenting));
+    // Some window managers ignore a change that keeps the maximized flag.
+    if (presenting && !isFullScreen()) {
+        stateAtDesk_ = windowState();
+    }
+    setWindowState(presenting ? Qt::WindowFullScreen : stateAtDesk_);
 }
 
 void MainWindow::presentPanes(int choice) {

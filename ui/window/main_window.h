@@ -54,6 +54,7 @@ private:
     QWidget* stageButtons_ = nullptr;
     QComboBox* presented_ = makeChooser("Panes to present");
     bool presenting_ = false;
+    Qt::WindowStates stateAtDesk_;
     bool dark_ = false;
     std::pair<bool, int> look_;
 };

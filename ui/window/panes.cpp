@@ -95,7 +95,7 @@ void Panes::present(const std::vector<Pane>& only) {
     apply([&](Pane pane) { return std::ranges::contains(only, pane); });
     splitters_[2]->setSizes({7200, 2800});
     splitters_[3]->setSizes({5800, 4200});
-    setSizes({3700, 6300});
+    setSizes({4400, 5600});
 }
 
 void Panes::apply(const std::function<bool(Pane)>& shown) {

@@ -24,9 +24,9 @@ class ArrowMessages:
         schema = None
         for message in messages:
             began = start()
-            batches = [] if schema is None else [pa.ipc.read_record_batch(message, schema)]
+            batches: list[Any] = [] if schema is None else [pa.ipc.read_record_batch(message, schema)]
             schema = pa.ipc.read_schema(pa.py_buffer(message)) if schema is None else schema
-            meter.add(began, sum(map(len, batches)), len(message))
+            meter.add(began, len(batches[0]) if batches else 0, len(message))
             yield batches
 
     def write(self, batches: Iterator[Any], meter: Meter) -> Iterator[Encoded]:
@@ -43,7 +43,7 @@ def _batch_of(arrays: list[Any]) -> Any:
 
 def _require(call: Call, result: Any, kinds: Any, expected: str) -> None:
     if not isinstance(result, kinds):
-        message = f"Return type of the user-defined function {call.name} should be {expected}, but is {type(result).__name__}."
+        message = f"The function {call.name} should return {expected}, but returned {type(result).__name__}."
         raise PySparkTypeError(message, "UDF_RETURN_TYPE")
 
 

@@ -49,7 +49,7 @@ class Engine:
 
     def release_with(self, owner: object, kind: str, number: int) -> None:
         """Once nothing refers to `owner`, the engine may drop its side too."""
-        weakref.finalize(owner, self._released.append, (kind, number)).atexit = False
+        weakref.finalize(owner, self._released.append, (kind, number))
 
     def forget_owners(self) -> None:
         """A stopped context has dropped everything, and the next must not hear of it."""

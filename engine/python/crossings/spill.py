@@ -122,7 +122,7 @@ def sort(records: Iterable[Any], key: Callable[[Any], Any], reverse: bool, line:
         if host.resident_bytes() > limit:
             held.sort(key=key, reverse=reverse)
             file = file or _SpillFile(line)
-            runs += map(file.read, file.spill(lambda: [held], held.clear))
+            runs += map(file.read, file.spill(lambda: [held], held.clear))  # noqa: B023 - called at once
             limit = _next_limit(limit)
     held.sort(key=key, reverse=reverse)
     return heapq.merge(*runs, held, key=key, reverse=reverse) if runs else held

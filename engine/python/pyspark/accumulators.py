@@ -4,7 +4,7 @@ from typing import Any, Self
 from crossings import task
 from pyspark.errors import PySparkRuntimeError
 
-_on_driver: "dict[int, Accumulator]" = {}
+_on_driver: "dict[int, Accumulator[Any]]" = {}
 
 
 class AccumulatorParam[T]:
@@ -69,7 +69,7 @@ class Accumulator[T]:
 
 def _copy_for_task(aid: int, zero: Any, param: AccumulatorParam[Any]) -> Accumulator[Any]:
     known = task.running.accumulators if task.running else _on_driver
-    return known.setdefault(aid, Accumulator(aid, zero, param))  # type: ignore[no-any-return]
+    return known.setdefault(aid, Accumulator(aid, zero, param))
 
 
 def create(value: Any, param: AccumulatorParam[Any] | None) -> Accumulator[Any]:

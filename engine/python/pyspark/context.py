@@ -31,6 +31,10 @@ class SparkContext:
     version = "4.1.2"
     pythonVer = f"{sys.version_info.major}.{sys.version_info.minor}"
     uiWebUrl = None
+    appName: str | None
+    master: str | None
+    _conf: SparkConf
+    _zone: str
     _active_spark_context: "ClassVar[SparkContext | None]" = None
 
     def __init__(
@@ -67,7 +71,7 @@ class SparkContext:
         self.defaultMinPartitions = min(self.defaultParallelism, 2)
         self._auto_broadcast_above: int = started["autoBroadcastAbove"]
         self._conf.set("spark.app.id", self.applicationId)
-        self._zone = self._conf.get("spark.sql.session.timeZone", "")
+        self._zone = self._conf.get("spark.sql.session.timeZone") or ""
         self._pinned: dict[int, object] = {}
         SparkContext._active_spark_context = self
         for path in pyFiles or ():
@@ -110,7 +114,8 @@ class SparkContext:
 
     def __getattr__(self, name: str) -> Any:
         unsupported = """_jsc _jvm _gateway addArchive binaryFiles binaryRecords cancelAllJobs cancelJobGroup hadoopFile
-            getCheckpointDir getSystemProperty getLocalProperty hadoopRDD listFiles newAPIHadoopFile newAPIHadoopRDD pickleFile resources
+            getCheckpointDir getSystemProperty
+            getLocalProperty hadoopRDD listFiles newAPIHadoopFile newAPIHadoopRDD pickleFile resources
             sequenceFile setCheckpointDir setSystemProperty show_profiles sparkUser statusTracker wholeTextFiles"""
         no_attribute(self, name, unsupported)
 

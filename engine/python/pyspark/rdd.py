@@ -20,7 +20,8 @@ class RDD(Pairs):
     def __getattr__(self, name: str) -> Any:
         if name == "_node":  # pickling raised an AttributeError, which must be seen
             return object.__getattribute__(self, name)
-        unsupported = """_jrdd barrier checkpoint is_checkpointed mapPartitionsWithSplit cleanShuffleDependencies collectWithJobGroup countApprox
+        unsupported = """_jrdd barrier checkpoint is_checkpointed mapPartitionsWithSplit
+            cleanShuffleDependencies collectWithJobGroup countApprox
             countApproxDistinct getCheckpointFile getResourceProfile isCheckpointed isLocallyCheckpointed
             localCheckpoint meanApprox pipe saveAsHadoopDataset saveAsHadoopFile saveAsNewAPIHadoopDataset
             saveAsNewAPIHadoopFile saveAsPickleFile saveAsSequenceFile sumApprox withResources"""

@@ -208,7 +208,8 @@ class Actions(Transformations):
         while len(found) < num and scanned < total:
             guess = int(1.5 * num * scanned / len(found)) - scanned if found else scanned * 4
             batch = builtins.max(builtins.min(guess, scanned * 4), 1)
-            leading = self._then(lambda _, records, n=math.ceil(num - len(found)): islice(records, n))  # type: ignore[misc]
+            wanted = math.ceil(num - len(found))
+            leading = self._then(lambda _, records, n=wanted: islice(records, n))  # type: ignore[misc]
             found += leading._run(range(scanned, builtins.min(scanned + batch, total)))
             scanned += batch
         return found[:num]

@@ -62,13 +62,13 @@ def _inspect(reporter: Reporter, shipment: Shipment, calls: Sequence[Call], size
     names: set[tuple[int, str]] = set()
     for line, name, function in ((call.line, *shipped) for call in calls for shipped in call.shipped):
         while (line, name) in names:  # two lambdas on one line
-            name += "′"  # noqa: PLW2901, RUF001
+            name += "′"
         names.add((line, name))
         earlier, weight = _inspected.get((line, name), (-size - 4096, 0))
         if abs(size - earlier) > size // 10 + 2048 and shipment.carried(function):
             try:
                 closure = scales.weigh(name, function)
-            except Exception:  # noqa: S112 - explaining a job must never fail it
+            except Exception:  # explaining a job must never fail it
                 continue
             reporter.post("closureShipped", line=line, **closure)
             _inspected[line, name] = size, (weight := closure["bytes"])

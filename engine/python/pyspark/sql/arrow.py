@@ -1,4 +1,4 @@
-"""Between Spark's types and those of Arrow and pandas. Importing either library is slow, so this loads on first need."""
+"""Between Spark's types and those of Arrow and pandas. Importing either library is slow, so this loads late."""
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
@@ -112,7 +112,7 @@ def whole(array: Any) -> Any:
 def to_python(array: Any) -> list[Any]:
     """The values as a row UDF would get them."""
     convert = _inbound(array.type)
-    return list(map(convert, array.to_pylist())) if convert else array.to_pylist()  # type: ignore[no-any-return]
+    return list(map(convert, array.to_pylist())) if convert else array.to_pylist()
 
 
 def _inbound(kind: Any) -> Callable[[Any], Any] | None:

@@ -95,7 +95,7 @@ class Column:
     asc_nulls_last, desc_nulls_first = _operator("asc_nulls_last"), _operator("desc_nulls_first")
 
     def __ne__(self, other: object) -> "Column":  # type: ignore[override]
-        return ~(self == other)
+        return call("not", call("=", self, other))
 
     def __getitem__(self, key: Any) -> "Column":
         return self.substr(key.start, key.stop) if isinstance(key, slice) else self.getItem(key)

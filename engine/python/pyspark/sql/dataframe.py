@@ -29,8 +29,9 @@ _STRATEGIES = (
     "shuffle_hash",
     "shuffle_replicate_nl",
 )
-_UNSUPPORTED = """_jdf approxQuantile asTable checkpoint colRegex corr cov createGlobalTempView createOrReplaceGlobalTempView
-    createOrReplaceTempView createTempView crosstab cube describe dropna exceptAll exists fillna freqItems groupingSets
+_UNSUPPORTED = """_jdf approxQuantile asTable checkpoint colRegex corr cov createGlobalTempView
+    createOrReplaceGlobalTempView createOrReplaceTempView
+    createTempView crosstab cube describe dropna exceptAll exists fillna freqItems groupingSets
     inputFiles intersect intersectAll isLocal isStreaming lateralJoin localCheckpoint melt mergeInto metadataColumn na
     observe offset pandas_api plot randomSplit registerTempTable repartitionById replace rollup sameSemantics sample
     sampleBy scalar selectExpr semanticHash stat subtract summary tail to toJSON transpose unpivot withMetadata

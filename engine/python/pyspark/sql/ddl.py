@@ -18,7 +18,7 @@ _UNSUPPORTED = ("char", "varchar", "interval", "timestamp_ntz", "time", "variant
 class _Parser:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._tokens = deque(_TOKEN.findall(text))
+        self._tokens: deque[str] = deque(_TOKEN.findall(text))
 
     def whole(self) -> t.DataType:
         """One type, or the fields of a table."""

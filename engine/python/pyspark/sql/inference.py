@@ -1,7 +1,7 @@
 """The types of Python's values: guessed where createDataFrame is given no schema, and checked where it is."""
 
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import reduce
 from typing import Any
@@ -43,12 +43,14 @@ def type_of(value: Any) -> t.DataType:
         raise UnsupportedError(f"values of type {type(value).__name__}")
     if isinstance(value, dict):
         pairs = [pair for pair in value.items() if pair[0] is not None and pair[1] is not None]
-        return t.MapType(
-            *(reduce(merge, (type_of(pair[side]) for pair in pairs), _GUESSES[type(None)]) for side in (0, 1))
-        )  # type: ignore[arg-type]
+        return t.MapType(_common_type(pair[0] for pair in pairs), _common_type(pair[1] for pair in pairs))
     if isinstance(value, list):
-        return t.ArrayType(reduce(merge, map(type_of, value), _GUESSES[type(None)]))
+        return t.ArrayType(_common_type(value))
     return schema_of(value, [])
+
+
+def _common_type(values: Iterable[Any]) -> t.DataType:
+    return reduce(merge, map(type_of, values), _GUESSES[type(None)])
 
 
 def schema_of(row: Any, names: list[str]) -> t.StructType:

@@ -133,7 +133,8 @@ class SparkSession:
 
     def _ask(self, verb: str, /, **fields: Any) -> Json:
         call = script.current_call()
-        return self.sparkContext._engine.ask("sql", **{"call": verb, "name": call.name, "line": call.line} | fields)
+        request: Json = {"call": verb, "name": call.name, "line": call.line} | fields
+        return self.sparkContext._engine.ask("sql", **request)
 
     def range(self, start: int, end: int | None = None, step: int = 1, numPartitions: int | None = None) -> DataFrame:
         partitions = self.sparkContext.defaultParallelism if numPartitions is None else int(numPartitions)

@@ -279,5 +279,5 @@ def _create_row_inbound_converter(dataType: StructType) -> Callable[..., Any]:
     return dataType._row
 
 
-__all__ = ["Row", "StructField", *(name for name in list(globals()) if name.endswith("Type"))]  # noqa: PLE0604
+__all__ = ["Row", "StructField", *(name for name in list(globals()) if name.endswith("Type"))]
 __getattr__ = refuse_all(__name__)

@@ -1,0 +1,73 @@
+#include "analysis/queries.h"
+
+#include "analysis/vocabulary.h"
+#include "base/text.h"
+
+namespace crossings::analysis {
+
+const trace::QueryPlanned* queryAt(const Moment& moment) {
+    const trace::Stage* chosen = moment.recording().findStage(moment.stageId);
+    const Time time =
+        chosen != nullptr ? std::min(moment.time, moment.recording().jobs.at(chosen->job).started) : moment.time;
+    const auto begun = trace::until(moment.recording().queries, time);
+    return begun.empty() ? nullptr : &begun.back();
+}
+
+std::optional<trace::OperatorMetrics> metricsAt(const Moment& moment, const trace::PlanNode& node) {
+    const auto ran = moment.recording().operators.find(node.id);
+    if (ran == moment.recording().operators.end() || ran->second.countAt(moment.time) == 0) {
+        return std::nullopt;
+    }
+    return ran->second.at(moment.time);
+}
+
+std::string queryTitle(const Moment& moment) {
+    const auto* query = queryAt(moment);
+    if (query == nullptr) {
+        return "Physical plan";
+    }
+    return text("Query {}: {} · {} planned in {}", query - moment.recording().queries.data(), query->name,
+                showCount(query->logicalSteps, "step"), showDuration(query->planning));
+}
+
+Focus focusOn(const trace::PlanNode& node) {
+    Focus focus = node.crosses ? Focus::on(node.boundary) : Focus();
+    focus.line = node.line;
+    return focus;
+}
+
+Table operatorTable(const Moment& moment) {
+    Table table{queryTitle(moment),
+                noQueryHint,
+                {{"Operator"},
+                 {"Line"},
+                 {"Codegen span"},
+                 {"Crosses"},
+                 {"Output rows"},
+                 {"Size"},
+                 {"Returned"},
+                 {"Time"},
+                 {"Detail"}}};
+    const auto* query = queryAt(moment);
+    table.size = query != nullptr ? query->nodes.size() : 0;
+    table.row = [moment, query](std::size_t index) {
+        const trace::PlanNode& node = query->nodes[index];
+        const auto ran = metricsAt(moment, node);
+        const auto figure = [&](Unit unit, std::int64_t trace::OperatorMetrics::* member) {
+            return Cell(unit, ran.transform([&](auto& known) { return double(known.*member); }));
+        };
+        return Row{{node.name,
+                    {Unit::Id, node.line},
+                    {Unit::Id, node.span > 0 ? std::optional<double>(node.span) : std::nullopt},
+                    node.crosses ? termFor(node.boundary).name : "",
+                    figure(Unit::Count, &trace::OperatorMetrics::rows),
+                    figure(Unit::Bytes, &trace::OperatorMetrics::bytes),
+                    figure(Unit::Bytes, &trace::OperatorMetrics::returnedBytes),
+                    ran.transform([](auto& known) { return known.time; }),
+                    node.detail},
+                   focusOn(node)};
+    };
+    return table;
+}
+
+} // namespace crossings::analysis

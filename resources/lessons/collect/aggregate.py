@@ -1,0 +1,26 @@
+"""Bring a summary."""
+
+import argparse
+
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+
+def job(spark, rows, parts):
+    ids = spark.range(0, rows, 1, parts)
+    text = F.col("id").cast("string")
+    bills = ids.withColumn(
+        "token", F.md5(text)
+    )
+    digit = F.substring("token", 1, 1)
+    counts = bills.groupBy(digit).count()
+    print("rows:", len(counts.collect()))
+
+
+if __name__ == "__main__":
+    cli = argparse.ArgumentParser()
+    cli.add_argument("--rows", type=int, default=200_000)
+    cli.add_argument("--partitions", dest="parts", type=int, default=8)
+    knobs = vars(cli.parse_args())
+    with SparkSession.builder.getOrCreate() as spark:
+        job(spark, **knobs)

@@ -1,0 +1,29 @@
+"""Join on a key that is mostly one value."""
+
+import argparse
+
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+
+def job(spark, rows, hot, parts):
+    n = F.col("id")
+    page = F.when(n % 100 < hot, 0)
+    page = page.otherwise(n % 200)
+    ids = spark.range(0, rows, 1, parts)
+    visits = ids.withColumn("page", page)
+    pages = spark.range(200).toDF("page")
+    on = ["page"]
+    both = visits.join(pages.hint("merge"), on)
+    total = both.agg(F.sum("id")).first()
+    print("total:", total[0])
+
+
+if __name__ == "__main__":
+    cli = argparse.ArgumentParser()
+    cli.add_argument("--rows", type=int, default=400_000)
+    cli.add_argument("--hot", type=int, default=90)
+    cli.add_argument("--partitions", dest="parts", type=int, default=4)
+    knobs = vars(cli.parse_args())
+    with SparkSession.builder.getOrCreate() as spark:
+        job(spark, **knobs)

@@ -1,0 +1,26 @@
+"""Add the columns one by one."""
+
+import argparse
+
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+
+def job(spark, columns):
+    n = F.col("id")
+    names = [f"q{i}" for i in range(columns)]
+    survey = spark.range(0, 10_000, 1, 4)
+    for i, name in enumerate(names):
+        survey = survey.withColumn(
+            name, n % (i + 2)
+        )
+    sums = survey.agg(*map(F.sum, names))
+    print("total:", sum(sums.first()))
+
+
+if __name__ == "__main__":
+    cli = argparse.ArgumentParser()
+    cli.add_argument("--columns", type=int, default=150)
+    knobs = vars(cli.parse_args())
+    with SparkSession.builder.getOrCreate() as spark:
+        job(spark, **knobs)

@@ -1,0 +1,158 @@
+#include "base/files.h"
+#include "base/text.h"
+#include "codec/arrow_ipc.h"
+#include "codec/cached_batch.h"
+#include "codec/pickle_reader.h"
+#include "codec/pickle_writer.h"
+#include "codec/spark_hash.h"
+#include "codec/unsafe_row.h"
+#include "data/decimal.h"
+#include "tests/suite.h"
+
+#include <boost/json.hpp>
+
+#include <random>
+#include <sstream>
+
+using namespace crossings;
+namespace json = boost::json;
+using data::Batch;
+using data::Column;
+using data::Kind;
+
+namespace {
+
+/// Longs, reals and decimals are written as text, binary as hex, a struct as a list and a map as a list of pairs.
+void push(Column& column, const json::value& value) {
+    const Kind kind = column.type.kind;
+    const std::string words = value.is_string() ? std::string(value.as_string()) : json::serialize(value);
+    if (value.is_null()) {
+        column.pushNull();
+    } else if (kind == Kind::Struct) {
+        for (auto&& [child, part] : std::views::zip(column.children, value.as_array())) {
+            push(child, part);
+        }
+        column.close();
+    } else if (column.type.isNested()) {
+        for (const json::value& part : value.as_array()) {
+            for (auto&& [index, child] : column.children | std::views::enumerate) {
+                push(child, kind == Kind::Map ? part.at(index) : part);
+            }
+        }
+        column.close();
+    } else if (column.type.isBytes()) {
+        column.push(std::string_view(kind == Kind::Binary ? QByteArray::fromHex(words.c_str()).toStdString() : words));
+    } else if (kind == Kind::Decimal) {
+        column.push(data::rescale(data::parseDecimal(words).value(), column.type).value());
+    } else if (column.type.isReal()) {
+        column.push(std::stod(words));
+    } else {
+        column.push(kind == Kind::Boolean ? std::int64_t{value.as_bool()} : std::int64_t{std::stoll(words)});
+    }
+}
+
+struct Case {
+    data::Type row;
+    Batch batch;
+    json::object fields;
+
+    QByteArray hex() const { return fields.at("hex").as_string().c_str(); }
+};
+
+std::vector<Case> casesOf(std::string_view section) {
+    static const json::value all = json::parse(readFile(TEST_DATA "/rows.json", MiB));
+    std::vector<Case> cases;
+    for (const json::value& entry : all.at(section).as_array()) {
+        Column rows = Column::of(data::parseType(entry.at("schema").as_string()));
+        std::ranges::for_each(entry.at("rows").as_array(), [&](auto& row) { push(rows, row); });
+        cases.push_back({rows.type, Batch::of(rows.children, rows.size), entry.as_object()});
+    }
+    return cases;
+}
+
+QByteArray hexOf(const std::string& bytes) {
+    return QByteArray::fromStdString(bytes).toHex();
+}
+
+std::string streamOf(const Batch& batch, const data::Type& row) {
+    std::string bytes;
+    codec::UnsafeRows(row).write(batch, bytes);
+    return bytes;
+}
+
+Batch throughAndBack(const data::Serializer& format, const Batch& batch) {
+    std::string bytes;
+    format.write(batch, bytes);
+    std::stringbuf in(bytes);
+    return format.read(in, batch.records).value();
+}
+
+} // namespace
+
+class RowsTest : public QObject {
+    Q_OBJECT
+private Q_SLOTS:
+    void unsafeRowsAreSparks() {
+        QCOMPARE(casesOf("rows").size(), 19UZ);
+        for (const Case& one : casesOf("rows")) {
+            std::string bytes;
+            codec::appendUnsafeRow(one.batch.columns, 0, bytes);
+            QCOMPARE(hexOf(bytes), one.hex());
+        }
+        const Case stream = casesOf("streams").at(0);
+        QCOMPARE(hexOf(streamOf(stream.batch, stream.row)), stream.hex());
+    }
+
+    void hashesAreSparks() {
+        QCOMPARE(casesOf("hashes").size(), 32UZ);
+        for (const Case& one : casesOf("hashes")) {
+            QCOMPARE(codec::hashRows(one.batch.columns, 1).at(0), one.fields.at("hash").to_number<int>());
+        }
+    }
+
+    void picklesAreSparks() {
+        QCOMPARE(casesOf("pickles").size(), 8UZ);
+        for (const Case& one : casesOf("pickles")) {
+            const bool converts = std::ranges::any_of(one.row.fields, codec::needsConversion, &data::Field::type);
+            QCOMPARE(hexOf(codec::pickleRows(one.batch, one.row, 0, one.batch.rows(), converts)), one.hex());
+        }
+    }
+
+    void everyFormatGivesBackItsRows() {
+        std::mt19937 random(5);
+        for (const Case& one : casesOf("rows")) {
+            std::vector<data::RowIndex> picks(1 + (random() % 300));
+            std::ranges::generate(picks, [&] { return random() % 3 == 0 ? data::noRow : 0; });
+            const Batch batch = one.batch.take(picks);
+            const std::string expected = streamOf(batch, one.row);
+            const auto every = std::views::iota(0, int(one.row.fields.size())) | std::ranges::to<std::vector>();
+            QCOMPARE(streamOf(throughAndBack(codec::UnsafeRows(one.row), batch), one.row), expected);
+            QCOMPARE(streamOf(throughAndBack(codec::CachedBatches(one.row, every), batch), one.row), expected);
+            QCOMPARE(streamOf(codec::readArrowBatch(codec::arrowBatchMessage(batch, one.row), one.row), one.row),
+                     expected);
+        }
+    }
+
+    void damagedPicklesAreReadOrRefused() {
+        std::mt19937 random(6);
+        int refused = 0;
+        for (const Case& one : casesOf("pickles")) {
+            for (int round = 0; round < 300; ++round) {
+                std::string bytes = QByteArray::fromHex(one.hex()).toStdString();
+                bytes[random() % bytes.size()] = char(random());
+                Column rows = Column::of(one.row);
+                codec::Mismatches mismatches;
+                try {
+                    codec::unpickleInto(bytes, rows, mismatches);
+                    QVERIFY(std::ranges::all_of(rows.children, [&](auto& child) { return child.size == rows.size; }));
+                } catch (const Error&) {
+                    ++refused;
+                }
+            }
+        }
+        QVERIFY(refused > 500);
+    }
+};
+
+const bool rowsEnrolled = tests::enrol<RowsTest>();
+#include "rows_test.moc"
