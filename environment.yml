@@ -34,7 +34,8 @@ dependencies:
   - font-ttf-opensans
   - font-ttf-source-code-pro
   # Checks
-  - clang-tools
+  - clang-tools=22
+  - clang-22 # for the headers that clang-tidy needs
   - ruff
   - mypy
   - pytest

@@ -180,7 +180,7 @@ std::string outcome(const Replay& replay) {
     }
     const auto bytes = [&](const BoundaryTerm& term) { return recording.totals[term.boundary].last().bytes; };
     const BoundaryTerm& most = *std::ranges::max_element(boundaryTerms(), {}, bytes);
-    return text("Finished {} and {}, with {} of job time. The busiest boundary was “{}”, with {}.",
+    return text("Finished {} and {}: job time {}. Busiest boundary: “{}”, {}.",
                 showCount(std::ssize(recording.jobs), "job"), showCount(std::ssize(recording.tasks), "task"),
                 Cell(jobTime(recording)).show(), most.name, showBytes(bytes(most)));
 }

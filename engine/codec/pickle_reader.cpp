@@ -90,7 +90,7 @@ private:
         if (module != "decimal" || name != "Decimal") {
             fail("net.razorvine.pickle.PickleException: expected zero arguments for construction of ClassDict (for "
                  "{}.{}). "
-                 "Return plain Python values, such as by item() or float() for NumPy's.",
+                 "Return plain Python values (item() for NumPy's), and declare a date's or a Row's type.",
                  module, name);
         }
         stack_.push_back({Value::Global});

@@ -114,9 +114,9 @@ public:
             if (field == found.fields.end()) {
                 continue;
             }
-            if (!field->type.sameShape(wanted->type)) {
-                fail("Its column {} is {}, where {} was expected.", field->name, field->type.name(),
-                     wanted->type.name());
+            if (lowered(field->type.name()) != lowered(wanted->type.name())) {
+                fail("Its column {} is {}, where {} was expected. Crossings reads a column only as its own type.",
+                     field->name, field->type.name(), wanted->type.name());
             }
             addLeaves(reader_->manifest().schema_fields[field - found.fields.begin()], leaves_);
             firstLeaves.back() = leaves_.back();

@@ -118,9 +118,7 @@ private:
         try {
             codec::unpickleInto(bytes, target, mismatches_);
         } catch (const Error& error) {
-            throw Error(text("The result of {} cannot be read as {}: {}", op_.exprs[0]->name, op_.exprs[0]->type.name(),
-                             error.what()),
-                        op_.line);
+            throw Error(text("The result of {} cannot be read: {}", names(), error.what()), op_.line);
         }
         if (mismatches_.count > 0 && !std::exchange(warned_, true)) { // now, since a limit may end the task early
             reportMismatch();
@@ -147,13 +145,16 @@ private:
         return joined;
     }
 
+    std::string names() const {
+        return join(op_.exprs | std::views::transform(&expr::Expr::name) | std::ranges::to<std::vector>(), " or ");
+    }
+
     void reportMismatch() const {
-        const auto names = op_.exprs | std::views::transform(&expr::Expr::name) | std::ranges::to<std::vector>();
         step_.task.cluster.inbox.post(
             trace::Warned{{},
                           "mistyped-udf",
                           text("{} returned {} where {} was declared, so Spark's rules made it null without a word.",
-                               join(names, " or "), mismatches_.found, mismatches_.expected),
+                               names(), mismatches_.found, mismatches_.expected),
                           op_.line,
                           step_.task.stage,
                           "Declare the type that it returns, or convert its result."});

@@ -102,6 +102,9 @@ Plan withExpand(Planner& planner, const Plan& aggregate, const std::vector<Exprs
             (call = withArgs(call, setColumns[set - sets.begin()]))->distinct = false;
             continue;
         }
+        if (call->name == "collect_list" && keys.empty()) { // of no rows, it would be null and not empty
+            fail("Crossings does not support collect_list beside several distinct aggregates, with no groupBy.");
+        }
         inner.exprs.push_back(withArgs(call, addColumns(0, call->args)));
         const ExprPtr value = inner.output.emplace_back(attributeFor(call, display(call), lastId));
         const ExprPtr own = expr::call("when", {expr::call("=", {group, number(0)}), value});

@@ -19,8 +19,9 @@ bool isPartOf(const PlanPtr& part, const PlanPtr& whole) {
 /// Whether the columns of a plan's child can still be asked for above it. A filter or a sort may name any column that
 /// was projected away; a select only those that a join by names hid.
 bool isSeeThrough(const Plan& plan, bool anyProjection) {
-    return plan.op == Op::Filter || plan.op == Op::Sort ||
-           (plan.op == Op::Project && (anyProjection || plan.hidesColumns));
+    return plan.op == Op::Filter || plan.op == Op::Sort || (plan.op == Op::Project && plan.hidesColumns) ||
+           (anyProjection &&
+            std::ranges::contains(std::array{Op::Project, Op::Exchange, Op::Coalesce, Op::Limit}, plan.op));
 }
 
 Exprs hiddenColumns(const PlanPtr& plan, bool anyProjection) {
@@ -125,10 +126,30 @@ private:
         try {
             named = resolverFor(input_->output, {}).at(request_.at("columns"));
         } catch (const Error&) { // gathering what is hidden is slow in a deep plan, and seldom needed
+            refuseIfAggregatedAway(anyProjection);
             named = resolverFor(input_->output, hiddenColumns(input_, anyProjection)).at(request_.at("columns"));
             input_ = exposing(input_, idsOf(exprsOf(named)));
         }
         return named;
+    }
+
+    /// Spark would reach below the aggregate, so the name is not the user's mistake.
+    void refuseIfAggregatedAway(bool anyProjection) const {
+        const Plan* below = input_.get();
+        for (; isSeeThrough(*below, anyProjection); below = below->child().get()) {
+        }
+        const auto resolves = [&](Exprs hidden) {
+            try {
+                return !resolverFor(input_->output, std::move(hidden)).at(request_.at("columns")).empty();
+            } catch (const Error&) {
+                return false;
+            }
+        };
+        if (anyProjection && below->op == Op::Aggregate && !resolves(hiddenColumns(input_, true)) &&
+            resolves(below->child()->output)) {
+            fail("Crossings does not support filtering or sorting by a column that agg or distinct has dropped. Give "
+                 "the aggregate an alias in agg, and use that.");
+        }
     }
 
     PlanPtr hidingAgain(const PlanPtr& plan) const {

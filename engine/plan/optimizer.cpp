@@ -190,37 +190,12 @@ bool isReady(const ExprPtr& call) {
     return std::ranges::none_of(call->args, [](auto& arg) { return contains(arg, Form::Python); });
 }
 
-PlanPtr extractPython(const PlanPtr& original, int& lastId) {
-    const PlanPtr plan = mapChildren(original, [&](auto& child) { return extractPython(child, lastId); });
-    const auto calls = [](const ExprPtr& one) { return contains(one, Form::Python); };
-    if (plan->op == Op::Python ||
-        (std::ranges::none_of(plan->exprs + plan->keys, calls) && !(plan->condition && calls(plan->condition)))) {
-        return plan;
-    }
-    if (plan->op == Op::Join) {
-        if (plan->join > JoinType::Cross) {
-            fail("[UNSUPPORTED_FEATURE.PYTHON_UDF_IN_ON_CLAUSE] The feature is not supported: Python UDF in the ON "
-                 "clause of an outer, semi or anti join.");
-        }
-        Exprs parts = conjuncts(plan->condition);
-        const auto python = std::ranges::stable_partition(parts, std::not_fn(calls));
-        Plan plain = *plan;
-        plain.condition = allOf({parts.begin(), python.begin()});
-        return extractPython(
-            make(Operator{.op = Op::Filter, .line = plan->line, .condition = allOf(python)}, {make(std::move(plain))}),
-            lastId);
-    }
-    Plan step = *plan;
-    if (Exprs parts = conjuncts(plan->condition); plan->op == Op::Filter && isDeterministic(parts) &&
-                                                  std::erase_if(parts, calls) < conjuncts(plan->condition).size()) {
-        step.children = {make(Operator{.op = Op::Filter, .line = plan->line, .condition = allOf(parts)},
-                              plan->children)}; // these rows need not go to Python
-        step.condition = allOf(conjuncts(plan->condition) | std::views::filter(calls) | std::ranges::to<Exprs>());
-    }
+/// Moves each function that needs only this input into a step of its own above it.
+void extractOver(Plan& step, PlanPtr& input, int& lastId) {
     while (true) {
-        Operator python{.op = Op::Python, .output = step.child()->output};
-        const auto takeOut = [&](const ExprPtr& part) -> ExprPtr {
-            if (part->form != Form::Python || !isReady(part) ||
+        Operator python{.op = Op::Python, .output = input->output};
+        const auto takeOut = [&, ids = idsOf(input->output)](const ExprPtr& part) -> ExprPtr {
+            if (part->form != Form::Python || !isReady(part) || !isWithin(part, ids) ||
                 (!python.exprs.empty() && python.exprs[0]->qualifier != part->qualifier)) {
                 return nullptr;
             }
@@ -230,15 +205,69 @@ PlanPtr extractPython(const PlanPtr& original, int& lastId) {
                 python.exprs.push_back(part);
                 python.output.push_back(attributeFor(part, text("pythonUDF{}", index), lastId));
             }
-            return python.output[step.child()->output.size() + index];
+            return python.output[input->output.size() + index];
         };
         step.changeExprs([&](const ExprPtr& one) { return expr::rewrite(one, takeOut); });
         if (python.exprs.empty()) {
-            return keepColumns(make(std::move(step)), plan->output, plan->line);
+            return;
         }
         python.line = python.exprs[0]->line;
-        step.children = {make(std::move(python), step.children)};
+        input = make(std::move(python), {input});
     }
+}
+
+PlanPtr extractPython(const PlanPtr& original, int& lastId) {
+    const PlanPtr plan = mapChildren(original, [&](auto& child) { return extractPython(child, lastId); });
+    const auto calls = [](const ExprPtr& one) { return contains(one, Form::Python); };
+    if (plan->op == Op::Python ||
+        (std::ranges::none_of(plan->exprs + plan->keys, calls) && !(plan->condition && calls(plan->condition)))) {
+        return plan;
+    }
+    Plan step = *plan;
+    const auto filtered = [&](const PlanPtr& input, const ExprPtr& condition) {
+        return make(Operator{.op = Op::Filter, .line = plan->line, .condition = condition}, {input});
+    };
+    const auto conditionsThat = [&](const auto& test) {
+        return allOf(conjuncts(step.condition) | std::views::filter(test) | std::ranges::to<Exprs>());
+    };
+    if (const ExprPtr plain = conditionsThat(std::not_fn(calls));
+        plain && plan->op == Op::Filter && plan->condition->deterministic) {
+        step.children = {filtered(plan->child(), plain)}; // these rows need not go to Python
+        step.condition = conditionsThat(calls);
+    }
+    std::ranges::for_each(step.children, [&](PlanPtr& input) { extractOver(step, input, lastId); });
+    if (plan->op != Op::Join) {
+        return keepColumns(make(std::move(step)), plan->output, plan->line);
+    }
+    const ExprPtr ofBothSides = conditionsThat(calls);
+    if (ofBothSides && plan->join > JoinType::Cross) {
+        fail("[UNSUPPORTED_FEATURE.PYTHON_UDF_IN_ON_CLAUSE] The feature is not supported: Python UDF in the ON clause "
+             "of an outer, semi or anti join.");
+    }
+    step.condition = conditionsThat(std::not_fn(calls));
+    step.output = joinOutput(step.children[0]->output, step.children[1]->output, step.join);
+    const PlanPtr joined = make(std::move(step));
+    return keepColumns(ofBothSides ? extractPython(filtered(joined, ofBothSides), lastId) : joined, plan->output,
+                       plan->line);
+}
+
+/// Operators work a batch at a time, so without this they would compute, and perhaps fail on, rows past the limit.
+PlanPtr cutBeforeComputing(const PlanPtr& plan, const Plan& limit, bool computes = false) {
+    if (plan->op == Op::Project || (plan->op == Op::Python && !plan->final)) {
+        computes = computes || std::ranges::any_of(plan->exprs, [](auto& one) { return one->form != Form::Attribute; });
+        return mapChildren(plan, [&](auto& child) { return cutBeforeComputing(child, limit, computes); });
+    }
+    const bool sorted = plan->op == Op::Sort && plan->final;
+    if (!computes || (sorted && limit.child()->child() == plan)) { // TakeOrderedAndProject cuts first anyway
+        return plan;
+    }
+    return make(Operator{.op = Op::Limit, .name = sorted ? "" : "LocalLimit", .line = limit.line, .count = limit.count},
+                {plan});
+}
+
+PlanPtr cutEarly(const PlanPtr& original) {
+    const PlanPtr plan = mapChildren(original, cutEarly);
+    return plan->op == Op::Limit ? withChildren(plan, {cutBeforeComputing(plan->child(), *plan)}) : plan;
 }
 
 double rowSize(const Exprs& columns) {
@@ -289,7 +318,7 @@ PlanPtr optimize(const PlanPtr& plan, const Surroundings& around) {
     const auto all = idsOf(plan->output);
     PlanPtr result = simplify(prune(simplify(prepare(plan, around)), all));
     result = simplify(prune(extractPython(simplify(pushFiltersDown(result)), around.lastId), all));
-    return simplified(keepColumns(result, plan->output, plan->line));
+    return cutEarly(simplified(keepColumns(result, plan->output, plan->line)));
 }
 
 } // namespace crossings::plan

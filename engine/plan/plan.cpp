@@ -55,6 +55,27 @@ PlanPtr keepColumns(const PlanPtr& child, const Exprs& attributes, int line) {
     return make(Operator{.line = line, .output = attributes, .exprs = attributes}, {child});
 }
 
+bool sameResult(const PlanPtr& one, const PlanPtr& other) {
+    const auto settings = [](const Plan& p) {
+        return std::tie(p.op, p.weight, p.count, p.start, p.end, p.step, p.source, p.join, p.spread, p.final, p.hint,
+                        p.locations);
+    };
+    if (one == other || settings(*one) != settings(*other)) {
+        return one == other;
+    }
+    const auto byPosition = [](const Plan& step) {
+        const auto input =
+            step.children | std::views::transform(&Plan::output) | std::views::join | std::ranges::to<Exprs>();
+        return (step.exprs + step.keys + Exprs(step.condition ? 1 : 0, step.condition)) |
+               std::views::transform([&](auto& part) { return expr::bindTo(part, input); }) | std::ranges::to<Exprs>();
+    };
+    if (one->children.empty()) {
+        return expr::rowType(one->output).json() == expr::rowType(other->output).json();
+    }
+    return one->keys.size() == other->keys.size() && std::ranges::equal(one->children, other->children, sameResult) &&
+           std::ranges::equal(byPosition(*one), byPosition(*other), expr::same);
+}
+
 std::set<int> idsOf(const Exprs& exprs) {
     std::set<int> ids;
     std::ranges::for_each(exprs, [&](auto& one) { expr::collectIds(one, ids); });

@@ -81,6 +81,7 @@ struct Plan : Operator {
     bool hidesColumns = false; ///< The projection of a join by names, through which each side's columns stay reachable.
     double size = 0;           ///< Of a source, in bytes.
     PlanPtr relation;          ///< What a Cached scan reads, until it is planned.
+    std::vector<std::string> locations; ///< Of Files, as the script gave them.
     Partitioning partitioning;
     Exprs ordering;
 
@@ -97,6 +98,9 @@ PlanPtr make(Operator step, std::vector<PlanPtr> children = {});
 PlanPtr withChildren(const PlanPtr& plan, std::vector<PlanPtr> children);
 /// Just these of the child's columns.
 PlanPtr keepColumns(const PlanPtr& child, const Exprs& attributes, int line);
+
+/// Whether two logical plans give the same rows, whatever their columns are called.
+bool sameResult(const PlanPtr& one, const PlanPtr& other);
 
 std::set<int> idsOf(const Exprs& exprs);
 bool isWithin(const ExprPtr& expr, const std::set<int>& ids);

@@ -112,6 +112,9 @@ PlanPtr Planner::planSort(const Plan& sort) {
 }
 
 PlanPtr Planner::planLimit(const Plan& limit) {
+    if (!limit.name.empty()) { // the optimizer's, within each partition
+        return place(limit, limit.name, {plan(limit.child())});
+    }
     if (const Plan* sort = sortUnder(limit)) {
         PlanPtr first = firstRows(*this, *sort, limit.count, plan(sort->child()));
         if (const PlanPtr gathered = clustered(first, {}, limit.line); gathered != first) {

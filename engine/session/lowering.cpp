@@ -96,10 +96,10 @@ private:
     }
 
     exec::Parent relation(const Plan& step) {
-        auto& known = lowering_.relations[step.id];
+        auto known = lowering_.relations[step.id].lock();
         if (!known) {
-            known = lowering_.lower(std::make_shared<const Plan>(step));
-            lowering_.onRelation(context_.datasets.at(step.id).node);
+            lowering_.relations[step.id] = known = lowering_.lower(std::make_shared<const Plan>(step));
+            lowering_.onRelation(context_.datasets.at(step.id).node, known);
         }
         lowered->relations.push_back(known);
         return {step.id, context_.datasets.at(step.id).node.partitions};

@@ -30,9 +30,9 @@ public:
     Context& context;
     Config config; ///< With the SQL settings as they stand now.
     std::map<int, exec::RunPython> pythonFunctions;
-    /// Each cached plan's nodes, by the id of its Relation, once a query has read it.
-    std::map<int, std::shared_ptr<Lowered>> relations;
-    std::function<void(exec::Node&)> onRelation;
+    /// Each cached plan's nodes, by the id of its Relation, while the cache or any query holds them.
+    std::map<int, std::weak_ptr<Lowered>> relations;
+    std::function<void(exec::Node&, std::shared_ptr<Lowered>)> onRelation;
 };
 
 } // namespace crossings::session

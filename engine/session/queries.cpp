@@ -55,6 +55,24 @@ std::pair<int, int> longestChain(const plan::Plan& top) {
     return longest;
 }
 
+bool readsFrom(const plan::Plan& step, const Path& folder) {
+    const auto isInside = [&](const Path& file) {
+        std::error_code ignored;
+        return std::filesystem::equivalent(file.parent_path(), folder, ignored);
+    };
+    return std::ranges::any_of(step.files, isInside) ||
+           std::ranges::any_of(step.children, [&](auto& child) { return readsFrom(*child, folder); });
+}
+
+PlanPtr relisted(const PlanPtr& logical) {
+    plan::Plan step = *logical;
+    std::ranges::transform(step.children, step.children.begin(), relisted);
+    if (step.op == Op::Files) {
+        step.files = exec::inspectParquet(step.locations).files;
+    }
+    return plan::make(std::move(step));
+}
+
 /// Spark's executeTake: one partition first, and then as many more as the yield so far suggests.
 data::Batches firstRows(Lowering& lowering, exec::Action action, data::Type row, Count wanted, int partitions) {
     Count found = 0;
@@ -92,10 +110,11 @@ data::Batches merged(data::Batches tops, const plan::Query& query, data::Zone zo
 
 Queries::Queries(Context& context, Settings settings)
     : context_(context), settings_(std::move(settings)), lowering_(context) {
-    lowering_.onRelation = [this](exec::Node& node) {
+    lowering_.onRelation = [this](exec::Node& node, std::shared_ptr<Lowered> lowered) {
         const auto entry = std::ranges::find(cached_, node.id, [](const Cached& one) { return one.relation->id; });
         if (entry != cached_.end()) {
             context_.setLevel(node, entry->level, entry->about);
+            entry->lowered = std::move(lowered);
         }
     };
 }
@@ -109,7 +128,7 @@ json::object Queries::answer(const Request& request) {
         return source(request);
     }
     if (call == "function") {
-        const int number = static_cast<int>(lowering_.pythonFunctions.size());
+        const int number = nextFunction_++;
         lowering_.pythonFunctions[number] = {request.batches.at(0).bytes, request.numbers("broadcasts"),
                                              request.strings("pyFiles")};
         return {{"number", number}};
@@ -186,7 +205,8 @@ json::object Queries::source(const Request& request) {
         step.size = 0x1p63; // unknown, and so never broadcast unless asked
         row = data::parseType(request.string("schema"));
     } else {
-        auto found = exec::inspectParquet(request.strings("paths"));
+        step.locations = request.strings("paths");
+        auto found = exec::inspectParquet(step.locations);
         step.op = Op::Files;
         step.files = std::move(found.files);
         step.size = double(found.size);
@@ -196,8 +216,8 @@ json::object Queries::source(const Request& request) {
 }
 
 plan::Surroundings Queries::surroundings() {
-    const auto findCached = [this](const PlanPtr& logical) -> std::pair<PlanPtr, double> {
-        const auto entry = std::ranges::find(cached_, logical, &Cached::logical);
+    const auto cachedAs = [this](const PlanPtr& logical) -> std::pair<PlanPtr, double> {
+        const auto entry = findCached(logical);
         if (entry == cached_.end()) {
             return {};
         }
@@ -210,33 +230,64 @@ plan::Surroundings Queries::surroundings() {
     };
     const Config& config = lowering_.config;
     return {analyzer_.lastId,         context_.around.counters.nodes,        data::Zone::named(config.timeZone).value(),
-            config.shufflePartitions, double(config.broadcastJoinThreshold), findCached};
+            config.shufflePartitions, double(config.broadcastJoinThreshold), cachedAs};
 }
 
 json::object Queries::persist(const Request& request) {
     const PlanPtr logical = analyzer_.frame(request.number("frame")).plan;
-    const auto entry = std::ranges::find(cached_, logical, &Cached::logical);
+    const auto entry = findCached(logical);
     const auto level = levelIn(request);
     if (level.persists() && entry == cached_.end()) {
-        const auto around = surroundings();
-        const PlanPtr optimized = plan::optimize(logical, around);
-        plan::Plan relation = *plan::planPhysical(
-            plan::make(plan::Operator{.op = Op::Relation, .line = request.number("line")}, {optimized}), around);
-        relation.size = plan::estimatedSize(*optimized);
-        cached_.push_back(
-            {logical,
-             plan::make(std::move(relation)),
-             level,
-             {.name = request.string("name"), .level = request.string("level"), .line = request.number("line")}});
+        const int line = request.number("line");
+        cached_.push_back({logical,
+                           relationFor(logical, line),
+                           level,
+                           {.name = request.string("name"), .level = request.string("level"), .line = line}});
     } else if (!level.persists() && entry != cached_.end()) {
-        if (const auto made = context_.datasets.find(entry->relation->id); made != context_.datasets.end()) {
-            context_.setLevel(made->second.node, {}, {});
-        }
-        lowering_.relations.erase(entry->relation->id);
+        dropBlocks(*entry);
         cached_.erase(entry);
     }
     collected_.clear();
     return {};
+}
+
+std::vector<Queries::Cached>::iterator Queries::findCached(const PlanPtr& logical) {
+    return std::ranges::find_if(cached_, [&](const Cached& entry) { return plan::sameResult(entry.logical, logical); });
+}
+
+PlanPtr Queries::relationFor(const PlanPtr& logical, int line) {
+    const auto around = surroundings();
+    const PlanPtr optimized = plan::optimize(logical, around);
+    plan::Plan relation =
+        *plan::planPhysical(plan::make(plan::Operator{.op = Op::Relation, .line = line}, {optimized}), around);
+    relation.size = plan::estimatedSize(*optimized);
+    return plan::make(std::move(relation));
+}
+
+void Queries::dropBlocks(Cached& entry) {
+    if (const auto lowered = std::exchange(entry.lowered, {})) {
+        context_.setLevel(context_.datasets.at(entry.relation->id).node, {}, {});
+    }
+}
+
+void Queries::recache(const Path& folder) {
+    std::vector<Cached> stale;
+    for (auto entry = cached_.begin(); entry != cached_.end();) {
+        if (!readsFrom(*entry->logical, folder)) {
+            ++entry;
+            continue;
+        }
+        dropBlocks(stale.emplace_back(std::move(*entry)));
+        entry = cached_.erase(entry);
+        collected_.clear();
+    }
+    for (Cached& entry : stale) {
+        try {
+            entry.relation = relationFor(relisted(entry.logical), entry.about.line);
+            cached_.push_back(std::move(entry));
+        } catch (const Error&) { // the write took its files away, as reading it will say
+        }
+    }
 }
 
 Queries::Prepared Queries::plan(const Request& request, bool forDriver) {
@@ -361,6 +412,7 @@ void Queries::write(const Request& request) {
                          .sink = sink,
                          .zone = lowering_.config.timeZone});
     });
+    recache(folder);
 }
 
 } // namespace crossings::session

@@ -13,6 +13,7 @@ public:
     /// Answers a request of pyspark/sql.
     boost::json::object answer(const Request& request);
     void forgetFrame(int frame);
+    void forgetFunction(int number) { lowering_.pythonFunctions.erase(number); }
     void forgetRdd(int id) { rdds_.erase(id); }
 
 private:
@@ -21,6 +22,7 @@ private:
         plan::PlanPtr relation;
         cluster::StorageLevel level;
         trace::Persisted about;
+        std::shared_ptr<Lowered> lowered;
     };
     struct Prepared {
         plan::Query query;
@@ -36,6 +38,12 @@ private:
     void collect(const Request& request);
     void write(const Request& request);
 
+    std::vector<Cached>::iterator findCached(const plan::PlanPtr& logical);
+    plan::PlanPtr relationFor(const plan::PlanPtr& logical, int line);
+    void dropBlocks(Cached& entry);
+    /// As on Spark, a write refreshes each cache that was read from its folder.
+    void recache(const Path& folder);
+
     plan::Surroundings surroundings();
     Prepared plan(const Request& request, bool forDriver);
     /// Announces the query, and then runs whatever jobs its plan needs first.
@@ -43,6 +51,7 @@ private:
 
     Context& context_;
     Settings settings_;
+    int nextFunction_ = 0;
     plan::Analyzer analyzer_;
     Lowering lowering_;
     std::vector<Cached> cached_;

@@ -113,6 +113,8 @@ private:
             const int id = entry.at(1).to_number<int>();
             if (entry.at(0) == "frame") {
                 queries_->forgetFrame(id);
+            } else if (entry.at(0) == "function") {
+                queries_->forgetFunction(id);
             } else if (entry.at(0) == "broadcast") {
                 cluster::withdraw(context_->cluster, id, true);
             } else {

@@ -37,7 +37,8 @@ def test_answers_do_not_depend_on_partitions_join_strategy_or_cache(crossings, s
             for hint in ("broadcast", "merge", "shuffle_hash", "shuffle_replicate_nl"):
                 spark.conf.set("spark.sql.shuffle.partitions", dice.randint(1, 7))
                 tables = table(dice.randint(0, 40)), table(dice.randint(0, 20))
-                a, b = (spark.createDataFrame(rows, "k int, w string, n int").repartition(dice.randint(1, 5)) for rows in tables)
+                frames = (spark.createDataFrame(rows, "k int, w string, n int") for rows in tables)
+                a, b = (frame.repartition(dice.randint(1, 5)) for frame in frames)
                 a, b = (side.cache() if dice.random() < 0.4 else side for side in (a, b))
                 joined = a.join(b.hint(hint), (a.k == b.k) & (a.n >= b.n), how)
                 assert Counter(map(tuple, joined.collect())) == Counter(expected(*tables, how)), (how, hint)
@@ -56,10 +57,11 @@ def test_answers_do_not_depend_on_partitions_join_strategy_or_cache(crossings, s
 
 def test_answers_do_not_depend_on_spilling(crossings):
     body = """
-        rows = spark.range(0, 300_000, 1, 2).select("id", F.md5((F.rand(7) * 90_000).cast("int").cast("string")).alias("k"))
+        key = F.md5((F.rand(7) * 90_000).cast("int").cast("string"))
+        rows = spark.range(0, 300_000, 1, 2).select("id", key.alias("k"))
         groups = rows.groupBy("k").agg(F.sum("id").alias("s"), F.max("k"), F.avg("id"), F.count("*"))
-        hot = rows.select((F.col("id") % 2).alias("h"), "k")
-        for frame in (groups, rows.join(groups.hint("merge"), "k"), spark.range(2).toDF("h").join(hot.hint("merge"), "h")):
+        hot = spark.range(2).toDF("h").join(rows.select((F.col("id") % 2).alias("h"), "k").hint("merge"), "h")
+        for frame in (groups, rows.join(groups.hint("merge"), "k"), hot):
             print(frame.agg(F.count("*"), F.sum(F.hash("*"))).first())
         print(hash(tuple(row.id for row in rows.orderBy("k", "id").collect())))
         """
@@ -91,6 +93,7 @@ def test_collect_dies_both_ways(crossings, conf, words):
     [
         ('frame.select("idd")', "`idd` cannot be resolved. Did you mean one of the following? [`id`]"),
         ('frame.select(F.array("id") + 1)', "DATATYPE_MISMATCH"),
+        ('frame.agg(F.sum("id")).where(F.sum("id") > 0)', "Give the aggregate an alias"),
         ('spark.read.parquet("absent")', "PATH_NOT_FOUND"),
         ('spark.read.parquet("job.py")', "job.py"),
         ('frame.select(F.soundex("id"))', "does not support pyspark.sql.functions.soundex"),
@@ -177,3 +180,84 @@ def test_plan_is_exported_with_sparks_operator_names(crossings):
         *side,
     ]
     assert [row[4] for row in rows[:5]] == ["6", "24", "24", "200000", "200000"]
+
+
+def test_cache_follows_writes_and_equal_plans(crossings):
+    run = crossings.code(
+        """
+        spark.range(3).write.parquet("out")
+        kept = spark.read.parquet("out").cache()
+        counts = [kept.count()]
+        for mode in ("append", "overwrite"):
+            spark.range(5).write.parquet("out", mode)
+            counts += [kept.count(), spark.read.parquet("out").count()]
+        calls = spark.sparkContext.accumulator(0)
+        noted = spark.range(5).select(F.udf(lambda n: calls.add(1))("id").alias("a"))
+        noted.select("a").cache().count()
+        print(counts, len(noted.select("a").collect()), calls.value)
+        print(kept.select(kept.id + 1).cache().count(), kept.select(kept.id + 2).agg(F.min("*")).head()[0])
+        """,
+        PRELUDE,
+    )
+
+    assert run.out == "[3, 8, 8, 5, 5] 5 5\n5 2\n", run.err
+
+
+def test_cache_outlives_the_one_that_it_was_made_from(crossings):
+    run = crossings.code(
+        """
+        first = spark.range(10).withColumn("x", F.col("id") * 2).cache()
+        rows = first.select("x").rdd
+        rows.count()
+        second = first.where(first.x > 3).cache()
+        first.unpersist()
+        second.count()
+        del rows
+        print(second.count())
+        """,
+        PRELUDE,
+    )
+
+    assert run.out == "8\n", run.err
+
+
+def test_rows_past_a_limit_are_not_computed(crossings):
+    run = crossings.code(
+        """
+        numbers, n = spark.range(0, 10, 1, 1), F.col("id")
+        for risky in (10 / (5 - n), F.udf(lambda k: 10 / (5 - k), "double")(n)):
+            top = numbers.orderBy(n.desc()).limit(1).select(risky)
+            print(numbers.limit(1).select(risky).head()[0], numbers.select(risky).head()[0], top.collect()[0][0])
+        """,
+        PRELUDE,
+    )
+
+    assert run.out == "2.0 2.0 -2.5\n" * 2, run.err
+
+
+def test_udf_of_one_side_may_join(crossings):
+    run = crossings.code(
+        """
+        left, right, twice = spark.range(3), spark.range(3), F.udf(lambda n: 2 * n, "long")
+        print(sorted(map(tuple, left.join(right, twice(left.id) == right.id, "left").collect())))
+        print(left.join(right, F.udf(lambda a, b: a < b, "boolean")(left.id, right.id)).count())
+        """,
+        PRELUDE,
+    )
+
+    assert run.out == "[(0, 0), (1, 2), (2, None)]\n3\n", run.err
+
+
+@pytest.mark.parametrize("zone", ["America/New_York", "-05:00"])
+def test_pandas_shows_the_sessions_zone(crossings, zone):
+    run = crossings.code(
+        """
+        for arrow in (False, True):
+            spark.conf.set("spark.sql.execution.arrow.pyspark.enabled", arrow)
+            print(spark.range(1).select(F.col("id").cast("timestamp")).toPandas().id[0])
+        """,
+        PRELUDE,
+        conf={"spark.sql.session.timeZone": zone},
+    )
+
+    assert run.out == "1969-12-31 19:00:00\n" * 2, run.err

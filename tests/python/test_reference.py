@@ -23,8 +23,9 @@ def test_case_agrees_with_spark(crossings, case):
         assert ours["shuffleReadBytes"] == pytest.approx(sparks["shuffleReadBytes"], rel=0.05)
         assert ours["shuffleWriteRecords"] == sparks["shuffleWriteRecords"]
         assert (ours["diskBytesSpilled"] > 0) == (sparks["diskBytesSpilled"] > 0)
-    if case["python"]:
-        assert run.bytes("toPython") == pytest.approx(case["python"]["pythonDataSent"], rel=0.05)
+    if case["python"]:  # Spark leaves the function out of what was sent
+        functions = sum(closure["bytes"] for closure in run.report["closures"]) * case["stages"][0]["numTasks"]
+        assert run.bytes("toPython") - functions == pytest.approx(case["python"]["pythonDataSent"], rel=0.05)
         assert run.bytes("fromPython") == pytest.approx(case["python"]["pythonDataReceived"], rel=0.05)
     # Spark's figures are those at the end of the run, which the report has by executor.
     (executor,) = run.report["executors"]

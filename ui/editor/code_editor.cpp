@@ -20,7 +20,7 @@ CodeEditor::CodeEditor(Player& player)
     setAccessibleDescription("Press Escape to leave the editor.");
     setObjectName("editor");
     setPlaceholderText("Type or paste a PySpark script, and press Run.");
-    setLineWrapMode(NoWrap);
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     gutter_->installEventFilter(this);
     connect(this, &QPlainTextEdit::updateRequest, gutter_, qOverload<>(&QWidget::update));
     connect(this, &QPlainTextEdit::textChanged, this, [this] {

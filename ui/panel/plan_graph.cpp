@@ -10,12 +10,13 @@ namespace {
 
 using trace::PlanNode;
 
+constexpr double smallestEm = 11.5; // in pixels; a wider plan is dragged, not shrunk further
+
 // In ems.
 constexpr double nodeHeight = 4.7;
 constexpr double rowPitch = 5.7;
 constexpr double gap = 1.1;
 constexpr double narrowest = 6.2;
-constexpr double smallest = 0.72;
 constexpr Canvas::Type nameType{.size = 0.92, .bold = true, .align = Qt::AlignHCenter};
 
 /// Boxes in ems, with the result's right edge at 0. A node shares the row of the input in its span, so a span is a
@@ -57,8 +58,8 @@ public:
                                  .adjusted(-0.5, -0.5, 0.5, 0.5);
         const QRectF heading(area.topLeft(), QSizeF(area.width(), 1.4 * canvas.em));
         const QRectF body = area.adjusted(0, heading.height(), 0, 0);
-        const double em = std::min({1.3 * canvas.em, body.height() / whole.height(),
-                                    std::max(body.width() / whole.width(), smallest * canvas.em)});
+        const double em = std::min(
+            {1.3 * canvas.em, body.height() / whole.height(), std::max(body.width() / whole.width(), smallestEm)});
         hidden_ = std::max((whole.width() * em / body.width()) - 1, 0.0);
         offset_ = std::clamp(offset_, 0.0, hidden_);
         const std::string title = analysis::queryTitle(moment);

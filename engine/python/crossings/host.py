@@ -15,4 +15,4 @@ def time_zone(name: str) -> Any:
     """The machine's own, if there is no name."""
     from dateutil import tz
 
-    return name or tz.gettz()
+    return tz.gettz(f"UTC{name}" if name.startswith(("+", "-")) else "UTC" if name == "Z" else name or None)

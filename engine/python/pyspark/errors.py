@@ -76,7 +76,7 @@ def _kind_and_text(message: str, of_query: bool) -> tuple[type[PySparkException]
     for pattern, kind in _RAISED_IN_TASKS.items():
         if re.match(rf"\[({pattern})", cause):
             return kind, cause
-    is_analysis = of_query and message.startswith("[") and not message.startswith("[FAILED_READ_FILE")
+    is_analysis = of_query and message.startswith(("[", "Column ")) and not message.startswith("[FAILED_READ_FILE")
     return AnalysisException if is_analysis else SparkException, message
 
 

@@ -62,13 +62,16 @@ def _side_by_side(columns: list[Any], names: list[str], rows: int) -> Any:
     return frame
 
 
-def rows_to_pandas(rows: list[t.Row], schema: t.StructType) -> Any:
+def rows_to_pandas(rows: list[t.Row], schema: t.StructType, zone: str) -> Any:
     import pandas as pd
 
     def column(values: tuple[Any, ...], kind: str) -> Any:
         dtype = (_NUMBERS | {"boolean": "bool", "timestamp": "datetime64[ns]"}).get(kind, "object")
         if dtype.startswith(("int", "bool")) and None in values:
             dtype = "object" if dtype == "bool" else "float64"
+        if kind == "timestamp":  # rows come in the machine's zone, and pandas shows the session's
+            moments = [moment and moment.astimezone(host.time_zone(zone)).replace(tzinfo=None) for moment in values]
+            return pd.Series(moments, dtype=dtype)
         return pd.Series(values, dtype=dtype)
 
     values = zip(*rows, strict=True) if rows else [()] * len(schema)

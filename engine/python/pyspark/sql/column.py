@@ -98,7 +98,7 @@ class Column:
         return call("not", call("=", self, other))
 
     def __getitem__(self, key: Any) -> "Column":
-        return self.substr(key.start, key.stop) if isinstance(key, slice) else self.getItem(key)
+        return call("substr", self, key.start, key.stop) if isinstance(key, slice) else call("extract", self, key)
 
     def __getattr__(self, name: str) -> "Column":
         if name.startswith("_"):

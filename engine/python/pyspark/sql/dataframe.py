@@ -5,7 +5,13 @@ from functools import reduce
 from typing import Any, NoReturn, Self
 
 from crossings.errors import UnsupportedError
-from pyspark.errors import AnalysisException, PySparkAttributeError, PySparkTypeError, PySparkValueError
+from pyspark.errors import (
+    AnalysisException,
+    IllegalArgumentException,
+    PySparkAttributeError,
+    PySparkTypeError,
+    PySparkValueError,
+)
 from pyspark.sql import udf
 from pyspark.sql.column import Column, call, named, spread
 from pyspark.sql.group import GroupedData
@@ -50,7 +56,7 @@ def _require_column(value: Any, argument: str) -> Column:
 
 def _positive(partitions: int) -> int:
     if partitions < 1:
-        raise PySparkValueError(f"requirement failed: Number of partitions ({partitions}) must be positive.")
+        raise IllegalArgumentException(f"requirement failed: Number of partitions ({partitions}) must be positive.")
     return partitions
 
 
@@ -105,8 +111,9 @@ class DataFrame(Results):
 
     def toDF(self, *cols: str) -> Self:
         if len(cols) != len(self._names):
-            raise PySparkValueError(
-                f"The number of columns doesn't match. Old names: {self._names}. New names: {list(cols)}."
+            raise AnalysisException(
+                f"The number of columns doesn't match. Old names: {self._names}. New names: {list(cols)}.",
+                "ASSIGNMENT_ARITY_MISMATCH",
             )
         return self._derive("rename", names=cols)
 
@@ -134,7 +141,7 @@ class DataFrame(Results):
             raise PySparkTypeError(
                 f"Argument `subset` should be a list or tuple, got {type(subset).__name__}.", "NOT_LIST_OR_TUPLE"
             )
-        return self._derive("distinct", names=subset) if subset else self.distinct()
+        return self._derive("distinct", names=subset) if subset is not None else self.distinct()
 
     drop_duplicates = dropDuplicates
 

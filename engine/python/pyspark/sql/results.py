@@ -108,7 +108,7 @@ class Results:
         from pyspark.sql import arrow
 
         if not self.sparkSession.conf._is_on("execution.arrow.pyspark.enabled"):
-            return arrow.rows_to_pandas(self.collect(), self.schema)
+            return arrow.rows_to_pandas(self.collect(), self.schema, self.sparkSession.sparkContext._zone)
         return arrow.table_to_pandas(self.toArrow(), self.sparkSession.sparkContext._zone)
 
     @cached_property

@@ -30,6 +30,23 @@ def _session() -> "SparkSession":
     return session
 
 
+class _Shipped:
+    """The engine keeps the function's pickle for as long as this lives."""
+
+    def __init__(self, session: "SparkSession", function: "UserDefinedFunction") -> None:
+        call = script.Call("udf", script.current_line(), ((function.__name__.strip("<>"), function.func),))
+        command = shipper.ship_command(
+            session.sparkContext, (function.func, function.returnType, function._kind), [call]
+        )
+        reply = session._ask(
+            "function", batches=[(command.data, 0)], broadcasts=command.numbers(), pyFiles=files.py_files
+        )
+        self.session = session
+        self.number: int = reply["number"]
+        self.broadcasts = command.broadcasts
+        session.sparkContext._engine.release_with(self, "function", self.number)
+
+
 class UserDefinedFunction:
     def __init__(self, func: Callable[..., Any], returnType: Any = "string", kind: str = "row", name: str = "") -> None:
         if not callable(func):
@@ -40,7 +57,7 @@ class UserDefinedFunction:
         self.returnType = ddl.as_type(returnType)
         self.deterministic = True
         self._kind = kind
-        self._shipped: tuple[SparkSession, int, shipper.Command] | None = None
+        self._shipped: _Shipped | None = None
 
     def asNondeterministic(self) -> Self:
         self.deterministic = False
@@ -50,15 +67,10 @@ class UserDefinedFunction:
         if keywords:
             raise UnsupportedError("keyword arguments to a UDF")
         session = _session()
-        if not self._shipped or self._shipped[0] is not session:  # as on Spark, it is pickled when first applied
-            call = script.Call("udf", script.current_line(), ((self.__name__.strip("<>"), self.func),))
-            command = shipper.ship_command(session.sparkContext, (self.func, self.returnType, self._kind), [call])
-            reply = session._ask(
-                "function", batches=[(command.data, 0)], broadcasts=command.numbers(), pyFiles=files.py_files
-            )
-            self._shipped = session, reply["number"], command
+        if not self._shipped or self._shipped.session is not session:  # as on Spark, it is pickled when first applied
+            self._shipped = _Shipped(session, self)
         aggregates = self._kind.endswith("Aggregate")
-        details = self.returnType.json(), self._shipped[1], aggregates, self.deterministic
+        details = self.returnType.json(), self._shipped.number, aggregates, self.deterministic
         kind = "groupedAggregate" if aggregates else self._kind
         return Column("python", tuple(map(named, cols)), self.__name__, *details, kind, needs=self._shipped)
 
