@@ -2,6 +2,7 @@
 #include "base/installation.h"
 #include "base/platform.h"
 #include "base/text.h"
+#include "session/session.h"
 
 #include <CLI/CLI.hpp>
 
@@ -122,7 +123,11 @@ int main(int argc, char** argv) {
     comparing->add_option("--job", job, "This job alone")->check(CLI::NonNegativeNumber);
     addExport(cli, status);
     auto* listing = cli.add_subcommand("lessons", "List the lessons")->callback([&] { status = lessons(json); });
-    for (auto* command : {reporting, comparing, listing}) {
+    auto* scanning = cli.add_subcommand("scan", "Find the crossings in scripts without running them")->callback([&] {
+        status = crossings::session::scan(files, json) ? Success : Failure;
+    });
+    scanning->add_option("PATH", files, "Scripts, notebooks or folders")->required();
+    for (auto* command : {reporting, comparing, listing, scanning}) {
         command->add_flag("--json", json, "As JSON");
     }
 

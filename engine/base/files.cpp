@@ -47,7 +47,7 @@ OutputFile::OutputFile(Path path, Path shownAs)
 }
 
 void OutputFile::write(std::string_view bytes) {
-    stream_.write(bytes.data(), std::ssize(bytes));
+    stream_ << bytes;
     size_ += std::ssize(bytes);
     check();
 }

@@ -22,7 +22,7 @@ std::uint8_t nextByte(std::streambuf& in) {
 }
 
 void expect(std::streambuf& in, char mark) {
-    if (const auto found = nextByte(in); found != mark) {
+    if (const auto found = nextByte(in); char(found) != mark) {
         fail("A Kryo stream holds byte {} where {} belongs.", found, int(mark));
     }
 }

@@ -52,7 +52,8 @@ Batches rebatch(Type row, Batches input, std::size_t rows) {
         for (std::size_t done = 0; done < batch.rows();) {
             const std::size_t more = std::min(batch.rows() - done, rows - count);
             held.push_back(batch.slice(std::exchange(done, done + more), more));
-            if ((count += more) == rows) {
+            count += more;
+            if (count == rows) {
                 count = 0;
                 Batch whole = concatenate(row, std::exchange(held, {}));
                 co_yield std::move(whole);

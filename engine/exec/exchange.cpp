@@ -116,7 +116,8 @@ std::vector<std::string> rangeBounds(const Batch& samples, Count partitions) {
     double passed = 0;
     double target = stride;
     for (const RowIndex row : sortedOrder(keys)) {
-        if ((passed += weights.real(row)) >= target && std::ssize(bounds) < partitions - 1 &&
+        passed += weights.real(row);
+        if (passed >= target && std::ssize(bounds) < partitions - 1 &&
             (bounds.empty() || keys.string(row) > bounds.back())) {
             bounds.emplace_back(keys.string(row));
             target += stride;

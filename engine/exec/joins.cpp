@@ -166,7 +166,8 @@ Batches hashJoin(Step& step, Batches streamed, Batches built) {
         std::vector<Batch> all;
         Bytes held = 0;
         for (Batch batch : built) {
-            if (!memory.growTo(held += all.emplace_back(std::move(batch)).memory()) && !sides.builtKeys.empty()) {
+            held += all.emplace_back(std::move(batch)).memory();
+            if (!memory.growTo(held) && !sides.builtKeys.empty()) {
                 throw Error("SparkOutOfMemoryError: There is not enough memory to build the hash map. Drop the "
                             "shuffle_hash hint.",
                             step.op().line);

@@ -52,7 +52,8 @@ Batches limit(Step step, Batches input) {
     }
     for (const Batch& batch : input) {
         co_yield batch.slice(0, std::min(batch.rows(), left));
-        if ((left -= std::min(batch.rows(), left)) == 0) {
+        left -= std::min(batch.rows(), left);
+        if (left == 0) {
             co_return;
         }
     }

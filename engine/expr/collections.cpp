@@ -114,7 +114,7 @@ void bindExtract(Expr& expr) {
 }
 
 data::ColumnPtr field(const Call& call) {
-    const auto from = call.arg(0);
+    auto from = call.arg(0);
     if (from->type.kind == Kind::Struct) {
         return {from, &from->children[call.expr.id]};
     }

@@ -79,6 +79,8 @@ std::map<std::string, Quantity> makeQuantities() {
         const auto totals = [boundary = term.boundary](const Recording& run) { return run.totals[boundary].last(); };
         all[text("{}.bytes", term.key)] = {Unit::Bytes, [=](auto& run) { return double(totals(run).bytes); }};
         all[text("{}.records", term.key)] = {Unit::Count, [=](auto& run) { return double(totals(run).records); }};
+        all[text("{}.time", term.key)] = {
+            Unit::Time, [=](auto& run) { return double((totals(run).encodeTime + totals(run).decodeTime).count()); }};
         all[text("{}.decoded", term.key)] = {Unit::Bytes, [=](auto& run) { return double(totals(run).decodedBytes); }};
     }
     return all;

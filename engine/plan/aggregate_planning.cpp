@@ -89,6 +89,7 @@ Plan withExpand(Planner& planner, const Plan& aggregate, const std::vector<Exprs
         return columns;
     };
     std::vector<Exprs> setColumns;
+    setColumns.reserve(sets.size());
     for (const Exprs& set : sets) {
         setColumns.push_back(addColumns(setColumns.size() + 1, set));
     }

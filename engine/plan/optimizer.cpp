@@ -217,7 +217,7 @@ void extractOver(Plan& step, PlanPtr& input, int& lastId) {
 }
 
 PlanPtr extractPython(const PlanPtr& original, int& lastId) {
-    const PlanPtr plan = mapChildren(original, [&](auto& child) { return extractPython(child, lastId); });
+    PlanPtr plan = mapChildren(original, [&](auto& child) { return extractPython(child, lastId); });
     const auto calls = [](const ExprPtr& one) { return contains(one, Form::Python); };
     if (plan->op == Op::Python ||
         (std::ranges::none_of(plan->exprs + plan->keys, calls) && !(plan->condition && calls(plan->condition)))) {

@@ -132,6 +132,7 @@ public:
         }
         if (chart.series.size() > 1 || chart.kind == Kind::Lines) {
             std::vector<std::pair<std::string, QColor>> entries;
+            entries.reserve(chart.series.size());
             for (const auto& series : chart.series) {
                 entries.emplace_back(series.name, colorOf(series.tint));
             }

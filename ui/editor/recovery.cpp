@@ -40,7 +40,7 @@ std::optional<Recovery::Edits> Recovery::adopt() {
         owner.setStaleLockTime(0); // stale only if its process has gone
         if (QFile file(entry.filePath()); owner.tryLock() && file.open(QIODevice::ReadOnly)) {
             const QJsonObject saved = QJsonDocument::fromJson(file.readAll()).object();
-            const Edits edits{saved["path"].toString(), saved["text"].toString()};
+            Edits edits{saved["path"].toString(), saved["text"].toString()};
             keep(edits);
             file.remove();
             return edits;

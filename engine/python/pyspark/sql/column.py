@@ -105,7 +105,7 @@ class Column:
             raise AttributeError(name)
         if name in _UNSUPPORTED.split():
             raise UnsupportedError(f"Column.{name}")
-        return self[name]
+        return call("extract", self, name)
 
     def __iter__(self) -> NoReturn:
         raise PySparkTypeError("Column is not iterable.", "NOT_ITERABLE")

@@ -1,0 +1,28 @@
+"""Call Python for each batch, as a pandas Series."""
+
+import argparse
+
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+
+def job(spark, rows, parts):
+    @F.pandas_udf("string")
+    def tidy(texts):
+        return texts.str.strip().str.lower()
+
+    n = F.col("id") % 5000
+    raw = F.concat(F.lit(" Port-"), n)
+    ids = spark.range(0, rows, 1, parts)
+    clean = tidy(raw)
+    size = F.sum(F.length(clean))
+    print("total:", ids.agg(size).first()[0])
+
+
+if __name__ == "__main__":
+    cli = argparse.ArgumentParser()
+    cli.add_argument("--rows", type=int, default=500_000)
+    cli.add_argument("--partitions", dest="parts", type=int, default=4)
+    knobs = vars(cli.parse_args())
+    with SparkSession.builder.getOrCreate() as spark:
+        job(spark, **knobs)
