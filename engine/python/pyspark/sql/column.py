@@ -142,7 +142,7 @@ class Column:
         return call("try_cast", self, typed(ddl.as_type(dataType)))
 
     def between(self, lowerBound: Any, upperBound: Any) -> "Column":
-        return (self >= lowerBound) & (self <= upperBound)
+        return call("and", self >= lowerBound, self <= upperBound)
 
     def isin(self, *cols: Any) -> "Column":
         return call("in", self, *spread(cols))
