@@ -203,7 +203,7 @@ private Q_SLOTS:
         QCOMPARE(workspace().lessonRuns().size(), 6UZ);
         QVERIFY(!shows("for the same answer"));
         pressLabelled("About as many: under twice");
-        QVERIFY(shows("Not so. Measured: More than 20 times"));
+        QVERIFY(shows("The run says otherwise: More than 20 times"));
         QVERIFY(shows(qt(showBytes(recording().totals[trace::Boundary::Shuffle].last().bytes))));
 
         key(Qt::Key_H, Qt::ControlModifier);
