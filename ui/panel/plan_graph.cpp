@@ -136,6 +136,9 @@ private:
             tip +=
                 ran->returnedBytes > 0 ? "\ndata returned from Python workers: " + showBytes(ran->returnedBytes) : "";
             tip += "\ntime in all tasks, without its inputs: " + showDuration(ran->time);
+        } else {
+            canvas.text(line.translated(0, 2 * em), "no task done",
+                        {.size = 0.82, .muted = true, .align = Qt::AlignHCenter});
         }
         canvas.spots.push_back({box, analysis::focusOn(node), [tip] { return tip; }});
     }
