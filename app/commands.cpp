@@ -1,6 +1,7 @@
 #include "app/commands.h"
 
 #include "analysis/report.h"
+#include "analysis/vocabulary.h"
 #include "base/platform.h"
 #include "base/text.h"
 #include "lesson/figures.h"
@@ -119,6 +120,12 @@ int exportView(const ExportOptions& options) {
     slide.compared = loadAll(options.files);
     slide.replay = slide.compared.front();
     slide.position = story(options.at).transform([&](auto at) { return std::min(at, slide.replay->story().length()); });
+    for (const auto& term : analysis::boundaryTerms()) {
+        if (options.boundary == term.key) {
+            slide.inspected = analysis::Focus::on(term.boundary);
+            slide.inspected.stage = options.stage;
+        }
+    }
     for (const std::string& name : options.hidden) {
         const auto& charts = ui::findView(slide.view).charts;
 
@@ -179,7 +186,7 @@ int window(const Path& file) {
     }
     platform::catchInterrupts();
     const QtApplication qt(true);
-    ui::MainWindow window(session::run);
+    ui::MainWindow window(session::engine());
     window.workspace().openFirst();
     window.show();
     if (!file.empty()) {

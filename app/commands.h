@@ -12,6 +12,7 @@ struct RunOptions {
     trace::RunRequest request;
     Path save;
     Path report;
+    bool withData = false;
 };
 
 struct ExportOptions {
@@ -20,6 +21,7 @@ struct ExportOptions {
     Path output;
     int stage = trace::none;
     int job = trace::none;
+    std::string boundary;
     int width = 0; ///< 0 for the format's own.
     int height = 0;
     std::string theme = "light";

@@ -1,3 +1,4 @@
+#include "analysis/vocabulary.h"
 #include "app/commands.h"
 #include "base/installation.h"
 #include "base/platform.h"
@@ -5,6 +6,8 @@
 #include "session/session.h"
 
 #include <CLI/CLI.hpp>
+
+#include <ranges>
 
 using namespace crossings;
 using namespace crossings::app;
@@ -27,6 +30,7 @@ void addRun(CLI::App& cli, int& status) {
     command->add_option("--py-files", given->pyFiles, "Files for the Python path, separated by commas")
         ->type_name("FILES");
     command->add_option("--save", given->options.save, "Write the recording")->type_name("FILE.crossings");
+    command->add_flag("--with-data", given->options.withData, "Keep the sampled bytes and records in the recording");
     command->add_option("--report", given->options.report, "Write the JSON report")->type_name("FILE.json");
     command->add_option("--title", given->options.request.title, "The run's name in comparisons and exports");
     command->callback([=, &status] {
@@ -68,6 +72,9 @@ void addExport(CLI::App& cli, int& status) {
     command->add_option("-o,--output", options->output)->type_name("OUT")->required();
     command->add_option("--stage", options->stage, "For the views of one stage; the last by default")
         ->check(CLI::NonNegativeNumber);
+    command->add_option("--boundary", options->boundary, "For the view bytes; the busiest by default")
+        ->check(CLI::IsMember(analysis::boundaryTerms() | std::views::transform(&analysis::BoundaryTerm::key) |
+                              std::ranges::to<std::vector<std::string>>()));
     command->add_option("--job", options->job, "Compare this job alone")->check(CLI::NonNegativeNumber);
     command
         ->add_option_function<std::string>(
@@ -124,7 +131,7 @@ int main(int argc, char** argv) {
     addExport(cli, status);
     auto* listing = cli.add_subcommand("lessons", "List the lessons")->callback([&] { status = lessons(json); });
     auto* scanning = cli.add_subcommand("scan", "Find the crossings in scripts without running them")->callback([&] {
-        status = crossings::session::scan(files, json) ? Success : Failure;
+        status = crossings::session::scanFiles(files, json) ? Success : Failure;
     });
     scanning->add_option("PATH", files, "Scripts, notebooks or folders")->required();
     for (auto* command : {reporting, comparing, listing, scanning}) {

@@ -111,6 +111,7 @@ int run(RunOptions options, analysis::Replay& replay) {
         recording.write(replay.append(inbox.take(50ms)));
         terminal.show(replay);
     }
+    recording.write(options.withData ? replay.sampledData() : "");
     recording.commit();
     if (!options.report.empty()) {
         report.write(analysis::reportJson(replay));

@@ -33,7 +33,7 @@ double quantile(std::vector<double> values, double point) {
 int main(int argc, char** argv) {
     const QApplication application(argc, argv);
     ui::prepareApplication();
-    ui::MainWindow window(session::run);
+    ui::MainWindow window(session::engine());
     ui::Player& player = window.workspace().player;
     window.resize(1920, 1080);
     window.show();

@@ -22,7 +22,7 @@ Canvas::Canvas(QPainter& target, const Scene& shown, std::vector<Spot>& found)
 }
 
 void Canvas::text(const QRectF& area, const std::string& words, const Type& type) const {
-    const QFont font = textFont(em * type.size, type.bold);
+    const QFont font = textFont(em * type.size, type.bold, type.mono);
     const QFontMetricsF metrics(font);
     QString letters = printable(words);
     double taken = metrics.horizontalAdvance(letters);
@@ -55,7 +55,7 @@ void Canvas::paragraph(const QRectF& area, const std::string& words, const Type&
 }
 
 double Canvas::width(const std::string& words, const Type& type) const {
-    return QFontMetricsF(textFont(em * type.size, type.bold)).horizontalAdvance(printable(words));
+    return QFontMetricsF(textFont(em * type.size, type.bold, type.mono)).horizontalAdvance(printable(words));
 }
 
 void Canvas::box(const QRectF& area, const QColor& fill, const QColor& outline, double radius, double line) const {

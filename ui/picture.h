@@ -44,6 +44,7 @@ public:
         bool muted = false;
         Qt::Alignment align = Qt::AlignLeft;
         std::optional<QColor> color;
+        bool mono = false;
     };
 
     /// One line, centred in the height of `area`, and cut with an ellipsis if it is too wide.

@@ -24,7 +24,7 @@ bool isSameRun(const trace::RunRequest& one, const trace::RunRequest& other) {
 
 } // namespace
 
-Runs::Runs(trace::Engine engine) : engine_(std::move(engine)) {
+Runs::Runs(trace::Runner engine) : engine_(std::move(engine)) {
     drainer_.setInterval(33);
     connect(&drainer_, &QTimer::timeout, this, &Runs::drain);
 }

@@ -16,7 +16,7 @@ class Runs : public QObject {
     Q_OBJECT
 
 public:
-    explicit Runs(trace::Engine engine);
+    explicit Runs(trace::Runner engine);
 
     static constexpr int timedRepeats = 3;
     static constexpr std::size_t mostKept = 60;
@@ -56,7 +56,7 @@ private:
     void drain();
     void remember(Entry entry);
 
-    trace::Engine engine_;
+    trace::Runner engine_;
     std::deque<Entry> history_;
     std::deque<Entry> queue_; ///< The first is running.
     std::size_t planned_ = 0;

@@ -30,7 +30,7 @@ QColor inkOn(const QColor& fill);
 QColor faded(QColor color, double opacity);
 
 void loadFonts();
-QFont textFont(double pixels, bool bold = false);
+QFont textFont(double pixels, bool bold = false, bool mono = false);
 /// Styles every widget of the application.
 void applyTheme(const Theme& theme, int fontPixels);
 

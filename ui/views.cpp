@@ -3,6 +3,7 @@
 #include "analysis/narration.h"
 #include "analysis/queries.h"
 #include "base/text.h"
+#include "ui/bytes/byte_picture.h"
 #include "ui/map/map.h"
 #include "ui/panel/plan_graph.h"
 #include "ui/panel/stage_graph.h"
@@ -111,9 +112,11 @@ std::vector<View> makeViews() {
                   [](const Scene&) { return "Stages"; }),
         ofPicture("plan", "SQL plan", makePlanGraph, atPlayhead(operatorTable),
                   [](const Scene&) { return "Physical plan"; }),
+        {"bytes", "Byte inspector", makeByteInspector, [](const Scene& scene) { return toTable(inspect(scene)); },
+         [](const Scene& scene) { return named(scene, inspect(scene).title); }},
         ofChart("boundaries", "Bytes per boundary", boundaryChart),
         ofChart("phases", "Time per phase", phaseChart),
-        ofChart("python", "Time in Python", pythonPhaseChart),
+        ofChart("python", "Round trip to Python", roundTripChart),
         ofChart("sizes", "Encoded against live size", sizeChart),
         ofChart("memory", "Memory", memoryChart),
         ofChart("gc", "GC pauses", pauseChart),

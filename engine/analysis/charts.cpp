@@ -120,28 +120,45 @@ Chart phaseChart(const Moment& moment) {
     return chart;
 }
 
-Chart pythonPhaseChart(const Moment& moment) {
-    Chart chart{.title = "Time in Python workers, " + scopeOf(moment),
-                .hint = noTask,
+Chart roundTripChart(const Moment& moment) {
+    using enum trace::Leg;
+    static const std::vector<std::tuple<trace::Leg, const char*, Tint>> legs{
+        {EngineEncode, "Encode", {.index = 1}},
+        {EnginePipe, "Pipe", {.index = 6}},
+        {EngineDecode, "Decode results", {.index = 4}},
+        {EngineWait, "Waiting", {}},
+        {WorkerStart, "Start and imports", {.index = 5}},
+        {WorkerFunction, "Load function", {.index = 13}},
+        {WorkerPipe, "Pipe", {.index = 6}},
+        {WorkerDecode, "Decode", {.index = 1}},
+        {ConvertIn, "Convert in", {.index = 7}},
+        {UserCode, "Your function", {.index = 2}},
+        {ConvertOut, "Convert out", {.index = 3}},
+        {WorkerEncode, "Encode results", {.index = 4}},
+        {WorkerOther, "Spill and sampling", {.index = 0}},
+        {WorkerWait, "Waiting", {}}};
+    Chart chart{.kind = Chart::Kind::Lanes,
+                .hint = "No task has been to a Python worker yet.",
                 .unit = Unit::Time,
-                .categoryName = "Phase",
-                .series = {{"Worker time"}}};
-    const auto now = sums(moment, moment.time);
-    const auto final = sums(moment, trace::atTheEnd);
-    const std::array<std::tuple<Metric, const char*, Tint>, 6> phases{{
-        {Metric::WorkerStartTime, "Worker start", {Tint::Palette::Phase, 0}},
-        {Metric::UnpickleFunctionTime, "Unpickling the function", Tint::of(trace::Boundary::Broadcast)},
-        {Metric::UnpickleRowsTime, "Unpickling rows", Tint::of(trace::Boundary::ToPython)},
-        {Metric::UserCodeTime, "User code", {Tint::Palette::Phase, 3}},
-        {Metric::PickleTime, "Pickling", Tint::of(trace::Boundary::FromPython)},
-        {Metric::GcTime, "GC pauses (within these)", Tint::of(trace::Boundary::Spill)},
-    }};
-    for (const auto& [metric, name, tint] : phases) {
-        if (now[metric]) {
-            addBar(chart, {name, {}, tint}, double(*now[metric]));
-            chart.maximum = std::max(chart.maximum, double(*final[metric]));
+                .categoryName = "Lane",
+                .categories = {{"Engine"}, {"Worker"}}};
+    std::array<double, 2> lengths{};
+    double work = 0;
+    double own = 0;
+    for (const auto& [leg, name, tint] : legs) {
+        const auto known = moment.recording().legs.find({moment.stageId, leg});
+        if (known != moment.recording().legs.end() && known->second.at(moment.time) > Duration()) {
+            const auto time = double(known->second.at(moment.time).count());
+            const bool waits = leg == EngineWait || leg == WorkerWait;
+            chart.series.push_back({name, tint, {{double(leg > EngineWait), time}}, waits});
+            lengths.at(leg > EngineWait ? 1 : 0) += double(known->second.last().count());
+            work += waits ? 0 : time;
+            own += leg == UserCode ? time : 0;
         }
     }
+    chart.maximum = std::ranges::max(lengths);
+    chart.title = text("CPU time of the round trip to Python, {}{}", scopeOf(moment),
+                       work > 0 ? text(": {:.0f}% is your function", 100 * own / work) : "");
     return chart;
 }
 

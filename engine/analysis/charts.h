@@ -6,7 +6,7 @@ namespace crossings::analysis {
 
 /// Which of the theme's colours something takes.
 struct Tint {
-    enum class Palette : std::uint8_t { Series, Boundary, Phase };
+    enum class Palette : std::uint8_t { Series, Boundary, Phase, Role };
     Palette palette = Palette::Series;
     int index = 0;
 
@@ -16,7 +16,7 @@ struct Tint {
 
 /// The figures of a chart, apart from how it is drawn.
 struct Chart {
-    enum class Kind : std::uint8_t { Bars, Columns, Lines };
+    enum class Kind : std::uint8_t { Bars, Columns, Lines, Lanes };
     struct Category {
         std::string name;
         Focus focus;
@@ -34,6 +34,7 @@ struct Chart {
         std::string name;
         Tint tint;
         std::vector<Point> points;
+        bool apart = false; ///< In lanes: not work, but waiting.
         bool operator==(const Series&) const = default;
     };
 
@@ -56,7 +57,7 @@ Table toTable(const Chart& chart);
 
 Chart boundaryChart(const Moment& moment);
 Chart phaseChart(const Moment& moment);
-Chart pythonPhaseChart(const Moment& moment);
+Chart roundTripChart(const Moment& moment);
 Chart sizeChart(const Moment& moment);
 Chart memoryChart(const Moment& moment);
 Chart pauseChart(const Moment& moment);

@@ -142,6 +142,39 @@ std::optional<Finding> partialCache(const trace::Dataset& dataset, Time time) {
                    "Persist it with MEMORY_AND_DISK, unpersist what you no longer need, or add memory.", dataset.line};
 }
 
+/// A query's share of a plan node's rows is what the node gained before the next query began.
+std::vector<Finding> udfsRunTwice(const trace::Recording& recording, Time time) {
+    std::map<int, std::vector<std::pair<const trace::PlanNode*, Count>>> runs;
+    const auto queries = trace::until(recording.queries, time);
+    for (auto query = queries.begin(); query != queries.end(); ++query) {
+        for (const trace::PlanNode& node : query->nodes) {
+            if (const auto ran = recording.operators.find(node.id);
+                node.call != trace::none && ran != recording.operators.end()) {
+                auto& known = runs[node.call];
+                const Count rows = ran->second.at(query + 1 == queries.end() ? time : query[1].at).rows -
+                                   ran->second.at(query->at).rows;
+                if (!std::ranges::contains(query->nodes.data(), &node, node.call, &trace::PlanNode::call)) {
+                    known.emplace_back(&node, rows);
+                }
+            }
+        }
+    }
+    std::vector<Finding> found;
+    for (auto& [call, actions] : runs) {
+        const Count most = std::ranges::max(actions | std::views::values);
+        std::erase_if(actions,
+                      [&](auto& one) { return one.second == 0 || one.second * 2 < most; }); // a peek is no second run
+        if (actions.size() > 1) {
+            found.push_back({"udf-ran-twice",
+                             text("The UDF ran for {}, on up to {} each time, because they share no cache.",
+                                  showCount(std::ssize(actions), "action"), showCount(most, "row")),
+                             "Call cache() on the DataFrame that holds its result, before the first action.",
+                             actions[0].first->line});
+        }
+    }
+    return found;
+}
+
 } // namespace
 
 std::vector<const trace::ClosureShipped*> closures(const trace::Recording& recording, Time time) {
@@ -180,6 +213,7 @@ std::vector<Finding> findings(const trace::Recording& recording, Time time) {
             }
         }
     }
+    std::ranges::for_each(udfsRunTwice(recording, time), add);
     for (const auto& [id, dataset] : recording.datasets) {
         add(partialCache(dataset, time));
     }

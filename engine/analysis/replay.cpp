@@ -24,19 +24,30 @@ Replay Replay::load(const Path& path, const std::stop_token& stop) {
 
 std::string_view Replay::append(std::vector<trace::Event> events) {
     const std::size_t before = file_.size();
-    file_ += trace::fileChunks(events);
     std::set<int> touched;
-    for (const trace::Event& event : events) {
+    std::vector<std::pair<Annotation*, Annotation>> withheld;
+    for (trace::Event& event : events) {
+        if (auto* sample = std::get_if<trace::Sampled>(&event)) {
+            withheld.emplace_back(&sample->notes, sample->notes).first->dropData();
+        }
         if (const auto* ended = std::get_if<trace::TaskEnded>(&event)) {
             touched.insert(ended->task);
         }
     }
+    file_ += trace::fileChunks(events);
+    std::ranges::for_each(withheld, [](auto& entry) { *entry.first = std::move(entry.second); });
     take(std::move(events));
     for (const int task : touched) {
         const trace::Stage& stage = *recording_.findStage(recording_.findTask(task)->stage);
         rankings_[stage.id].update(recording_, stage);
     }
     return std::string_view(file_).substr(before);
+}
+
+std::string Replay::sampledData() const {
+    std::vector<trace::Event> events(std::from_range, recording_.samples | std::views::values);
+    std::ranges::for_each(events, [&](trace::Event& event) { trace::timeOf(event) = recording_.horizon; });
+    return trace::fileChunks(events);
 }
 
 void Replay::rename(std::string title) {

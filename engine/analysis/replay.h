@@ -20,7 +20,9 @@ public:
 
     const trace::Recording& recording() const { return recording_; }
     const Story& story() const { return story_; }
+    /// Without the user's data, unless `sampledData` is added to its end.
     const std::string& file() const { return file_; }
+    std::string sampledData() const;
     bool isCutShort() const { return cutShort_; }
     bool isEmpty() const { return recording_.run.script.empty(); }
     const std::string& title() const { return recording_.run.title; }

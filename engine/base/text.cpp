@@ -42,6 +42,13 @@ std::string_view trimmed(std::string_view word) {
     return first == std::string_view::npos ? "" : word.substr(first, word.find_last_not_of(" \t\r\n") - first + 1);
 }
 
+std::string shortened(std::string_view words, std::size_t most) {
+    while (most > 0 && most < words.size() && (words[most] & 0xC0) == 0x80) {
+        --most;
+    }
+    return std::string(words.substr(0, most)) + (words.size() > most ? "…" : "");
+}
+
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates) {
     std::optional<std::string> best;
     std::size_t bestDistance = std::min<std::size_t>(word.size() / 3, 2) + 1;

@@ -41,6 +41,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 std::vector<std::string> split(std::string_view whole, char separator);
 std::string lowered(std::string_view word);
 std::string_view trimmed(std::string_view word);
+/// At most `most` bytes, cut between letters, and then an ellipsis.
+std::string shortened(std::string_view words, std::size_t most);
 std::size_t editDistance(std::string_view from, std::string_view to);
 /// The candidate that `word` is most likely a misspelling of.
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);

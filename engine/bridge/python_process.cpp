@@ -55,10 +55,12 @@ Bytes PythonProcess::pump() {
     if (unsent() == 0) {
         return 0;
     }
+    const trace::Stopwatch watch;
     // A process that stopped reading may still have said why, so it is for `poll` to report that it has gone.
     const auto written =
         static_cast<Bytes>(toChild_.write(std::string_view(outgoing_).substr(sent_)).value_or(unsent()));
     sent_ += written;
+    pipeCpu += watch.cpu();
     return written;
 }
 
@@ -76,6 +78,7 @@ std::optional<Frame> PythonProcess::poll() {
                 return Frame{static_cast<FrameKind>(header.kind), {std::string(body), header.records, header.key}};
             }
         }
+        const trace::Stopwatch watch;
         incoming_.erase(0, std::exchange(taken_, 0));
         const std::size_t held = incoming_.size();
         std::optional<std::size_t> got;
@@ -83,6 +86,7 @@ std::optional<Frame> PythonProcess::poll() {
             got = fromChild_.read({buffer + held, readSize});
             return held + got.value_or(0);
         });
+        pipeCpu += watch.cpu();
         if (!got) {
             throw Disconnected();
         }
@@ -93,7 +97,9 @@ std::optional<Frame> PythonProcess::poll() {
 }
 
 void PythonProcess::wait() {
+    const auto since = Clock::now();
     platform::waitForPipes({&fromChild_}, unsent() > 0 ? &toChild_ : nullptr, std::chrono::milliseconds(200));
+    waited += Clock::now() - since;
     if (child_->status()) {
         child_->kill(); // a process that it forked may still hold the pipe open
     }

@@ -8,7 +8,7 @@
 namespace crossings::bridge {
 
 /// crossings/wire.py is the other end.
-enum class FrameKind : char { Control = 'C', Batch = 'B', Events = 'V', Accumulators = 'A', End = 'E' };
+enum class FrameKind : char { Control = 'C', Batch = 'B', Events = 'V', Accumulators = 'A', Spilled = 'S', End = 'E' };
 
 struct Frame {
     FrameKind kind;
@@ -47,6 +47,10 @@ public:
     void flush();
 
     platform::Child& child() { return *child_; }
+
+    /// What this side has spent on the pipes, for whoever uses them to take and reset.
+    Duration pipeCpu{};
+    Duration waited{};
 
 private:
     platform::PipeEnd toChild_;

@@ -8,12 +8,19 @@
 namespace crossings::cluster {
 
 void BlockWriter::add(const data::Batch& batch) {
-    const trace::Stopwatch watch;
+    trace::Stopwatch watch;
     std::string& target = format_.compressed ? plain_ : ready;
     const Bytes readyBefore = std::ssize(ready);
     const Bytes targetBefore = std::ssize(target);
     format_.serializer->write(batch, target);
     const Bytes encoded = std::ssize(target) - targetBefore;
+    if (meter_->isSampling()) {
+        meter_->add(watch, {});
+        meter_->sample([&](Annotator& notes) {
+            format_.serializer->annotate(std::string_view(target).substr(targetBefore), notes);
+        });
+        watch = {};
+    }
     codec::packLz4Blocks(plain_, ready);
     if (counts.empty() || !format_.serializer->holdsRows() || counts.back() + batch.records > Count{data::batchRows}) {
         counts.push_back(0);

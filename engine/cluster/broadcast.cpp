@@ -68,9 +68,13 @@ Broadcast::Copy& copyOf(TaskContext& task, int id) {
 } // namespace
 
 void publish(Cluster& cluster, int id, std::string value, const trace::Stopwatch& since, trace::Cargo cargo, int line,
-             int stage) {
+             const std::function<void(std::string_view, Annotator&)>& annotate, int stage) {
     trace::Meter meter(cluster.inbox, {.boundary = boundaryOf(cargo), .cargo = cargo, .stage = stage, .line = line});
     meter.add(since, {});
+    meter.sample([&](Annotator& notes) {
+        annotate(value, notes);
+        notes.close();
+    });
     BlockWriter writer(formatFor(cluster.config), meter);
     writer.add({std::move(value)});
     writer.finish();

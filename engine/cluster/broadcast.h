@@ -7,7 +7,7 @@ namespace crossings::cluster {
 
 /// Compresses the value, whose encoding began at `since`, and cuts it into pieces. `stage` is set for a task binary.
 void publish(Cluster& cluster, int id, std::string value, const trace::Stopwatch& since, trace::Cargo cargo, int line,
-             int stage = trace::none);
+             const std::function<void(std::string_view, Annotator&)>& annotate, int stage = trace::none);
 /// Drops the executors' copies; with `destroy`, the driver's too.
 void withdraw(Cluster& cluster, int id, bool destroy);
 

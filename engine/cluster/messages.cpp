@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cluster/messages.capnp.h"
+#include "codec/annotations.h"
 
 #include <capnp/message.h>
 #include <capnp/serialize.h>
@@ -48,6 +49,17 @@ std::string flatten(capnp::MessageBuilder& message) {
 capnp::FlatArrayMessageReader readerOf(std::string_view message) {
     const auto* words = reinterpret_cast<const capnp::word*>(message.data());
     return {kj::arrayPtr(words, message.size() / sizeof(capnp::word)), {.traversalLimitInWords = kj::maxValue}};
+}
+
+void annotateMessage(std::string_view message, std::string_view label, capnp::List<schema::Batch>::Reader batches,
+                     Annotator& notes) {
+    std::vector<std::string_view> payloads;
+    payloads.reserve(batches.size());
+    for (const auto batch : batches) {
+        payloads.emplace_back(batch.getBytes().asChars().begin(), batch.getBytes().size());
+    }
+    notes.name("Cap'n Proto");
+    codec::annotateEnvelope(message, label, payloads, notes);
 }
 
 } // namespace
@@ -114,6 +126,18 @@ TaskResult decodeResult(std::string_view message) {
         result.metrics.values.at(i) = root.getMetrics()[i];
     }
     return result;
+}
+
+void annotateDescription(std::string_view message, Annotator& notes) {
+    auto reader = readerOf(message);
+    const auto inputs = reader.getRoot<schema::TaskDescription>().getInputs();
+    annotateMessage(message, "ids, and where its input is",
+                    inputs.size() > 0 ? inputs[0].getBatches() : capnp::List<schema::Batch>::Reader(), notes);
+}
+
+void annotateResult(std::string_view message, Annotator& notes) {
+    auto reader = readerOf(message);
+    annotateMessage(message, "pointers and metrics", reader.getRoot<schema::TaskResult>().getBatches(), notes);
 }
 
 } // namespace crossings::cluster

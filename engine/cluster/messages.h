@@ -40,5 +40,7 @@ std::string encode(const TaskDescription& description);
 std::string encode(const TaskResult& result);
 TaskDescription decodeDescription(std::string_view message);
 TaskResult decodeResult(std::string_view message);
+void annotateDescription(std::string_view message, Annotator& notes);
+void annotateResult(std::string_view message, Annotator& notes);
 
 } // namespace crossings::cluster

@@ -1,6 +1,7 @@
 #include "cluster/scheduler.h"
 
 #include "cluster/broadcast.h"
+#include "codec/annotations.h"
 
 namespace crossings::cluster {
 namespace {
@@ -126,7 +127,14 @@ private:
                  text("Broadcasting large task binary with size {}", showBytes(std::ssize(binary))), plan.functionLine,
                  stage);
         }
-        publish(cluster_, binaryOf(stage), std::move(binary), packing, Cargo::TaskBinary, plan.functionLine,
+        const auto annotate = [&](std::string_view bytes, Annotator& notes) {
+            const Bytes closures =
+                std::ranges::fold_left(plan.closures | std::views::transform(std::ranges::ssize), Bytes(), std::plus());
+            notes.notes.parts = {{"Operators", std::ssize(bytes) - closures}, {"Closure", closures}};
+            notes.name("Boost.Serialization");
+            codec::annotateEnvelope(bytes, "operators", plan.closures, notes);
+        };
+        publish(cluster_, binaryOf(stage), std::move(binary), packing, Cargo::TaskBinary, plan.functionLine, annotate,
                 idOf(stage));
         for (int index = 0; index < std::ssize(plan.partitions); ++index) {
             enqueue({.stage = stage, .index = index, .preferred = plan.holders(plan.partitions[index])}, false);
@@ -175,16 +183,18 @@ private:
             return;
         }
         cluster_.inbox.post(trace::TaskStarted{{}, task, stage, attempt.index, attempt.number, attempt.executor});
-        Meter(cluster_.inbox, {{},
-                               trace::Step::Encode,
-                               Boundary::Task,
-                               Cargo::TaskDescription,
-                               {Site::Driver},
-                               {Site::Executor, attempt.executor},
-                               task,
-                               stage,
-                               line})
-            .add(watch, Meter::plain(records, message.size()));
+        Meter meter(cluster_.inbox, {{},
+                                     trace::Step::Encode,
+                                     Boundary::Task,
+                                     Cargo::TaskDescription,
+                                     {Site::Driver},
+                                     {Site::Executor, attempt.executor},
+                                     task,
+                                     stage,
+                                     line});
+        meter.add(watch, Meter::plain(records, message.size()));
+        meter.flush();
+        meter.sample([&](Annotator& notes) { annotateDescription(message, notes); });
         --freeSlots_[attempt.executor];
         slots_.launch(attempt.executor, task, std::move(message), cancel_.get_token());
         running_.emplace(task, std::move(attempt));

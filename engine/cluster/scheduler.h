@@ -16,6 +16,7 @@ struct StagePlan {
     std::vector<int> partitions;
     int functionLine = 0;
     std::function<std::string()> packBinary;
+    std::vector<std::string_view> closures; ///< Those that the binary holds.
     std::function<TaskInputs(int partition)> inputs;
     /// The executors that hold a task's cached input. It runs anywhere if there are none.
     std::function<std::vector<int>(int partition)> holders;

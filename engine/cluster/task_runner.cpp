@@ -70,6 +70,7 @@ public:
         result_.metrics = task_.metrics;
         std::string message = encode(result_);
         meter.add(phase, Meter::plain(records_, message.size()));
+        meter.sample([&](Annotator& notes) { annotateResult(message, notes); });
         task_.metrics.add(Metric::ResultSerializationTime, meter.totalTime());
         task_.metrics.set(Metric::ResultSize, std::ssize(message));
         return message;

@@ -1,6 +1,7 @@
 #include "codec/cached_batch.h"
 
 #include "base/text.h"
+#include "codec/annotations.h"
 #include "codec/unsafe_row.h"
 #include "data/keys.h"
 
@@ -188,6 +189,28 @@ void CachedBatches::write(const data::Batch& batch, std::string& out) const {
         const auto size = static_cast<std::uint32_t>(out.size() - start - 4);
         std::memcpy(out.data() + start, &size, 4);
     }
+}
+
+void CachedBatches::annotate(std::string_view bytes, Annotator& notes) const {
+    static constexpr std::array schemes{"plain", "run-length", "dictionary", "bit set", "delta", "delta"};
+    notes.name("compressed columns");
+    const auto number = [&](Role role, const std::string& label) {
+        const std::size_t value = Reader(bytes).bits();
+        notes.take(bytes, 4, role, label, role == Role::TypeName ? schemes.at(value) : std::to_string(value));
+        return value;
+    };
+    const std::size_t rows = number(Role::Length, "rows");
+    std::vector<Column> columns;
+    for (const data::Field& field : row_.fields) {
+        const std::size_t size = number(Role::Length, field.name + ": size");
+        columns.push_back(readColumn(bytes.substr(0, size), field.type, rows));
+        const std::size_t nulls = number(Role::Length, "nulls");
+        notes.take(bytes, 4 * nulls, Role::Framing, "rows that are null");
+        number(Role::TypeName, "encoding");
+        notes.take(bytes, size - 8 - (4 * nulls), Role::Value, field.name,
+                   rows > 0 ? showValue(columns.back(), 0) + ", …" : "");
+    }
+    describeRows(data::Batch::of(std::move(columns), rows), row_, notes);
 }
 
 std::optional<data::Batch> CachedBatches::read(std::streambuf& in, Count /*records*/) const {

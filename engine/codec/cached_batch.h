@@ -11,6 +11,7 @@ public:
     CachedBatches(data::Type row, std::vector<int> wanted) : row_(std::move(row)), wanted_(std::move(wanted)) {}
     void write(const data::Batch& batch, std::string& out) const override;
     std::optional<data::Batch> read(std::streambuf& in, Count records) const override;
+    void annotate(std::string_view bytes, Annotator& notes) const override;
     bool holdsColumns() const override { return true; }
 
 private:

@@ -1,6 +1,7 @@
 #include "codec/kryo_frames.h"
 
 #include "base/text.h"
+#include "codec/annotations.h"
 
 #include <array>
 
@@ -77,6 +78,16 @@ public:
             fail("A Kryo stream ends inside a record.");
         }
         return batch;
+    }
+
+    void annotate(std::string_view bytes, Annotator& notes) const override {
+        notes.name("Python's batches in Kryo frames");
+        notes.take(bytes, keyWidth_ > 0 ? 1 + keyWidth_ : 0, Role::Framing, "Kryo: the reducer");
+        notes.take(bytes, 2, Role::TypeName, "Kryo: byte[]");
+        const auto width =
+            std::ranges::find_if(bytes, [](char byte) { return (byte & 0x80) == 0; }) - bytes.begin() + 1;
+        notes.take(bytes, width, Role::Length, "length", std::to_string(std::ssize(bytes) - width));
+        annotatePayload(bytes, notes);
     }
 
 private:

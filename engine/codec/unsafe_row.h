@@ -17,6 +17,7 @@ public:
     explicit UnsafeRows(data::Type row) : row_(std::move(row)) {}
     void write(const data::Batch& batch, std::string& out) const override;
     std::optional<data::Batch> read(std::streambuf& in, Count records) const override;
+    void annotate(std::string_view bytes, Annotator& notes) const override;
     bool holdsRows() const override { return true; }
 
 private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/annotation.h"
 #include "data/column.h"
 
 #include <generator>
@@ -43,6 +44,8 @@ public:
     virtual void write(const Batch& batch, std::string& out) const = 0;
     /// Nothing at the end of the stream. Throws an Error if it ends inside a batch.
     virtual std::optional<Batch> read(std::streambuf& in, Count records) const = 0;
+    /// Explains what one call of `write` gave.
+    virtual void annotate(std::string_view bytes, Annotator& notes) const = 0;
     /// Whether the stream is of single rows, so that batches may be read back in other sizes than were written.
     virtual bool holdsRows() const { return false; }
     virtual bool holdsColumns() const { return false; }

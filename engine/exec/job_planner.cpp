@@ -81,6 +81,9 @@ cluster::StagePlan planStage(const Datasets& datasets, cluster::Cluster& cluster
         const auto* relational = std::get_if<Relational>(&dataset.node.operation);
         const auto* function =
             relational != nullptr ? &relational->python : std::get_if<RunPython>(&dataset.node.operation);
+        if (function != nullptr) {
+            stage.closures.emplace_back(function->command);
+        }
         if (function != nullptr && function->command.size() > heaviest) {
             heaviest = function->command.size();
             stage.functionLine = function->functionLine;

@@ -2,6 +2,7 @@
 
 #include "cluster/cache.h"
 #include "cluster/shuffle.h"
+#include "codec/annotations.h"
 #include "codec/arrow_ipc.h"
 #include "codec/cached_batch.h"
 #include "codec/kryo_frames.h"
@@ -104,6 +105,10 @@ private:
                 writer.ready = codec::arrowBatchMessage(batch, rows.row);
                 meter.setFormat(trace::Format::Arrow);
                 meter.add(watch, trace::Meter::plain(0, writer.ready.size()));
+                meter.sample([&](Annotator& notes) {
+                    data::Type row = rows.row;
+                    codec::annotateArrow(writer.ready, row, notes);
+                });
             } else {
                 writer.add(batch);
                 writer.finish();

@@ -1,5 +1,6 @@
 #include "exec/python_functions.h"
 
+#include "codec/annotations.h"
 #include "codec/arrow_ipc.h"
 #include "codec/pickle_reader.h"
 #include "codec/pickle_writer.h"
@@ -54,11 +55,16 @@ public:
                               : data::rebatch(step_.node.inputs[0], std::move(input),
                                               op_.count * (pickles_ ? std::max(4000 / op_.count, Count{1}) : 1));
         results_ = Column::of(returned_);
+        const cluster::AtExit report{[&] {
+            step_.task.cluster.inbox.post(
+                trace::RoundTripped{{}, step_.task.stage, {{trace::Leg::EngineDecode, decoding_.totalCpu()}}});
+        }};
         for (const Batch& message : runInWorker(step_.task, workers, step_.node.python, step_.context.partition,
                                                 op_.line, encoded(std::move(batches)), &since_)) {
             const Stopwatch watch;
             std::optional<Batch> decoded = decode(message.bytes);
             decoding_.add(watch, trace::Meter::plain(message.records, message.bytes.size()));
+            decoding_.sample([&](Annotator& notes) { codec::annotatePayload(message.bytes, returned_, notes); });
             step_.metrics.returnedBytes += std::ssize(message.bytes);
             if (decoded && op_.final && kind_ != "groupedAggregate") {
                 co_yield std::move(*decoded);

@@ -1,6 +1,7 @@
 #include "exec/python_runner.h"
 
 #include "cluster/broadcast.h"
+#include "codec/annotations.h"
 #include "trace/event_codec.h"
 
 #include <boost/json.hpp>
@@ -61,11 +62,25 @@ void takeSummary(cluster::TaskContext& task, std::string_view message) {
 class Conversation {
 public:
     Conversation(cluster::TaskContext& task, bridge::PythonProcess& worker, data::Batches& input,
-                 const RunPython& function, const std::optional<trace::Stopwatch>* encodingSince)
+                 const RunPython& function, int line, const std::optional<trace::Stopwatch>* encodingSince)
         : task_(task), worker_(worker), input_(input), encodingSince_(encodingSince),
           meter_(sending(trace::Cargo::Rows, function.inputLine)) {
+        if (function.plan.empty()) { // a UDF's results are sampled where their type is known
+            returned_.emplace(task.cluster.inbox, kindOf(trace::Boundary::FromPython, line));
+        }
         meter_.setFormat(function.plan.empty() || function.plan.starts_with(R"({"kind":"row")") ? trace::Format::Pickle
                                                                                                 : trace::Format::Arrow);
+    }
+
+    Conversation(const Conversation&) = delete;
+    Conversation& operator=(const Conversation&) = delete;
+    ~Conversation() {
+        using trace::Leg;
+        task_.cluster.inbox.post(trace::RoundTripped{{},
+                                                     task_.stage,
+                                                     {{Leg::EngineEncode, encodeCpu_},
+                                                      {Leg::EnginePipe, std::exchange(worker_.pipeCpu, {})},
+                                                      {Leg::EngineWait, std::exchange(worker_.waited, {})}}});
     }
 
     void begin(const std::string& description, const RunPython& function) {
@@ -73,7 +88,9 @@ public:
         worker_.queue(FrameKind::Control, description);
         worker_.queue(FrameKind::Batch, function.command);
         worker_.pump();
-        sending(trace::Cargo::Function, function.functionLine).add(watch, Meter::plain(0, function.command.size()));
+        auto meter = sending(trace::Cargo::Function, function.functionLine);
+        meter.add(watch, Meter::plain(0, function.command.size()));
+        meter.sample([&](Annotator& notes) { codec::annotatePickle(function.command, notes); });
     }
 
     /// The worker's next batch, or nothing once it has finished.
@@ -83,7 +100,13 @@ public:
             if (!frame) {
                 feed();
             } else if (frame->kind == FrameKind::Batch) {
+                if (returned_) {
+                    returned_->add([&](Annotator& notes) { codec::annotatePayload(frame->batch.bytes, notes); });
+                }
                 return std::move(frame->batch);
+            } else if (frame->kind == FrameKind::Spilled) {
+                trace::Sampler(task_.cluster.inbox, kindOf(trace::Boundary::Spill, frame->batch.key))
+                    .add([&](Annotator& notes) { codec::annotatePickle(frame->batch.bytes, notes); });
             } else if (frame->kind == FrameKind::Events) {
                 std::ranges::for_each(trace::eventsFromJson(frame->batch.bytes),
                                       [&](trace::Event& event) { task_.cluster.inbox.post(std::move(event)); });
@@ -99,6 +122,10 @@ public:
     }
 
 private:
+    trace::Crossing kindOf(trace::Boundary boundary, int line) const {
+        return {.boundary = boundary, .task = task_.task, .stage = task_.stage, .line = line};
+    }
+
     Meter sending(trace::Cargo cargo, int line) const {
         return task_.meter(trace::Step::Encode, trace::Boundary::ToPython, task_.at(Site::Executor),
                            task_.at(Site::Worker), line, cargo);
@@ -130,7 +157,10 @@ private:
             const trace::Stopwatch watch =
                 encodingSince_ != nullptr && *encodingSince_ ? **encodingSince_ : trace::Stopwatch();
             worker_.queue(FrameKind::Batch, batch.bytes, batch.records);
+            const Duration before = meter_.totalCpu();
             meter_.add(watch, Meter::plain(batch.records, batch.bytes.size()));
+            encodeCpu_ += meter_.totalCpu() - before;
+            meter_.sample([&](Annotator& notes) { codec::annotatePayload(batch.bytes, arrowRow_, notes); });
         }
         const trace::Stopwatch watch;
         const bool sent = worker_.pump() > 0;
@@ -156,6 +186,9 @@ private:
     const std::optional<trace::Stopwatch>* encodingSince_;
     bool inputEnded_ = false;
     Meter meter_;
+    Duration encodeCpu_{};
+    data::Type arrowRow_;
+    std::optional<trace::Sampler> returned_;
 };
 
 } // namespace
@@ -167,7 +200,7 @@ data::Batches runInWorker(cluster::TaskContext& task, bridge::WorkerPool& pool, 
     task.metrics.add(Metric::WorkerStartTime, lease.startTime);
     {
         const std::stop_callback killer(task.stop, [&] { lease.worker->child().kill(); });
-        Conversation conversation(task, *lease.worker, input, function, encodingSince);
+        Conversation conversation(task, *lease.worker, input, function, line, encodingSince);
         conversation.begin(describeTask(task, function, partition, line), function);
         while (auto batch = conversation.next()) {
             co_yield std::move(*batch);

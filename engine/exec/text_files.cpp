@@ -1,6 +1,7 @@
 #include "exec/text_files.h"
 
 #include "base/platform.h"
+#include "codec/annotations.h"
 
 namespace crossings::exec {
 namespace {
@@ -166,6 +167,7 @@ data::Batches readLines(cluster::TaskContext& task, const cluster::FileSplit& sp
             batch.bytes.erase(0, 3);
         }
         meter.add(watch, trace::Meter::plain(batch.records, scanner.position() - start));
+        meter.sample([&](Annotator& notes) { codec::annotatePayload(batch.bytes, notes); });
         task.metrics.add(Metric::InputBytes, scanner.position() - start);
         task.metrics.add(Metric::InputRecords, batch.records);
         if (!more) {
@@ -185,6 +187,7 @@ void writeLines(cluster::TaskContext& task, const Path& folder, data::Batches in
         const trace::Stopwatch watch;
         file.write(batch.bytes);
         meter.add(watch, trace::Meter::plain(batch.records, batch.bytes.size()));
+        meter.sample([&](Annotator& notes) { codec::annotatePayload(batch.bytes, notes); });
     }
     file.flush();
     task.metrics.add(Metric::OutputBytes, file.size());

@@ -25,6 +25,7 @@ struct Expr {
     std::string qualifier; ///< The alias of an attribute's DataFrame. For a Python function, how it is called.
     data::Column value;    ///< A literal's.
     int line = 0;
+    int origin = 0;        ///< Of a Python function: the DataFrame call that applied it.
     bool implicit = false; ///< A cast that the user did not write, and so no part of a column's name.
     bool distinct = false;
     bool merges = false; ///< An aggregate whose arguments are its own partial state.

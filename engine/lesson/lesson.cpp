@@ -229,9 +229,10 @@ Lesson load(const Path& folder) {
     }
     const Section top(
         file, document,
-        {"title", "summary", "order", "spark_ui", "claims", "conf", "knobs", "variants", "prediction", "quiz"});
+        {"title", "summary", "order", "spark_ui", "spot", "claims", "conf", "knobs", "variants", "prediction", "quiz"});
     Lesson lesson{file.parent_path().filename().string(), top.words("title"), top.words("summary", ""),
                   static_cast<int>(top.get<std::int64_t>("order", 0)), file.parent_path()};
+    lesson.spot = top.get<bool>("spot", false);
     lesson.sparkUi = top.words("spark_ui", "");
     for (const auto& node : top.list("knobs")) {
         lesson.knobs.push_back(readKnob(top.child(node, {"name", "label", "setting", "values", "default"})));

@@ -48,6 +48,7 @@ struct Lesson {
     Question prediction;
     Question quiz;
     std::vector<std::string> claims;
+    bool spot = false; ///< The prediction is made by clicking lines of the script.
 };
 
 /// Positions in each knob's values.

@@ -115,9 +115,9 @@ private:
                 }
             }
         };
-        return {request_.at("nodes").as_array(), {std::move(visible), std::move(hidden), check, [this](int frame) {
-                                                      return analyzer_.frame(frame).plan->output;
-                                                  }}};
+        return {request_.at("nodes").as_array(),
+                {std::move(visible), std::move(hidden), check,
+                 [this](int frame) { return analyzer_.frame(frame).plan->output; }, int(number("serial"))}};
     }
 
     /// Also makes `input_` give any hidden columns that they name.

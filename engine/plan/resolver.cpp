@@ -182,6 +182,7 @@ ExprPtr Resolver::callOf(const json::array& node) const {
                              .id = node[5].to_number<int>(),
                              .qualifier = std::string(node[8].as_string()),
                              .line = line,
+                             .origin = scope_.origin,
                              .deterministic = node[7].as_bool()});
     }
     if (name == "struct") {

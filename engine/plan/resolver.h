@@ -20,6 +20,7 @@ struct Scope {
     /// Throws if df.column could mean either side of a self-join.
     std::function<void(int frame, int attribute, const std::string& name)> checkReference;
     std::function<Exprs(int frame)> columnsOf;
+    int origin = 0;
 };
 
 /// Resolves the flat list of nodes that pyspark/sql/column.py sends, in which each follows its arguments.

@@ -1,6 +1,7 @@
 #include "session/context.h"
 
 #include "cluster/broadcast.h"
+#include "codec/annotations.h"
 #include "exec/operators.h"
 #include "exec/text_files.h"
 
@@ -148,7 +149,7 @@ void Context::broadcast(Request request) {
     }
     cluster::publish(cluster, request.number("id"), std::move(value), {},
                      request.flag("function") ? trace::Cargo::Function : trace::Cargo::BroadcastValue,
-                     request.number("line"));
+                     request.number("line"), codec::annotatePickle);
 }
 
 std::vector<std::vector<data::Batch>> Context::runJob(exec::Action action, std::optional<std::vector<int>> partitions) {

@@ -127,7 +127,9 @@ private:
             }
         }
         join.source = lowered->broadcasts.emplace_back(firstBroadcast + exchange.id);
-        cluster::publish(context_.cluster, join.source, std::move(bytes), watch, trace::Cargo::Table, exchange.line);
+        cluster::publish(
+            context_.cluster, join.source, std::move(bytes), watch, trace::Cargo::Table, exchange.line,
+            [&](std::string_view rows, Annotator& notes) { codec::UnsafeRows(row).annotate(rows, notes); });
         const auto sizes =
             context_.cluster.broadcasts.at(join.source).pieces | std::views::transform(&std::string::size);
         context_.around.inbox.post(trace::OperatorsRan{

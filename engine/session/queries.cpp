@@ -35,7 +35,8 @@ void listNodes(const plan::Plan& step, int parent, const std::map<int, int>& spa
     const auto boundary = boundaryOf(step);
     nodes.push_back({step.id, parent, step.name, plan::describe(step).substr(0, 600), step.line,
                      spans.contains(step.id) ? spans.at(step.id) : 0, boundary.has_value(),
-                     boundary.value_or(trace::Boundary::Task)});
+                     boundary.value_or(trace::Boundary::Task),
+                     step.op == Op::Python ? step.exprs[0]->origin : trace::none});
     std::ranges::for_each(step.children, [&](auto& child) { listNodes(*child, step.id, spans, nodes); });
 }
 

@@ -1,6 +1,7 @@
 #include "session/session.h"
 
 #include "cluster/broadcast.h"
+#include "codec/annotations.h"
 #include "session/console.h"
 #include "session/queries.h"
 #include "trace/event_codec.h"
@@ -65,6 +66,10 @@ private:
             pending_.push_back(std::move(frame.batch));
         } else if (frame.kind == FrameKind::Events) {
             for (trace::Event& event : trace::eventsFromJson(frame.batch.bytes)) {
+                if (const auto* crossing = std::get_if<trace::Crossing>(&event);
+                    crossing != nullptr && crossing->boundary == trace::Boundary::FromDriverPython) {
+                    pickled_ = *crossing;
+                }
                 inbox_.post(std::move(event));
             }
         } else {
@@ -72,15 +77,28 @@ private:
         }
     }
 
+    /// The script reports what it has pickled just ahead of the request that carries it.
+    void sampleFromScript(const Request& request) {
+        if (pickled_ && !request.batches.empty()) {
+            trace::Sampler sampler(inbox_, *std::exchange(pickled_, std::nullopt));
+            for (const data::Batch& batch : request.batches) {
+                sampler.add([&](Annotator& notes) { codec::annotatePickle(batch.bytes, notes); });
+            }
+        }
+    }
+
     void serve(Request request) {
+        sampleFromScript(request);
         const bool arrow = request.fields.contains("arrow") && request.flag("arrow");
         trace::Meter meter(inbox_, {.boundary = trace::Boundary::ToDriverPython,
                                     .to = {trace::Site::DriverPython},
                                     .line = request.fields.contains("line") ? request.number("line") : 0,
                                     .format = arrow ? trace::Format::Arrow : trace::Format::Pickle});
+        data::Type arrowRow;
         const auto send = [&](FrameKind kind, const data::Batch& batch, const trace::Stopwatch& since) {
             driver_.queue(kind, batch.bytes, batch.records);
             meter.add(since, trace::Meter::plain(batch.records, batch.bytes.size()));
+            meter.sample([&](Annotator& notes) { codec::annotatePayload(batch.bytes, arrowRow, notes); });
             if (driver_.unsent() > 64 * KiB) {
                 driver_.flush();
             }
@@ -220,6 +238,7 @@ private:
     std::optional<Context> context_;
     std::optional<Queries> queries_;
     std::vector<data::Batch> pending_;
+    std::optional<trace::Crossing> pickled_;
     trace::RunEnded ending_{};
 };
 

@@ -4,10 +4,12 @@
 
 namespace crossings::session {
 
-/// The built-in trace::Engine. It owns the run's threads, processes and scratch folder, and leaves none behind.
+/// The built-in trace::Runner. It owns the run's threads, processes and scratch folder, and leaves none behind.
 void run(const trace::RunRequest& request, trace::Inbox& inbox, const std::stop_token& stop);
 
 /// Prints the crossings of scripts, notebooks and folders without running them. False if any could not be read.
-bool scan(const std::vector<Path>& paths, bool json);
+bool scanFiles(const std::vector<Path>& paths, bool asJson);
+
+trace::Engine engine();
 
 } // namespace crossings::session

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/units.h"
+#include "base/annotation.h"
 
 #include <array>
 #include <optional>
@@ -301,6 +301,7 @@ struct PlanNode {
     int span = 0; ///< Shared by the operators for which Spark would generate one piece of code; 0 for none.
     bool crosses = false;
     Boundary boundary = Boundary::Task;
+    int call = none; ///< Of a UDF: the same in every query that is built on one call of it.
 };
 
 struct QueryPlanned {
@@ -330,6 +331,48 @@ struct OperatorsRan {
     std::vector<OperatorMetrics> operators;
 };
 
+/// The first bytes of one task's crossings of a kind. A later one with the same id adds the data that a file left out.
+struct Sampled {
+    Time at;
+    int id = 0;
+    Boundary boundary = Boundary::Task;
+    Cargo cargo = Cargo::Rows;
+    int task = none;
+    int stage = none;
+    int line = 0;
+    Annotation notes;
+};
+
+/// Where a round trip to Python spends CPU time, in order. The two that wait are wall time.
+enum class Leg : std::uint8_t {
+    EngineEncode,
+    EnginePipe,
+    EngineDecode,
+    EngineWait,
+    WorkerStart,
+    WorkerFunction,
+    WorkerPipe,
+    WorkerDecode,
+    ConvertIn,
+    UserCode,
+    ConvertOut,
+    WorkerEncode,
+    WorkerOther,
+    WorkerWait,
+};
+
+struct LegTime {
+    Leg leg = Leg::EngineEncode;
+    Duration time{};
+};
+
+/// One side's part of a task's round trip.
+struct RoundTripped {
+    Time at;
+    int stage = none;
+    std::vector<LegTime> legs;
+};
+
 struct Printed {
     Time at;
     Stream stream = Stream::DriverOut;
@@ -345,7 +388,7 @@ struct RunEnded {
 
 using Event = std::variant<RunStarted, ClusterStarted, JobStarted, JobEnded, StageStarted, StageEnded, TaskStarted,
                            TaskEnded, Crossing, Gauged, Paused, Weighed, Persisted, BlockChanged, ClosureShipped,
-                           Warned, Printed, RunEnded, QueryPlanned, OperatorsRan>;
+                           Warned, Printed, RunEnded, QueryPlanned, OperatorsRan, Sampled, RoundTripped>;
 
 inline Time& timeOf(Event& event) {
     return std::visit([](auto& body) -> Time& { return body.at; }, event);

@@ -19,4 +19,13 @@ std::vector<Event> Inbox::take(Duration patience) {
     return std::exchange(events_, {});
 }
 
+int Inbox::admitSample(const Sampled& kind) {
+    constexpr int perStage = 4;
+    constexpr int perRun = 500; // after which each line gets one more for each kind
+    const std::scoped_lock lock(mutex_);
+    const bool plenty = samples_ >= perRun;
+    int& taken = sampled_[{kind.boundary, kind.cargo, kind.line, plenty ? none - 1 : kind.stage}];
+    return taken++ < (plenty ? 1 : perStage) ? samples_++ : none;
+}
+
 } // namespace crossings::trace

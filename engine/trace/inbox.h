@@ -3,6 +3,7 @@
 #include "trace/events.h"
 
 #include <condition_variable>
+#include <map>
 #include <mutex>
 
 namespace crossings::trace {
@@ -15,12 +16,17 @@ public:
     /// All that has arrived. With `patience`, first waits that long unless the run has ended.
     std::vector<Event> take(Duration patience = {});
 
+    /// An id for the sample, or `none` if there are enough of its kind.
+    int admitSample(const Sampled& kind);
+
 private:
     std::mutex mutex_;
     std::condition_variable ended_;
     std::vector<Event> events_;
     Clock::time_point start_ = Clock::now();
     Time last_{-1};
+    std::map<std::tuple<Boundary, Cargo, int, int>, int> sampled_;
+    int samples_ = 0;
 };
 
 } // namespace crossings::trace

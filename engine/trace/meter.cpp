@@ -19,7 +19,9 @@ Duration Stopwatch::cpu() const {
 void Meter::add(const Stopwatch& watch, Amount amount) {
     const Duration wall = watch.wall();
     pending_.wall += wall;
-    pending_.cpu += std::min(watch.cpu(), wall);
+    const Duration cpu = std::min(watch.cpu(), wall);
+    pending_.cpu += cpu;
+    totalCpu_ += cpu;
     pending_.records += amount.records;
     pending_.encodedBytes += amount.encodedBytes;
     pending_.bytes += amount.bytes;

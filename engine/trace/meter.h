@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trace/inbox.h"
+#include "trace/sampler.h"
 
 namespace crossings::trace {
 
@@ -20,7 +20,7 @@ private:
 /// recording grows with tasks and time, not with rows.
 class Meter {
 public:
-    Meter(Inbox& inbox, const Crossing& kind) : inbox_(inbox), pending_(kind) {}
+    Meter(Inbox& inbox, const Crossing& kind) : inbox_(inbox), pending_(kind), sampler_(inbox, kind) {}
     Meter(const Meter&) = delete;
     Meter& operator=(const Meter&) = delete;
     ~Meter() { flush(); }
@@ -39,14 +39,22 @@ public:
     void setFormat(Format format) { pending_.format = format; }
     /// For work on bytes that another meter counts, such as rows that go on to be part of a task's result.
     void countTimeOnly() { timeOnly_ = true; }
+    template <class Annotate>
+    void sample(const Annotate& annotate) {
+        sampler_.add(annotate);
+    }
+    bool isSampling() const { return !sampler_.isDone(); }
     void flush();
 
     Duration totalTime() const { return totalTime_; }
+    Duration totalCpu() const { return totalCpu_; }
     const Amount& total() const { return total_; }
 
 private:
     Inbox& inbox_;
     Crossing pending_;
+    Sampler sampler_;
+    Duration totalCpu_{};
     std::optional<Clock::time_point> firstPending_;
     Duration totalTime_{};
     Amount total_;

@@ -67,14 +67,30 @@ struct ClosureShipped {
 }
 struct Warned { at @0 :Int64; kind @1 :Text; message @2 :Text; line @3 :Int32; stage @4 :Int32 = -1; fix @5 :Text; }
 struct PlanNode {
-  id @0 :Int32; parent @1 :Int32; name @2 :Text; detail @3 :Text; line @4 :Int32; span @5 :Int32; crosses @6 :Bool;
-  boundary @7 :Boundary;
+  id @0 :Int32; parent @1 :Int32; name @2 :Text; detail @3 :Text; line @4 :Int32; span @5 :Int32; crosses @6 :Bool; boundary @7 :Boundary; call @8 :Int32 = -1;
 }
 struct QueryPlanned {
   at @0 :Int64; name @1 :Text; line @2 :Int32; planning @3 :Int64; logicalSteps @4 :Int64; nodes @5 :List(PlanNode);
 }
 struct OperatorMetrics { node @0 :Int32; rows @1 :Int64; bytes @2 :Int64; returnedBytes @3 :Int64; time @4 :Int64; }
 struct OperatorsRan { at @0 :Int64; operators @1 :List(OperatorMetrics); }
+enum Role { framing @0; typeName @1; fieldName @2; length @3; padding @4; value @5; }
+struct ByteRun { role @0 :Role; size @1 :Int64; label @2 :Text; head @3 :Text; value @4 :Text; }
+struct Part { name @0 :Text; bytes @1 :Int64; }
+struct Annotation {
+  format @0 :Text; runs @1 :List(ByteRun); byRole @2 :List(Int64); parts @3 :List(Part); records @4 :List(Text);
+  weighedRecords @5 :Int64; liveBytes @6 :Int64; liveAs @7 :Text;
+}
+struct Sampled {
+  at @0 :Int64; id @1 :Int32; boundary @2 :Boundary; cargo @3 :Cargo; task @4 :Int32; stage @5 :Int32; line @6 :Int32;
+  notes @7 :Annotation;
+}
+enum Leg {
+  engineEncode @0; enginePipe @1; engineDecode @2; engineWait @3; workerStart @4; workerFunction @5; workerPipe @6;
+  workerDecode @7; convertIn @8; userCode @9; convertOut @10; workerEncode @11; workerOther @12; workerWait @13;
+}
+struct LegTime { leg @0 :Leg; time @1 :Int64; }
+struct RoundTripped { at @0 :Int64; stage @1 :Int32 = -1; legs @2 :List(LegTime); }
 struct Printed { at @0 :Int64; stream @1 :Stream; text @2 :Text; }
 struct RunEnded { at @0 :Int64; outcome @1 :Outcome; error @2 :Text; line @3 :Int32; }
 
@@ -100,6 +116,7 @@ struct Event {
     runEnded @17 :RunEnded;
     queryPlanned @18 :QueryPlanned;
     operatorsRan @19 :OperatorsRan;
+    sampled @20 :Sampled; roundTripped @21 :RoundTripped;
   }
 }
 

@@ -56,6 +56,18 @@ public:
     void operator()(OperatorsRan& event) {
         std::ranges::for_each(event.operators, [&](auto& one) { r_.operators[one.node].add(event.at, one); });
     }
+    void operator()(Sampled& event) {
+        if (event.notes.runs.empty()) {
+            fail("a sample holds no bytes");
+        }
+        r_.samples.try_emplace(event.id, event).first->second.notes = std::move(event.notes);
+    }
+    void operator()(RoundTripped& event) {
+        for (const auto [leg, time] : event.legs) {
+            r_.legs[{event.stage, leg}].add(event.at, time);
+            r_.legs[{none, leg}].add(event.at, time);
+        }
+    }
     void operator()(Weighed& event) { r_.weighings.push_back(event); }
     void operator()(Warned& event) { r_.warnings.push_back(std::move(event)); }
     void operator()(Printed& event) { r_.output.push_back(std::move(event)); }

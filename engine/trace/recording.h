@@ -143,6 +143,9 @@ struct Recording {
     std::vector<QueryPlanned> queries;
     std::map<int, Series<OperatorMetrics>> operators; ///< By plan node.
 
+    std::map<int, Sampled> samples;
+    std::map<std::pair<int, Leg>, Series<Duration>> legs; ///< By stage, and under `none` for all.
+
     PerBoundary<Series<Totals>> totals;
     std::map<Route, Series<Bytes>> routes;
     std::map<int, PerBoundary<Series<Bytes>>> lines;

@@ -22,6 +22,22 @@ struct RunRequest {
 };
 
 /// Runs a script to its end or until stopped. It never throws, and its last event is RunEnded.
-using Engine = std::function<void(const RunRequest&, Inbox&, const std::stop_token&)>;
+using Runner = std::function<void(const RunRequest&, Inbox&, const std::stop_token&)>;
+
+/// A crossing or a fault that can be seen in a script without running it.
+struct Mark {
+    int line = 0;
+    std::string kind;
+    std::string message;
+};
+
+/// Gives the marks in line order. It never throws.
+using Scanner = std::function<std::vector<Mark>(const std::string& source, const std::stop_token&)>;
+
+/// All that the window asks of the half of the engine that it does not link.
+struct Engine {
+    Runner run;
+    Scanner scan;
+};
 
 } // namespace crossings::trace

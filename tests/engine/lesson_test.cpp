@@ -1,3 +1,4 @@
+#include "analysis/bytes.h"
 #include "analysis/narration.h"
 #include "base/text.h"
 #include "lesson/figures.h"
@@ -42,6 +43,14 @@ private Q_SLOTS:
             QVERIFY2((run.recording().end->outcome == trace::Outcome::Failed) == variant.fails,
                      analysis::outcome(run).c_str());
             measured[variant.name].runs = {&run};
+            for (const auto& beat : variant.fails
+                                        ? std::vector<analysis::Story::Beat>()
+                                        : run.story().beats()) { // every parcel that the class stops at can be opened
+                const trace::Crossing& parcel = run.recording().crossings[beat.crossing];
+                QVERIFY2(analysis::sampleFor(run.recording(), parcel) != nullptr ||
+                             parcel.format == trace::Format::Parquet,
+                         analysis::describe(run.recording(), parcel).c_str());
+            }
         }
         const lesson::Figures figures(lesson, measured);
         QVERIFY(!lesson.claims.empty());
@@ -50,7 +59,7 @@ private Q_SLOTS:
         }
         QCOMPARE(std::ranges::count_if(lesson.prediction.choices,
                                        [&](auto& choice) { return figures.holds(choice.when) == true; }),
-                 1);
+                 lesson.prediction.choices.empty() ? 0 : 1);
         QVERIFY(!figures.fill(lesson.measurement).contains("–"));
     }
 

@@ -1,12 +1,15 @@
 #include "base/files.h"
 #include "base/text.h"
+#include "codec/annotations.h"
 #include "codec/arrow_ipc.h"
 #include "codec/cached_batch.h"
+#include "codec/kryo_frames.h"
 #include "codec/pickle_reader.h"
 #include "codec/pickle_writer.h"
 #include "codec/spark_hash.h"
 #include "codec/unsafe_row.h"
 #include "data/decimal.h"
+#include "tests/engine/annotated.h"
 #include "tests/suite.h"
 
 #include <boost/json.hpp>
@@ -133,6 +136,46 @@ private Q_SLOTS:
         }
     }
 
+    void annotationsCoverEveryByteOnce() {
+        std::mt19937 random(7);
+        for (const Case& one : casesOf("rows")) {
+            std::vector<data::RowIndex> picks(1 + (random() % 80));
+            std::ranges::generate(picks, [&] { return random() % 3 == 0 ? data::noRow : 0; });
+            const Batch batch = one.batch.take(picks);
+            const std::string pickle = codec::pickleRows(batch, one.row, 0, batch.rows(), true);
+            for (const std::string& bytes :
+                 {pickle, codec::arrowSchemaMessage(one.row) + codec::arrowBatchMessage(batch, one.row)}) {
+                QVERIFY(tests::coversOnce(bytes, [&](Annotator& notes) { codec::annotatePayload(bytes, notes); }));
+            }
+            const auto covered = [](const data::Serializer& format, const Batch& written) {
+                std::string bytes;
+                format.write(written, bytes);
+                return tests::coversOnce(bytes, [&](Annotator& notes) { format.annotate(bytes, notes); });
+            };
+            QVERIFY(covered(codec::UnsafeRows(one.row), batch));
+            QVERIFY(covered(codec::CachedBatches(one.row, {}), batch));
+            QVERIFY(covered(codec::kryoFrames(codec::KryoKey::Long), {pickle}));
+        }
+    }
+
+    void annotationsNameWhatEachRunIsFor() {
+        Annotator pickle; // Python's own pickle of [Point(x=1)], where Point is a class of the module m
+        codec::annotatePickle(
+            QByteArray::fromHex("8005951f000000000000005d948c016d948c05506f696e749493942981947d948c0178944b017362612e")
+                .toStdString(),
+            pickle);
+        QCOMPARE(pickle.notes.records.at(0), "Point{'x': 1}");
+        QCOMPARE(pickle.notes.byRole[int(Role::FieldName)], 1);
+        QCOMPARE(pickle.notes.byRole[int(Role::Value)], 1);
+
+        Column rows = Column::of(data::Type::structOf({{"n", {Kind::Int}}, {"s", {Kind::String}}}));
+        push(rows, json::parse(R"([7, "tea"])"));
+        Annotator row;
+        codec::UnsafeRows(rows.type).annotate(streamOf(Batch::of(rows.children, 1), rows.type), row);
+        QCOMPARE(row.notes.records.at(0), "Row(n=7, s=tea)");
+        QVERIFY((row.notes.byRole == std::vector<Bytes>{8, 0, 0, 12, 9, 7}));
+    }
+
     void damagedPicklesAreReadOrRefused() {
         std::mt19937 random(6);
         int refused = 0;
@@ -143,6 +186,8 @@ private Q_SLOTS:
                 Column rows = Column::of(one.row);
                 codec::Mismatches mismatches;
                 try {
+                    Annotator notes;
+                    codec::annotatePickle(bytes, notes);
                     codec::unpickleInto(bytes, rows, mismatches);
                     QVERIFY(std::ranges::all_of(rows.children, [&](auto& child) { return child.size == rows.size; }));
                 } catch (const Error&) {

@@ -1,7 +1,9 @@
 #include "analysis/narration.h"
+#include "base/installation.h"
 #include "base/text.h"
 #include "session/session.h"
 #include "tests/suite.h"
+#include "ui/bytes/byte_picture.h"
 #include "ui/export/export_dialog.h"
 #include "ui/picture_view.h"
 #include "ui/window/main_window.h"
@@ -83,7 +85,7 @@ class WindowTest : public QObject {
         QTRY_VERIFY_WITH_TIMEOUT(recording().end, patience);
     }
     void openWindow() {
-        window_ = std::make_unique<MainWindow>(session::run);
+        window_ = std::make_unique<MainWindow>(session::engine());
         window_->resize(1280, 720);
         workspace().openFirst();
         window_->show();
@@ -209,6 +211,35 @@ private Q_SLOTS:
         key(Qt::Key_H, Qt::ControlModifier);
         QCOMPARE(find<QListWidget>("history")->count(), 2);
         QVERIFY(find<QTableView>("comparison")->model()->rowCount() > 10);
+    }
+
+    void clickingAParcelShowsItsBytes() {
+        runScript("sc.parallelize(['tea', 'milk'], 1).map(str.upper).collect()");
+        waitForEnd();
+        const auto beat = *std::ranges::find(player().replay()->story().beats(), trace::Boundary::FromPython,
+                                             [&](auto& one) { return recording().crossings[one.crossing].boundary; });
+        player().setPlaying(false);
+        player().seek(beat.middle());
+        click("map", [&](auto& focus) { return focus.crossing == beat.crossing; });
+        QVERIFY(find<QWidget>("bytes")->isVisible());
+        QCOMPARE(join(inspect(player().scene()).notes->records, " "), "'TEA' 'MILK'");
+        player().select({.task = 0});
+        QCOMPARE(inspect(player().scene()).shares.at(2).name, "Closure");
+    }
+
+    void aClassSpotsTheCrossingsOfAPastedScript() {
+        workspace().open(installation::lessons() / "spot");
+        pressLabelled("Make a prediction");
+        editor().setPlainText("a = spark.table('t')\nb = a.groupBy('k').count()\nb.toPandas()");
+        QTRY_VERIFY_WITH_TIMEOUT(workspace().marks.isReady(), patience);
+        QVERIFY(workspace().marks.on(2).empty());
+        editor().chooseLine(1);
+        editor().chooseLine(3);
+        pressLabelled("Show the marks");
+        QVERIFY(shows("You found 1 of 2. Missed: line 2. Innocent: line 1."));
+        QCOMPARE(workspace().marks.on(2).at(0).kind, "shuffle");
+        workspace().marks.setPythonOnly(true);
+        QVERIFY(shows("You found 1 of 1."));
     }
 
     void editsAreNeverLost() {

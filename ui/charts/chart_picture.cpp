@@ -1,5 +1,7 @@
 #include "ui/charts/chart_picture.h"
 
+#include "ui/charts/lanes.h"
+
 #include <QBarSet>
 #include <QChart>
 #include <QGraphicsLayout>
@@ -129,6 +131,9 @@ public:
         if (chart.isEmpty()) {
             canvas.hint(area, chart.hint);
             return;
+        }
+        if (chart.kind == Kind::Lanes) {
+            return paintLanes(canvas, chart, area);
         }
         if (chart.series.size() > 1 || chart.kind == Kind::Lines) {
             std::vector<std::pair<std::string, QColor>> entries;
@@ -290,7 +295,13 @@ std::vector<std::string> seriesNames(const Chart& chart) {
     if (coloursByCategory(chart)) {
         return chart.categories | std::views::transform(&Chart::Category::name) | std::ranges::to<std::vector>();
     }
-    return chart.series | std::views::transform(&Chart::Series::name) | std::ranges::to<std::vector>();
+    std::vector<std::string> names;
+    for (const auto& series : chart.series) {
+        if (!std::ranges::contains(names, series.name)) {
+            names.push_back(series.name);
+        }
+    }
+    return names;
 }
 
 } // namespace crossings::ui

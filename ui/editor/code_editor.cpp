@@ -1,6 +1,6 @@
 #include "ui/editor/code_editor.h"
 
-#include "analysis/vocabulary.h"
+#include "ui/editor/gutter.h"
 #include "ui/inspector.h"
 #include "ui/widgets.h"
 
@@ -14,8 +14,8 @@ QString editorText(std::string_view source) {
     return qt(source.substr(source.starts_with("\xEF\xBB\xBF") ? 3 : 0)).replace("\r\n", "\n").replace('\r', '\n');
 }
 
-CodeEditor::CodeEditor(Player& player)
-    : player_(player), gutter_(new QWidget(this)), highlighter_(new PythonHighlighter(document())) {
+CodeEditor::CodeEditor(Player& player, Marks& marks)
+    : player_(player), marks_(marks), gutter_(new QWidget(this)), highlighter_(new PythonHighlighter(document())) {
     setAccessibleName("Script");
     setAccessibleDescription("Press Escape to leave the editor.");
     setObjectName("editor");
@@ -27,6 +27,8 @@ CodeEditor::CodeEditor(Player& player)
         matchesRun_.reset();
         refresh();
     });
+    connect(document(), &QTextDocument::contentsChange, this, [this] { marks_.rescan([this] { return source(); }); });
+    connect(&marks, &Marks::changed, this, &CodeEditor::refresh, Qt::QueuedConnection);
     connect(&player, &Player::shown, this, [this] { matchesRun_.reset(); });
     player.follow(this, [this] {
         highlighter_->setDark(player_.theme().dark);
@@ -52,10 +54,14 @@ void CodeEditor::refresh() {
     }
     const int selected = matchesRun_ == true ? player_.selection().line : 0;
     const int failed = matchesRun_ == true && recording.end ? recording.end->line : 0;
-    if (const auto before = std::exchange(marks_, {selected, failed, &player_.theme()}); before != marks_) {
+    if (const auto before = std::exchange(lit_, {selected, failed, &player_.theme(), marks_.guesses()});
+        before != lit_) {
         QList<QTextEdit::ExtraSelection> marks;
-        for (const auto& [line, color] :
-             {std::pair(selected, player_.theme().highlight), std::pair(failed, faded(player_.theme().danger, 0.22))}) {
+        std::vector lines{std::pair(selected, player_.theme().highlight),
+                          std::pair(failed, faded(player_.theme().danger, 0.22))};
+        std::ranges::for_each(marks_.guesses(),
+                              [&](int line) { lines.emplace_back(line, faded(player_.theme().accent, 0.25)); });
+        for (const auto& [line, color] : lines) {
             if (const QTextBlock block = document()->findBlockByNumber(line - 1); block.isValid()) {
                 auto& mark = marks.emplaceBack(QTextCursor(block));
                 mark.cursor.movePosition(QTextCursor::NextBlock, QTextCursor::KeepAnchor);
@@ -75,14 +81,13 @@ void CodeEditor::refresh() {
 
 void CodeEditor::placeGutter() {
     const int numbers = fontMetrics().horizontalAdvance(QString::number(std::max(blockCount(), 10))) + 10;
-    const int width = numbers + (matchesRun_ == true ? int(player_.scene().em * 4.9) : 0);
+    const int width = numbers + int(player_.scene().em * 4.9);
     if (viewportMargins().left() != width) {
         setViewportMargins(width, 0, 0, 0);
     }
     gutter_->setGeometry(contentsRect().left(), contentsRect().top(), width, contentsRect().height());
 }
 
-/// A chip gives the line's largest crossing, or the selected boundary's, over a strip with the share of each.
 void CodeEditor::paintGutter() {
     const Scene scene = player_.scene();
     QPainter painter(gutter_);
@@ -97,36 +102,26 @@ void CodeEditor::paintGutter() {
         }
         canvas.text(line, std::to_string(block.blockNumber() + 1),
                     {.size = 0.85, .muted = true, .align = Qt::AlignRight});
-        const auto sent = scene.recording().lines.find(block.blockNumber() + 1);
-        if (matchesRun_ != true || sent == scene.recording().lines.end()) {
-            continue;
-        }
-        const auto bytes = [&](const analysis::BoundaryTerm& term) {
-            return sent->second[term.boundary].at(scene.time());
-        };
-        const bool narrowed = scene.selection.boundaries.count() == 1;
-        const auto& most = *std::ranges::max_element(analysis::boundaryTerms(), {}, [&](const auto& term) {
-            return std::pair(narrowed && scene.selection.has(term.boundary) && bytes(term) > 0, bytes(term));
-        });
-        if (bytes(most) == 0) {
-            continue;
-        }
         const QRectF chip(0, line.top(), scene.em * 4.8, line.height() - 4);
-        const bool dimmed = narrowed && !scene.selection.has(most.boundary);
-        canvas.box(chip, faded(colorOf(most.boundary), dimmed ? 0.25 : 1), Qt::transparent, 0.25);
-        canvas.text(chip, showBytes(bytes(most)),
-                    {.size = 0.84,
-                     .bold = true,
-                     .muted = true,
-                     .align = Qt::AlignHCenter,
-                     .color = dimmed ? std::nullopt : std::optional(inkOn(colorOf(most.boundary)))});
-        const auto total = double(
-            std::ranges::fold_left(analysis::boundaryTerms() | std::views::transform(bytes), Bytes(), std::plus()));
-        double x = 0;
-        for (const auto& term : analysis::boundaryTerms()) {
-            const double wide = chip.width() * double(bytes(term)) / total;
-            painter.fillRect(QRectF(std::exchange(x, x + wide), chip.bottom() + 1, wide, 2), colorOf(term.boundary));
+        if (!showsBytes() || !paintMeasured(canvas, chip, block.blockNumber() + 1)) {
+            paintMarks(canvas, chip, marks_.on(block.blockNumber() + 1));
         }
+    }
+}
+
+std::string CodeEditor::explainLine(int line) const {
+    std::string words = showsBytes() ? explain(player_.scene(), {.line = line}).asText() : "";
+    for (const trace::Mark& mark : marks_.on(line)) {
+        words += (words.empty() ? "" : "\n") + mark.message;
+    }
+    return words;
+}
+
+void CodeEditor::chooseLine(int line) {
+    if (marks_.mode() == Marks::Mode::Guessing) {
+        marks_.toggleGuess(line);
+    } else if (matchesRun_ == true) {
+        player_.select({.line = line});
     }
 }
 
@@ -137,12 +132,11 @@ int CodeEditor::lineAt(int y) const {
 bool CodeEditor::eventFilter(QObject* watched, QEvent* event) {
     if (watched == gutter_ && event->type() == QEvent::Paint) {
         paintGutter();
-    } else if (watched == gutter_ && matchesRun_ == true && event->type() == QEvent::MouseButtonPress) {
-        player_.select({.line = lineAt(static_cast<QMouseEvent*>(event)->pos().y())});
-    } else if (watched == gutter_ && matchesRun_ == true && event->type() == QEvent::ToolTip) {
+    } else if (watched == gutter_ && event->type() == QEvent::MouseButtonPress) {
+        chooseLine(lineAt(static_cast<QMouseEvent*>(event)->pos().y()));
+    } else if (watched == gutter_ && event->type() == QEvent::ToolTip) {
         const auto* help = static_cast<QHelpEvent*>(event);
-        QToolTip::showText(help->globalPos(), tooltip(explain(player_.scene(), {.line = lineAt(help->y())}).asText()),
-                           gutter_);
+        QToolTip::showText(help->globalPos(), tooltip(explainLine(lineAt(help->y()))), gutter_);
     } else {
         return QPlainTextEdit::eventFilter(watched, event);
     }
@@ -156,8 +150,8 @@ void CodeEditor::resizeEvent(QResizeEvent* event) {
 
 void CodeEditor::mouseReleaseEvent(QMouseEvent* event) {
     QPlainTextEdit::mouseReleaseEvent(event);
-    if (matchesRun_ == true && !textCursor().hasSelection()) {
-        player_.select({.line = textCursor().blockNumber() + 1});
+    if (!textCursor().hasSelection()) {
+        chooseLine(textCursor().blockNumber() + 1);
     }
 }
 

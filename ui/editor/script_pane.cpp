@@ -23,8 +23,8 @@ std::string readScript(const Path& path) {
 
 } // namespace
 
-ScriptPane::ScriptPane(Player& player)
-    : editor_(new CodeEditor(player)), reload_(makeButton("Reload", [this] { reload(); })),
+ScriptPane::ScriptPane(Player& player, Marks& marks)
+    : editor_(new CodeEditor(player, marks)), reload_(makeButton("Reload", [this] { reload(); })),
       noticeBar_(row({notice_, reload_, makeButton("Dismiss", [this] { noticeBar_->hide(); })})),
       findBar_(row({pattern_, makeButton("Next", [this] { findNext(false, false); }),
                     makeButton("Back", [this] { findNext(true, false); })})) {

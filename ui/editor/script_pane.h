@@ -14,7 +14,7 @@ class ScriptPane : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ScriptPane(Player& player);
+    ScriptPane(Player& player, Marks& marks);
 
     /// A lesson's script is not `writable`: saving it asks for a new name. Throws an Error that names the cause.
     void open(const Path& path, bool writable);

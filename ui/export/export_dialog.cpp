@@ -148,7 +148,7 @@ void ExportDialog::viewChanged() {
          view.charts.empty() ? std::vector<std::string>() : seriesNames(view.charts.front()(whole.scene()))) {
         (new QListWidgetItem(qt(name), series_))->setCheckState(Qt::Checked);
     }
-    moment_->setCurrentIndex(base_.view == "map" ? 0 : 1);
+    moment_->setCurrentIndex(base_.view == "map" || base_.view == "bytes" ? 0 : 1);
     optionsChanged();
 }
 

@@ -12,6 +12,9 @@ Scene Slide::scene() const {
     const double em = std::min(size.width() / 68.0, size.height() / 38.0) * typeScale;
     Scene scene{replay.get(), position.value_or(replay->story().length()), &Theme::get(dark), em};
     scene.selection.stage = view == "map" || view == "steps" ? trace::none : stage;
+    if (view == "bytes" && inspected != analysis::Focus()) {
+        scene.selection = inspected;
+    }
     for (const auto& run : compared) {
         scene.compared.push_back(run.get());
     }
@@ -91,6 +94,7 @@ std::string Slide::svg(const std::string& pageLabel) const {
     // A reader without our font should not fall back on one with serifs.
     return buffer.buffer()
         .replace("font-family=\"Open Sans\"", "font-family=\"Open Sans, Helvetica, Arial, sans-serif\"")
+        .replace("font-family=\"Source Code Pro\"", "font-family=\"Source Code Pro, monospace\"")
         .toStdString();
 }
 

@@ -10,6 +10,7 @@ struct Slide {
     std::shared_ptr<const analysis::Replay> replay;
     std::vector<std::shared_ptr<const analysis::Replay>> compared;
     std::optional<analysis::StoryTime> position; ///< The end, unless set.
+    analysis::Focus inspected;                   ///< For the byte inspector.
     int stage = trace::none;
     int job = trace::none;
     QSize size{1920, 1080};

@@ -3,6 +3,7 @@
 #include "analysis/narration.h"
 #include "base/text.h"
 #include "ui/editor/code_editor.h"
+#include "ui/lessons/spot_page.h"
 #include "ui/widgets.h"
 
 #include <QRegularExpression>
@@ -55,7 +56,7 @@ std::string shownValue(const std::string& value) {
 
 } // namespace
 
-LessonCard::LessonCard(Runs& runs) : runs_(runs) {
+LessonCard::LessonCard(Runs& runs, Marks& marks) : runs_(runs), marks_(marks) {
     setObjectName("lessonPages");
     tabBar()->setAccessibleName("Lesson steps");
     tabBar()->setFocusPolicy(Qt::TabFocus);
@@ -82,13 +83,14 @@ void LessonCard::setLesson(const lesson::Lesson& lesson) {
     positions_ = lesson::initialPositions(lesson);
     prediction_ = answer_ = std::nullopt;
     skippedPrediction_ = lesson.prediction.choices.empty();
-    setTabVisible(Predict, !skippedPrediction_);
+    setTabVisible(Predict, !skippedPrediction_ || lesson.spot);
+    marks_.setMode(lesson.spot ? Marks::Mode::Guessing : Marks::Mode::Shown);
     setTabVisible(Quiz, !lesson.quiz.choices.empty());
     setTabVisible(Knobs, !lesson.knobs.empty());
     QBoxLayout* page = cleared(Read);
     page->addWidget(makeMarkdown(lesson.introduction));
-    page->addWidget(row({makeButton(skippedPrediction_ ? "Measure it" : "Make a prediction",
-                                    [this] { setCurrentIndex(skippedPrediction_ ? Result : Predict); }),
+    page->addWidget(row({makeButton(isTabVisible(Predict) ? "Make a prediction" : "Measure it",
+                                    [this] { setCurrentIndex(isTabVisible(Predict) ? Predict : Result); }),
                          nullptr}));
     showPrediction();
     showResult();
@@ -133,6 +135,9 @@ void LessonCard::addChoices(QBoxLayout* page, const lesson::Question& question, 
 }
 
 void LessonCard::showPrediction() {
+    if (lesson_.spot) {
+        return cleared(Predict)->addWidget(makeSpotPage(marks_, [this] { Q_EMIT runWanted(); }));
+    }
     addChoices(cleared(Predict), lesson_.prediction, prediction_, [this] {
         showPrediction();
         showResult();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lesson/figures.h"
+#include "ui/editor/marks.h"
 #include "ui/runs.h"
 
 #include <QBoxLayout>
@@ -13,7 +14,7 @@ class LessonCard : public QTabWidget {
     Q_OBJECT
 
 public:
-    explicit LessonCard(Runs& runs);
+    LessonCard(Runs& runs, Marks& marks);
 
     void setLesson(const lesson::Lesson& lesson);
     const lesson::Lesson& lesson() const { return lesson_; }
@@ -22,6 +23,7 @@ public:
     std::vector<trace::RunRequest> allRequests() const;
 
 Q_SIGNALS:
+    void runWanted();
     void runAllWanted();
     void compareWanted();
     void nextLessonWanted();
@@ -39,6 +41,7 @@ private:
     void showKnobs();
 
     Runs& runs_;
+    Marks& marks_;
     lesson::Lesson lesson_;
     lesson::KnobPositions positions_;
     std::optional<std::size_t> prediction_;

@@ -89,6 +89,7 @@ QWidget* makePanel(Player& player) {
     const int stage =
         tabs->addTab(sideBySide("stageTab", picture("timeline"), table("quantiles", Style::Fixed), 37), "Stage");
     tabs->addTab(table("tasks", Style::Sortable), "Tasks");
+    const int bytes = tabs->addTab(picture("bytes"), "Bytes");
     tabs->addTab(picture("plan"), "SQL");
     QSplitter* storage = sideBySide("storageTab", table("storage", Style::Fixed), table("blocks", Style::Sortable), 40);
     storage->setOrientation(Qt::Vertical);
@@ -99,8 +100,11 @@ QWidget* makePanel(Player& player) {
     tabs->addTab(table("environment", Style::Fixed), "Environment");
     tabs->setCurrentIndex(stage);
     tabs->setCornerWidget(makeStageChooser(player));
-    player.follow(tabs, [tabs, stage, &player] {
+    player.follow(tabs, [tabs, stage, bytes, &player, parcel = trace::none]() mutable {
         const Scene scene = player.scene();
+        if (std::exchange(parcel, scene.selection.crossing) != scene.selection.crossing && parcel != trace::none) {
+            tabs->setCurrentIndex(bytes);
+        }
         const auto rename = [tabs](int index, const QString& name) {
             if (tabs->tabText(index) != name) {
                 tabs->setTabText(index, name);

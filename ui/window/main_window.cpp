@@ -26,6 +26,7 @@ const std::vector<std::pair<const char*, std::vector<Pane>>> presentations{
     {"6  Panel", {Pane::Panel}},
     {"7  Lesson", {Pane::Lesson}},
     {"8  Script and output", {Pane::Script, Pane::Output}},
+    {"9  Map and panel", {Pane::Map, Pane::Panel}},
 };
 
 const char* zoomKey(bool presenting) {
@@ -156,13 +157,13 @@ void MainWindow::chooseFile() {
     }
 }
 
-void MainWindow::chooseRecordingName() {
+void MainWindow::chooseRecordingName(bool withData) {
     QFileDialog dialog(this, "Save recording", {}, "Recordings (*.crossings)");
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix("crossings");
     dialog.selectFile(qt(Path(player_.replay()->recording().run.script).stem().string()) + ".crossings");
     if (dialog.exec() == QDialog::Accepted) {
-        workspace_.saveRecording(dialog.selectedFiles().front().toStdString());
+        workspace_.saveRecording(dialog.selectedFiles().front().toStdString(), withData);
     }
 }
 
@@ -189,6 +190,7 @@ Slide MainWindow::slideOf(const QWidget* widget) {
             .replay = player_.isRunning() ? std::make_shared<analysis::Replay>(*scene.replay) : player_.replay(),
             .compared = workspace_.lessonRuns(),
             .position = scene.position,
+            .inspected = scene.selection,
             .stage = scene.selection.stage != trace::none && stage != nullptr ? stage->id : trace::none,
             .dark = dark_};
 }

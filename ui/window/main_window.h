@@ -30,7 +30,7 @@ private:
     void makeMenus();
 
     void chooseFile();
-    void chooseRecordingName();
+    void chooseRecordingName(bool withData);
     void showGallery();
     void showComparison();
     Slide slideOf(const QWidget* widget);

@@ -97,7 +97,10 @@ void MainWindow::makeMenus() {
     file.add("Save script &as…", "Ctrl+Shift+S", [&] { script.saveAs(); });
     file.addIf(
         "Save re&cording…", "Ctrl+Shift+R", [this] { return !player_.replay()->isEmpty(); },
-        [this] { chooseRecordingName(); });
+        [this] { chooseRecordingName(false); });
+    file.addIf(
+        "Save recording with its &data…", "", [this] { return !player_.replay()->isEmpty(); },
+        [this] { chooseRecordingName(true); });
     file.add("&Export…", "Ctrl+E", [this] { showExport(slideOf(focusWidget())); });
     file.menu->addSeparator();
     file.add("&Quit", "Ctrl+Q", [this] { close(); });
@@ -109,7 +112,7 @@ void MainWindow::makeMenus() {
     edit.add("&Find…", "Ctrl+F", [&] { script.find(); });
     edit.add("Go to the &script", "F6", [&] { script.editor().setFocus(); });
     edit.add("Select the script's &line", "Ctrl+J",
-             [&] { player_.select({.line = script.editor().textCursor().blockNumber() + 1}); });
+             [&] { script.editor().chooseLine(script.editor().textCursor().blockNumber() + 1); });
     edit.add("&Copy as a picture", "Ctrl+Shift+C",
              [this] { QApplication::clipboard()->setImage(slideOf(focusWidget()).image()); });
     edit.add("Clear the selection", "Esc", [this] { escape(); });

@@ -24,7 +24,8 @@ print(numbers.map(lambda n: n * n).sum())
 } // namespace
 
 Workspace::Workspace(QWidget* window, trace::Engine engine)
-    : runs(std::move(engine)), window_(window), script_(new ScriptPane(player)), lessonCard_(new LessonCard(runs)) {
+    : runs(std::move(engine.run)), marks(std::move(engine.scan)), window_(window),
+      script_(new ScriptPane(player, marks)), lessonCard_(new LessonCard(runs, marks)) {
     cards_->addWidget(makeScriptOptions());
     cards_->addWidget(lessonCard_);
     connect(&runs, &Runs::started, this, [this](const SharedReplay& replay) {
@@ -55,6 +56,7 @@ Workspace::Workspace(QWidget* window, trace::Engine engine)
         }
         leaveLesson();
     });
+    connect(lessonCard_, &LessonCard::runWanted, this, &Workspace::run);
     connect(lessonCard_, &LessonCard::runAllWanted, this, &Workspace::runAllVariants);
     connect(lessonCard_, &LessonCard::compareWanted, this, &Workspace::compareWanted);
     connect(lessonCard_, &LessonCard::knobsChanged, this, &Workspace::showLatestRun);
@@ -106,6 +108,7 @@ void Workspace::reportingFaults(const std::function<void()>& work) {
 
 void Workspace::leaveLesson() {
     cards_->setCurrentIndex(0);
+    marks.setMode(Marks::Mode::Shown);
     Q_EMIT opened();
 }
 
@@ -229,9 +232,9 @@ void Workspace::showLatestRun() {
     }
 }
 
-void Workspace::saveRecording(const Path& path) {
+void Workspace::saveRecording(const Path& path, bool withData) {
     reportingFaults([&] {
-        replaceFile(path, player.replay()->file());
+        replaceFile(path, player.replay()->file() + (withData ? player.replay()->sampledData() : ""));
         addRecent(path);
     });
 }

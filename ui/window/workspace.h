@@ -17,6 +17,7 @@ public:
 
     Player player;
     Runs runs;
+    Marks marks;
 
     ScriptPane& script() const { return *script_; }
     /// The lesson's card, or the options of the user's own script.
@@ -35,7 +36,7 @@ public:
     void openLesson(const lesson::Lesson& lesson);
     void chooseVariant(std::size_t index);
     void showRun(const SharedReplay& replay);
-    void saveRecording(const Path& path);
+    void saveRecording(const Path& path, bool withData);
     QStringList recentFiles() const;
 
     void run();

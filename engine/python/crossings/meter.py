@@ -72,7 +72,7 @@ class Meter:
         self._kind = {"step": step, "boundary": boundary, "cargo": cargo, "line": line, **reporter.task}
         self._kind |= {"from": reporter.place(source), "to": reporter.place(target)}
         self._wall = self._cpu = self._records = self._encoded = self._stored = 0
-        self.total_wall = 0
+        self.total_wall = self.total_cpu = 0
         reporter.meters.append(self)
 
     def set_format(self, name: str) -> None:
@@ -81,7 +81,9 @@ class Meter:
     def add(self, began: Start, records: int, encoded: int, stored: int | None = None) -> None:
         now = perf_counter_ns()
         wall = now - began[1]
-        self._cpu += min(thread_time_ns() - began[0], wall)
+        cpu = min(thread_time_ns() - began[0], wall)
+        self._cpu += cpu
+        self.total_cpu += cpu
         self._wall += wall
         self.total_wall += wall
         self._records += records

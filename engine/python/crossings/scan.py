@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NoReturn
 
 from crossings import marks, wire
 
@@ -43,9 +44,22 @@ def _commented(start: re.Match[str]) -> str:
 
 def main() -> None:
     channel = wire.Channel()
-    paths = []
+    given = []
     while (frame := channel.receive()).kind == wire.BATCH:
-        paths.append(Path(os.fsdecode(frame.data)))
+        given.append(frame.data)
+    if style := json.loads(frame.data).get("print"):
+        _print_marks([Path(os.fsdecode(name)) for name in given], style)
+    channel.send_json(wire.CONTROL, {"marks": [mark._asdict() for mark in _for_editor(given[0])]})
+
+
+def _for_editor(source: bytes) -> list[marks.Mark]:
+    try:
+        return marks.find(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return [marks.Mark(getattr(error, "lineno", 1) or 1, "syntax", None, getattr(error, "msg", str(error)))]
+
+
+def _print_marks(paths: list[Path], style: str) -> NoReturn:
     found: list[wire.Json] = []
     failed = False
     for file in (file for path in paths for file in _files(path)):
@@ -54,7 +68,7 @@ def main() -> None:
         except (OSError, SyntaxError, ValueError, LookupError, TypeError, RecursionError, MemoryError) as error:
             print(f"crossings: {file} cannot be scanned: {type(error).__name__}: {error}", file=sys.stderr)
             failed = True
-    if json.loads(frame.data)["json"]:
+    if style == "json":
         print(json.dumps(found, indent=2))
     else:
         print("\n".join("{path}:{line}: {kind}: {message}".format(**mark) for mark in found) or "No crossings found.")

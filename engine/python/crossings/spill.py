@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import batched, chain, islice
 from typing import Any
 
-from crossings import host, layouts, task
+from crossings import host, layouts, task, wire
 from crossings.meter import start
 
 _BUCKETS = 59
@@ -28,6 +28,7 @@ class _SpillFile:
         import tempfile
 
         self._task = task.current()
+        self._line = line
         self._file = tempfile.TemporaryFile(dir=self._task.folder)  # noqa: SIM115 - closed when dropped
         self._writing = self._task.meter("encode", "spill", "worker", "disk", line)
         self._reading = self._task.meter("decode", "spill", "disk", "worker", line)
@@ -42,12 +43,14 @@ class _SpillFile:
             self._file.write(packed)
             self._file.flush()
             self._writing.add(began, len(batch), len(data), len(packed))
+            if not self._task.disk_spilled:  # for the byte inspector
+                self._task.channel.send(wire.SPILLED, data, key=self._line)
             self._task.disk_spilled += len(packed)
         return run
 
     def read(self, run: _Run) -> Iterator[Any]:
         for offset, size in run:
-            with self._task.not_user_code():
+            with self._task.timed():
                 began = start()
                 data = zlib.decompress(os.pread(self._file.fileno(), size, offset))
                 batch = pickle.loads(data)
@@ -56,7 +59,7 @@ class _SpillFile:
 
     def spill(self, parts: Callable[[], Iterable[Iterable[Any]]], release: Callable[[], None]) -> list[_Run]:
         """As on Spark, the memory spilled is by how much the process shrinks."""
-        with self._task.not_user_code():
+        with self._task.timed():
             runs = [self.write(part) for part in parts()]
             before = host.resident_bytes()
             release()

@@ -1,24 +1,26 @@
 """The task that this worker is running."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from time import perf_counter_ns
+from time import perf_counter_ns, thread_time_ns
 from typing import Any
 
-from crossings.meter import Meter, Reporter
-from crossings.wire import Json
+from crossings.meter import Meter, Reporter, Start, start
+from crossings.wire import Channel, Json
 
 
 class Task:
-    def __init__(self, header: Json, reporter: Reporter, memory_limit: int, folder: str) -> None:
+    def __init__(self, header: Json, channel: Channel, reporter: Reporter, memory_limit: int, folder: str) -> None:
         self.header = header
+        self.channel = channel
         self.reporter = reporter
         self.memory_limit = memory_limit
         self.folder = folder
         self.accumulators: dict[int, Any] = {}
-        self.shipment_time = 0  # unpickling the function and broadcast values
-        self.other_time = 0  # waiting on pipes, spilling and weighing: neither pickling nor user code
-        self.converting = {"convertIn": 0, "convertOut": 0}  # between Arrow and what a UDF takes and gives
+        # By the legs of trace/events.h. What none of them claims is the user's code.
+        self.wall: Counter[str] = Counter()
+        self.cpu: Counter[str] = Counter()
         self.memory_spilled = 0
         self.disk_spilled = 0
         reporter.task = {"task": header["task"], "stage": header["stage"]}
@@ -27,17 +29,19 @@ class Task:
     def meter(self, step: str, boundary: str, source: str, target: str, line: int, cargo: str = "rows") -> Meter:
         return Meter(self.reporter, step, boundary, source, target, line, cargo)
 
-    @contextmanager
-    def timed(self, conversion: str) -> Iterator[None]:
-        began = perf_counter_ns()
-        yield
-        self.converting[conversion] += perf_counter_ns() - began
+    def spent(self, leg: str, began: Start) -> None:
+        self.wall[leg] += perf_counter_ns() - began[1]
+        self.cpu[leg] += thread_time_ns() - began[0]
+
+    def spent_as(self, leg: str, meter: Meter) -> None:
+        self.wall[leg] += meter.total_wall
+        self.cpu[leg] += meter.total_cpu
 
     @contextmanager
-    def not_user_code(self) -> Iterator[None]:
-        began = perf_counter_ns()
+    def timed(self, leg: str = "workerOther") -> Iterator[None]:
+        began = start()
         yield
-        self.other_time += perf_counter_ns() - began
+        self.spent(leg, began)
 
 
 running: Task | None = None

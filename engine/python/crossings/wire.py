@@ -5,7 +5,7 @@ import os
 import struct
 from typing import Any, NamedTuple
 
-CONTROL, BATCH, EVENTS, ACCUMULATORS, END = b"CBVAE"
+CONTROL, BATCH, EVENTS, ACCUMULATORS, SPILLED, END = b"CBVASE"
 _HEADER = struct.Struct("=iiqq")
 _BUFFER = 1 << 16
 

@@ -7,12 +7,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from time import perf_counter_ns
+from time import thread_time_ns
 from types import ModuleType
 from typing import Any
 
 from crossings import host, layouts, script, task, wire
-from crossings.meter import Reporter, start
+from crossings.meter import Reporter, Start, start
 from pyspark import broadcast, files
 
 _SAMPLE_SIZE = 16 * 1024
@@ -32,8 +32,9 @@ def _live_bytes(records: list[Any]) -> int:
 
 
 class _Run:
-    def __init__(self, channel: wire.Channel, current: task.Task) -> None:
-        self._channel = channel
+    def __init__(self, current: task.Task, start_cpu: int) -> None:
+        self._channel = current.channel
+        self._start_cpu = start_cpu
         self._task = current
         self._header = header = current.header
         self._input_ended = False
@@ -43,20 +44,19 @@ class _Run:
     def run(self) -> bool:
         command = self._channel.receive().data
         current = self._task
-        paused, began = current.reporter.paused, perf_counter_ns()
+        paused, began = current.reporter.paused, start()
         summary: wire.Json = {}
         try:
             self._process(command)
         except BaseException as error:
             failure = script.describe(error)
             summary = {"failure": failure.traceback, "line": failure.line}
-        timed = {
-            "function": current.shipment_time,
-            "unpickle": self._unpickling.total_wall + current.converting["convertIn"],
-            "pickle": self._pickling.total_wall + current.converting["convertOut"],
-        }
-        summary |= timed | {
-            "user": max(perf_counter_ns() - began - sum(timed.values()) - current.other_time, 0),
+        wall = self._report_legs(began)
+        summary |= {
+            "function": wall["workerFunction"],
+            "unpickle": wall["workerDecode"] + wall["convertIn"],
+            "pickle": wall["workerEncode"] + wall["convertOut"],
+            "user": wall["userCode"],
             "gc": current.reporter.paused - paused,
             "memorySpilled": current.memory_spilled,
             "diskSpilled": current.disk_spilled,
@@ -70,6 +70,20 @@ class _Run:
             pass
         return "failure" not in summary
 
+    def _report_legs(self, began: Start) -> dict[str, int]:
+        """Reports their CPU times, and returns their wall times."""
+        current = self._task
+        current.spent_as("workerDecode", self._unpickling)
+        current.spent_as("workerEncode", self._pickling)
+        cpu, wall = (now - then for now, then in zip(start(), began, strict=True))
+        current.wall["userCode"] = max(wall - current.wall.total(), 0)
+        current.cpu["userCode"] = max(cpu - current.cpu.total(), 0)
+        current.cpu["workerWait"] = max(wall - cpu, 0)
+        current.cpu["workerStart"] += self._start_cpu
+        legs = [{"leg": leg, "time": time} for leg, time in current.cpu.items()]
+        current.reporter.post("roundTripped", stage=self._header["stage"], legs=legs)
+        return current.wall
+
     def _process(self, command: bytes) -> None:
         files.put_on_path(self._header["pyFiles"])
         broadcast.keep_only(self._header["broadcasts"])
@@ -81,9 +95,9 @@ class _Run:
             records = step(self._header["split"], records)
         sample = None
         for batch in writing.write(iter(records), self._pickling):
-            began = perf_counter_ns()
+            began = start()
             self._channel.send(wire.BATCH, batch.data, len(batch.records), batch.key)
-            self._task.other_time += perf_counter_ns() - began
+            self._task.spent("workerPipe", began)
             if self._header["partition"] == 0 and len(sample.data if sample else b"") < len(batch.data) <= _SAMPLE_SIZE:
                 sample = batch
         if sample and len(sample.records) > 1 and isinstance(sample.records, list):
@@ -96,7 +110,7 @@ class _Run:
 
     def _load_udfs(self, command: bytes) -> Any:
         plan = json.loads(self._header["udfs"])
-        with self._task.not_user_code():
+        with self._task.timed("workerStart"):
             from crossings import udf_runner
 
             udf_runner.import_libraries(plan["kind"])
@@ -113,20 +127,20 @@ class _Run:
         loaded = pickle.loads(command)
         meter.add(began, 0, len(command))
         meter.close()
-        self._task.shipment_time += meter.total_wall
+        self._task.spent_as("workerFunction", meter)
         return loaded
 
     def _batches(self) -> Iterator[bytes]:
         while not self._input_ended:
-            began = perf_counter_ns()
+            began = start()
             frame = self._channel.receive()
-            self._task.other_time += perf_counter_ns() - began
+            self._task.spent("workerPipe", began)
             self._input_ended = frame.kind == wire.END
             if not self._input_ended:
                 yield frame.data
 
     def _weigh(self, sample: layouts.Encoded) -> None:
-        with self._task.not_user_code():
+        with self._task.timed():
             self._task.reporter.post(
                 "weighed",
                 stage=self._header["stage"],
@@ -148,7 +162,10 @@ def main() -> None:
         "gauged", gauge="processMemory", place=reporter.here, bytes=host.resident_bytes()
     )
     channel.send_json(wire.CONTROL, {})
+    start_cpu = thread_time_ns()
     while True:
-        task.running = task.Task(json.loads(channel.receive().data), reporter, greeting["memory"], greeting["folder"])
-        if not _Run(channel, task.running).run():
+        header = json.loads(channel.receive().data)
+        task.running = task.Task(header, channel, reporter, greeting["memory"], greeting["folder"])
+        if not _Run(task.running, start_cpu).run():
             return
+        start_cpu = 0

@@ -67,7 +67,7 @@ class Broadcast[T]:
             )
             raise
         meter.close()
-        current.shipment_time += meter.total_wall
+        current.spent_as("workerFunction", meter)
         return value
 
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "data/batch.h"
+
+#include <functional>
+
+/// Explanations of bytes that pass through the engine without a Serializer.
+namespace crossings::codec {
+
+/// It knows every opcode of protocols 2 to 5, and builds no object.
+void annotatePickle(std::string_view pickle, Annotator& notes);
+/// A schema message sets `row`, which a batch needs.
+void annotateArrow(std::string_view messages, data::Type& row, Annotator& notes);
+/// What passes through a pipe: a pickle, Arrow messages or lines of text, told apart by the first byte.
+void annotatePayload(std::string_view bytes, data::Type& arrowRow, Annotator& notes);
+void annotatePayload(std::string_view bytes, Annotator& notes);
+/// A library's message, which is shown as `label`, with `payloads` somewhere inside it.
+void annotateEnvelope(std::string_view message, std::string_view label, const std::vector<std::string_view>& payloads,
+                      Annotator& notes);
+/// The batch's first rows as text, and its size as columns.
+void describeRows(const data::Batch& batch, const data::Type& row, Annotator& notes);
+std::string showValue(const data::Column& column, std::size_t row);
+
+} // namespace crossings::codec

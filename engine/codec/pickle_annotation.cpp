@@ -1,0 +1,257 @@
+#include "base/text.h"
+#include "codec/annotations.h"
+#include "data/printing.h"
+
+namespace crossings::codec {
+namespace {
+
+enum class Does : std::uint8_t {
+    Nothing,
+    Mark,
+    Constant,
+    Unsigned,
+    Signed,
+    Real,
+    Text,
+    Data,
+    Global,
+    Open,
+    Gather,
+    Fill,
+    Put,
+    Get,
+    Name,
+    Call,
+    State
+};
+
+struct Opcode {
+    char code;
+    const char* label;
+    Does does = Does::Nothing;
+    int fixed = 0;          ///< Bytes of its argument.
+    int lengthWidth = 0;    ///< Or bytes that give the argument's length.
+    const char* marks = ""; ///< A constant's text, or a container's brackets.
+    int takes = 0;          ///< Values that it takes off the stack; -1 for all since the mark.
+};
+
+// clang-format off
+constexpr auto opcodes = std::to_array<Opcode>({
+    {'\x80', "protocol", Does::Nothing, 1}, {'\x95', "frame", Does::Nothing, 8}, {'.', "end"}, {'(', "mark", Does::Mark},
+    {'N', "None", Does::Constant, 0, 0, "None"}, {'\x88', "bool", Does::Constant, 0, 0, "True"},
+    {'\x89', "bool", Does::Constant, 0, 0, "False"},
+    {'K', "int", Does::Unsigned, 1}, {'M', "int", Does::Unsigned, 2}, {'J', "int", Does::Signed, 4},
+    {'\x8a', "int", Does::Signed, 0, 1}, {'\x8b', "int", Does::Signed, 0, 4}, {'G', "float", Does::Real, 8},
+    {'\x8c', "str", Does::Text, 0, 1}, {'X', "str", Does::Text, 0, 4}, {'\x8d', "str", Does::Text, 0, 8},
+    {'C', "bytes", Does::Data, 0, 1}, {'B', "bytes", Does::Data, 0, 4}, {'\x8e', "bytes", Does::Data, 0, 8},
+    {'\x96', "bytearray", Does::Data, 0, 8}, {'c', "class", Does::Global}, {'\x93', "class", Does::Name, 0, 0, "", 2},
+    {']', "list", Does::Open, 0, 0, "[]"}, {'}', "dict", Does::Open, 0, 0, "{:}"}, {'\x8f', "set", Does::Open, 0, 0, "{}"},
+    {')', "tuple", Does::Open, 0, 0, "()"}, {'\x85', "tuple", Does::Gather, 0, 0, "()", 1},
+    {'\x86', "tuple", Does::Gather, 0, 0, "()", 2}, {'\x87', "tuple", Does::Gather, 0, 0, "()", 3},
+    {'t', "tuple", Does::Gather, 0, 0, "()", -1}, {'\x91', "frozenset", Does::Gather, 0, 0, "{}", -1},
+    {'a', "append", Does::Fill, 0, 0, "", 1}, {'e', "append", Does::Fill, 0, 0, "", -1},
+    {'s', "set item", Does::Fill, 0, 0, "", 2}, {'u', "set items", Does::Fill, 0, 0, "", -1},
+    {'\x90', "add", Does::Fill, 0, 0, "", -1},
+    {'\x94', "memo", Does::Put}, {'q', "memo", Does::Put, 1}, {'r', "memo", Does::Put, 4},
+    {'h', "seen before", Does::Get, 1}, {'j', "seen before", Does::Get, 4},
+    {'R', "call", Does::Call, 0, 0, "", 2}, {'\x81', "new", Does::Call, 0, 0, "", 2},
+    {'\x92', "new", Does::Call, 0, 0, "", 3}, {'b', "set state", Does::State, 0, 0, "", 1},
+    {'0', "pop", Does::Nothing, 0, 0, "", 1}, {'1', "pop", Does::Nothing, 0, 0, "", -1},
+});
+// clang-format on
+
+/// One opcode with its argument. A string's role is known only once something has used it.
+struct Instruction {
+    const Opcode* opcode;
+    std::size_t size = 0;
+    Role role = Role::Framing;
+    std::string value;
+};
+
+/// A value on the pickle machine's stack, as text.
+struct Item {
+    std::string words;
+    std::string_view brackets;
+    std::vector<std::string> members; ///< The first few.
+    std::size_t count = 0;
+    std::optional<std::size_t> literal; ///< The instruction, if it is a string as it stands.
+
+    std::string show() const {
+        if (brackets.empty()) {
+            return words;
+        }
+        std::string all = words + brackets.front();
+        for (std::size_t index = 0; index < members.size(); ++index) {
+            all.append(index == 0 ? "" : brackets.size() == 3 && index % 2 == 1 ? ": " : ", ").append(members[index]);
+        }
+        return shortened(all + (count > members.size() ? ", …" : "") + brackets.back(), 200);
+    }
+};
+
+std::uint64_t littleEndian(std::string_view bytes) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, bytes.data(), std::min(bytes.size(), sizeof bits));
+    return bits;
+}
+
+class Reading {
+public:
+    Reading(std::string_view pickle, std::size_t room) : rest_(pickle) {
+        while (!rest_.empty() && instructions.size() < room) {
+            const auto* opcode = std::ranges::find(opcodes, bytes(1)[0], &Opcode::code);
+            if (opcode == opcodes.end()) {
+                fail("A pickle holds an unknown opcode.");
+            }
+            const std::size_t size = opcode->does == Does::Global ? rest_.find('\n', rest_.find('\n') + 1) + 1
+                                     : opcode->lengthWidth > 0    ? littleEndian(bytes(opcode->lengthWidth))
+                                                                  : opcode->fixed;
+            instructions.push_back({opcode, size});
+            run(*opcode, bytes(size));
+        }
+    }
+
+    /// A batch is a list or tuple of records. If the reading stopped early, they are still on the stack.
+    std::vector<std::string> records() const {
+        if (stack_.size() == 1 && stack_[0].words.empty() && stack_[0].brackets.size() == 2) {
+            return stack_[0].members;
+        }
+        const std::size_t first = marks_.empty() ? 0 : marks_[0];
+        const std::size_t last = marks_.size() > 1 ? marks_[1] : stack_.size();
+        std::vector<std::string> found = first == 1 ? stack_[0].members : std::vector<std::string>();
+        for (std::size_t index = first; index < std::min({last, first + 3, stack_.size()}); ++index) {
+            found.push_back(stack_[index].show());
+        }
+        return found;
+    }
+
+    std::vector<Instruction> instructions;
+
+private:
+    std::string_view bytes(std::size_t size) {
+        if (size > rest_.size()) {
+            fail("A pickle ends too soon.");
+        }
+        return std::exchange(rest_, rest_.substr(size)).substr(0, size);
+    }
+    Item& top() { return stack_.empty() ? stack_.emplace_back() : stack_.back(); }
+    std::vector<Item> pop(int count) {
+        std::size_t first = stack_.size() - std::min<std::size_t>(count, stack_.size());
+        if (count < 0 && !marks_.empty()) {
+            first = std::min(marks_.back(), stack_.size());
+            marks_.pop_back();
+        }
+        std::vector<Item> taken(std::from_range, stack_ | std::views::drop(first) | std::views::as_rvalue);
+        stack_.resize(first);
+        taken.resize(std::max<Count>(std::ssize(taken), count));
+        return taken;
+    }
+    void use(const Item& item, Role role) {
+        if (item.literal) {
+            instructions[*item.literal].role = role;
+        }
+    }
+    void fill(Item& container, const std::vector<Item>& items) {
+        for (const Item& item : items) {
+            if (container.brackets.size() == 3 && container.count % 2 == 0) {
+                use(item, Role::FieldName);
+            }
+            if (++container.count <= 16) {
+                container.members.push_back(item.show());
+            }
+        }
+    }
+    void push(std::string words, Role role = Role::Value) {
+        instructions.back().role = role;
+        stack_.push_back({instructions.back().value = std::move(words)});
+    }
+
+    void run(const Opcode& opcode, std::string_view argument) {
+        std::vector<Item> taken = pop(opcode.takes);
+        const std::uint64_t bits = littleEndian(argument);
+        const int spare = 64 - (8 * int(std::clamp<std::size_t>(argument.size(), 1, 8)));
+        switch (opcode.does) {
+        case Does::Nothing:
+            return;
+        case Does::Mark:
+            return marks_.push_back(stack_.size());
+        case Does::Constant:
+            return push(opcode.marks);
+        case Does::Unsigned:
+            return push(std::to_string(bits));
+        case Does::Signed:
+            return push(argument.size() > 8 ? "<large int>" : std::to_string(std::int64_t(bits << spare) >> spare));
+        case Does::Real:
+            return push(data::showReal(std::bit_cast<double>(std::byteswap(bits)), false));
+        case Does::Text:
+            push("'" + shortened(argument, 60) + "'");
+            top().literal = instructions.size() - 1;
+            return;
+        case Does::Data:
+            return push(text("<{}>", showCount(std::ssize(argument), "byte")));
+        case Does::Global:
+            return push(std::string(trimmed(argument.substr(argument.find('\n') + 1))), Role::TypeName);
+        case Does::Name:
+            std::ranges::for_each(taken, [&](const Item& part) { use(part, Role::TypeName); });
+            std::erase(taken[1].words, '\'');
+            return stack_.push_back({taken[1].words});
+        case Does::Open:
+        case Does::Gather:
+            return fill(stack_.emplace_back("", opcode.marks), taken);
+        case Does::Fill:
+            top().brackets = top().brackets.empty() ? opcode.label[0] == 's' ? "{:}" : "[]" : top().brackets;
+            return fill(top(), taken);
+        case Does::Put:
+            memo_[argument.empty() ? memo_.size() : bits] = top().count > 4 ? "…" : top().show();
+            return;
+        case Does::Get:
+            return push(memo_[bits], Role::Framing);
+        case Does::Call: // a Row is made by a call of what another call returned
+            return stack_.push_back(
+                {(taken[0].words.starts_with("_create_row") ? "Row" : taken[0].words) + taken[1].show()});
+        case Does::State:
+            top().words = top().words.substr(0, top().words.find("()")) + taken[0].show();
+        }
+    }
+
+    std::string_view rest_;
+    std::vector<Item> stack_;
+    std::vector<std::size_t> marks_;
+    std::map<std::size_t, std::string> memo_;
+};
+
+bool isBare(const Instruction& instruction) {
+    return instruction.role == Role::Framing && instruction.value.empty();
+}
+
+} // namespace
+
+void annotatePickle(std::string_view pickle, Annotator& notes) {
+    const Reading reading(pickle, notes.room() / 2 + 1);
+    notes.name("pickle");
+    std::ranges::for_each(reading.records(), [&](const std::string& record) { notes.record(record); });
+    for (auto next = reading.instructions.begin(); next != reading.instructions.end();) {
+        std::string labels;
+        std::size_t size = 0;
+        for (int joined = 0; joined < 3 && next != reading.instructions.end() && isBare(*next); ++joined, ++next) {
+            labels.append(joined > 0 ? ", " : "").append(next->opcode->label);
+            size += 1 + next->size;
+        }
+        if (size > 0) {
+            notes.take(pickle, size, Role::Framing, labels);
+            continue;
+        }
+        const auto& [opcode, length, role, value] = *next++;
+        if (role == Role::Framing || opcode->does == Does::Constant) {
+            notes.take(pickle, 1 + length, role, opcode->label, value);
+        } else {
+            notes.take(pickle, 1, Role::TypeName, opcode->label);
+            notes.take(pickle, opcode->lengthWidth, Role::Length, "length", std::to_string(length));
+            notes.take(pickle, length, role, role == Role::Value ? "" : role == Role::TypeName ? "name" : "key", value);
+        }
+    }
+    if (!pickle.empty()) {
+        notes.close();
+    }
+}
+
+} // namespace crossings::codec

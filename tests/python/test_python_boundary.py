@@ -1,0 +1,47 @@
+"""What a run records of the trip to Python: its bytes, its legs, and the UDFs that it repeats."""
+
+import csv
+
+import pytest
+
+PRELUDE = "from pyspark.sql import SparkSession, functions as F; spark = SparkSession.builder.getOrCreate()\n"
+TAGGED = 'tagged = spark.range(20_000).withColumn("tag", F.udf(lambda n: "x" * 3)("id"))\n'
+
+
+def exported(crossings, view, *options):
+    assert crossings("export", "run.crossings", "--view", view, "-o", "out.csv", *options).status == 0
+    return list(csv.DictReader((crossings.folder / "out.csv").read_text().splitlines()))
+
+
+@pytest.mark.parametrize("options", [(), ("--with-data",)])
+def test_a_recording_holds_data_only_if_asked(crossings, options):
+    body = 'sc.range(3).map(lambda n: {"key": "hush"[::-1] * 2}).repartition(2).cache().collect()'
+    crossings.code(body, options=("--save", "run.crossings", *options))
+    runs = exported(crossings, "bytes", "--boundary", "shuffle")
+    assert {"Field name", "Value", "Length"} <= {run["Role"] for run in runs}
+    assert any("hsuhhsuh" in run["Value"] for run in runs) == bool(options)
+    assert (b"hsuh" in (crossings.folder / "run.crossings").read_bytes()) == bool(options)
+
+
+@pytest.mark.parametrize(("maker", "converts"), [("udf", False), ("pandas_udf", True)])
+def test_round_trip_has_both_lanes(crossings, maker, converts):
+    body = f'spark.range(5000).select(F.{maker}(lambda n: n + 1, "long")("id")).collect()'
+    crossings.code(body, PRELUDE, options=("--save", "run.crossings"))
+    legs = {(row["Lane"], row["Series"]) for row in exported(crossings, "python")}
+    assert {("Engine", "Encode"), ("Engine", "Decode results"), ("Worker", "Your function"), ("Worker", "Pipe")} <= legs
+    assert (("Worker", "Convert in") in legs) == converts
+
+
+@pytest.mark.parametrize(
+    ("actions", "twice"),
+    [
+        ('tagged.collect(); tagged.groupBy("tag").count().collect()', True),
+        ("tagged.collect(); tagged.collect()", True),
+        ('tagged.cache(); tagged.collect(); tagged.groupBy("tag").count().collect()', False),
+        ("tagged.show(3); tagged.count(); tagged.collect()", False),
+        ("for k in (0, 1): spark.range(k, 99).select(F.udf(str)('id')).collect()", False),
+    ],
+)
+def test_udf_that_ran_twice(crossings, actions, twice):
+    found = crossings.code(TAGGED + actions, PRELUDE).findings().get("udf-ran-twice")
+    assert (found and found["line"]) == (2 if twice else None)
