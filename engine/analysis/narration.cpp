@@ -27,13 +27,22 @@ std::string cargoOf(const trace::Crossing& crossing) {
     }
 }
 
+std::string inBatches(const trace::Crossing& crossing) {
+    if (crossing.cargo != Cargo::Rows || crossing.batches == 0 || crossing.format == Format::Text) {
+        return "";
+    }
+    return crossing.format == Format::Arrow
+               ? text(" in {} Arrow batch{}", showCount(crossing.batches), crossing.batches > 1 ? "es" : "")
+               : " in " + showCount(crossing.batches, "pickle");
+}
+
 std::string action(const trace::Recording& recording, const trace::Crossing& crossing) {
     const std::string from = placeName(recording, crossing.from);
     const std::string to = placeName(recording, crossing.to);
     const std::string task = text("task {}", crossing.task);
     const std::string cargo = cargoOf(crossing);
     const bool encodes = crossing.step == Step::Encode;
-    const char* asArrow = crossing.format == Format::Arrow && crossing.cargo == Cargo::Rows ? " as Arrow" : "";
+    const std::string batched = inBatches(crossing);
     if (crossing.cargo == Cargo::TaskDescription) {
         const std::string carrying = crossing.records > 0 ? ", with " + cargo + " inside" : "";
         return encodes ? text("the driver sends {} to {}{}", task, to, carrying) : task + " decodes its description";
@@ -75,16 +84,14 @@ std::string action(const trace::Recording& recording, const trace::Crossing& cro
         return crossing.records > 0 ? text("{} returns {} to the driver", task, cargo)
                                     : task + " tells the driver that it is done";
     case Boundary::ToPython:
-        return text("{} pipes {} to its Python worker{}", task, cargo, asArrow);
+        return text("{} pipes {} to its Python worker{}", task, cargo, batched);
     case Boundary::FromPython:
         if (!encodes) {
             return text("{} decodes {} from its worker", task, cargo);
         }
-        return crossing.format == Format::Pickle
-                   ? text("{}'s worker pickles {} and pipes {} back", task, cargo, crossing.records > 1 ? "them" : "it")
-                   : text("{}'s worker pipes {} back{}", task, cargo, asArrow);
+        return text("{}'s worker pipes {} back{}", task, cargo, batched);
     case Boundary::ToDriverPython:
-        return text("the driver hands {} to the script{}", cargo, asArrow);
+        return text("the driver hands {} to the script{}", cargo, batched);
     case Boundary::FromDriverPython:
         return text("the script pickles {} on line {}", crossing.cargo == Cargo::Function ? "the function" : cargo,
                     crossing.line);

@@ -57,7 +57,18 @@ void describeRows(const data::Batch& batch, const data::Type& row, Annotator& no
         }
         notes.record("Row(" + join(fields, ", ") + ")");
     }
-    notes.weigh(batch.records, batch.memory(), "engine columns");
+    weighColumns(batch.columns, notes);
+}
+
+void weighColumns(const data::Columns& columns, Annotator& notes) {
+    const auto used = [](this auto self, const data::Column& column) -> std::size_t {
+        return std::ranges::fold_left(column.children | std::views::transform(self),
+                                      column.nulls.size() + (8 * column.words.size()) + column.bytes.size(),
+                                      std::plus());
+    };
+    for (const auto& [index, column] : columns | std::views::enumerate) {
+        notes.weigh(index == 0 ? Count(column->size) : 0, Bytes(used(*column)), "engine columns");
+    }
 }
 
 } // namespace crossings::codec

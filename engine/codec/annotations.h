@@ -19,6 +19,7 @@ void annotateEnvelope(std::string_view message, std::string_view label, const st
                       Annotator& notes);
 /// The batch's first rows as text, and its size as columns.
 void describeRows(const data::Batch& batch, const data::Type& row, Annotator& notes);
+void weighColumns(const data::Columns& columns, Annotator& notes);
 std::string showValue(const data::Column& column, std::size_t row);
 
 } // namespace crossings::codec

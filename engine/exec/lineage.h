@@ -17,7 +17,8 @@ struct RunPython {
     std::vector<std::string> pyFiles;
     int inputLine = 0;
     int functionLine = 0;
-    std::string plan; ///< For UDFs: JSON that tells the worker what `command` holds, and how to call it.
+    std::string plan;  ///< For UDFs: JSON that tells the worker what `command` holds, and how to call it.
+    std::string names; ///< Of those UDFs.
 };
 
 /// A DataFrame operator, with its expressions bound to the positions of its inputs' columns.

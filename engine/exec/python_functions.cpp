@@ -102,7 +102,11 @@ private:
                 const std::size_t rows = std::min(stride, batch.rows() - start);
                 std::string bytes = pickles_ ? codec::pickleRows(arguments, sent_, start, rows, converts())
                                              : codec::arrowBatchMessage(arguments, sent_);
-                co_yield counted(std::move(bytes), rows);
+                Batch message = counted(std::move(bytes), rows);
+                if (pickles_ && start == 0) {
+                    message.columns = arguments.columns; // for the byte inspector to weigh
+                }
+                co_yield std::move(message);
             }
         }
     }
@@ -124,7 +128,7 @@ private:
         try {
             codec::unpickleInto(bytes, target, mismatches_);
         } catch (const Error& error) {
-            throw Error(text("The result of {} cannot be read: {}", names(), error.what()), op_.line);
+            throw Error(text("The result of {} cannot be read: {}", step_.node.python.names, error.what()), op_.line);
         }
         if (mismatches_.count > 0 && !std::exchange(warned_, true)) { // now, since a limit may end the task early
             reportMismatch();
@@ -151,16 +155,12 @@ private:
         return joined;
     }
 
-    std::string names() const {
-        return join(op_.exprs | std::views::transform(&expr::Expr::name) | std::ranges::to<std::vector>(), " or ");
-    }
-
     void reportMismatch() const {
         step_.task.cluster.inbox.post(
             trace::Warned{{},
                           "mistyped-udf",
                           text("{} returned {} where {} was declared, so Spark's rules made it null without a word.",
-                               names(), mismatches_.found, mismatches_.expected),
+                               step_.node.python.names, mismatches_.found, mismatches_.expected),
                           op_.line,
                           step_.task.stage,
                           "Declare the type that it returns, or convert its result."});

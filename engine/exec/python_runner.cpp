@@ -46,15 +46,24 @@ std::string describeTask(cluster::TaskContext& task, const RunPython& function, 
                                         {"broadcasts", std::move(broadcasts)}});
 }
 
+/// For a failure that no frame of the script accounts for.
+Error blamed(std::string_view message, const RunPython& function) {
+    return Error(function.names.empty() ? std::string(message)
+                                        : text("{} (In the UDF {}, applied on line {}.)", trimmed(message),
+                                               function.names, function.functionLine),
+                 function.functionLine);
+}
+
 /// Throws the task's failure, if it had one.
-void takeSummary(cluster::TaskContext& task, std::string_view message) {
+void takeSummary(cluster::TaskContext& task, std::string_view message, const RunPython& function) {
     const json::object summary = json::parse(message).as_object();
     for (const auto& [name, metric] : workerMetrics) {
         task.metrics.add(metric, summary.at(name).to_number<std::int64_t>());
     }
     if (const auto* failure = summary.if_contains("failure")) {
-        throw Error("org.apache.spark.api.python.PythonException: " + std::string(failure->as_string()),
-                    summary.at("line").to_number<int>());
+        const std::string words = "org.apache.spark.api.python.PythonException: " + std::string(failure->as_string());
+        const int line = summary.at("line").to_number<int>();
+        throw line > 0 ? Error(words, line) : blamed(words, function);
     }
 }
 
@@ -63,7 +72,7 @@ class Conversation {
 public:
     Conversation(cluster::TaskContext& task, bridge::PythonProcess& worker, data::Batches& input,
                  const RunPython& function, int line, const std::optional<trace::Stopwatch>* encodingSince)
-        : task_(task), worker_(worker), input_(input), encodingSince_(encodingSince),
+        : task_(task), worker_(worker), input_(input), function_(function), encodingSince_(encodingSince),
           meter_(sending(trace::Cargo::Rows, function.inputLine)) {
         if (function.plan.empty()) { // a UDF's results are sampled where their type is known
             returned_.emplace(task.cluster.inbox, kindOf(trace::Boundary::FromPython, line));
@@ -83,7 +92,8 @@ public:
                                                       {Leg::EngineWait, std::exchange(worker_.waited, {})}}});
     }
 
-    void begin(const std::string& description, const RunPython& function) {
+    void begin(const std::string& description) {
+        const RunPython& function = function_;
         const trace::Stopwatch watch;
         worker_.queue(FrameKind::Control, description);
         worker_.queue(FrameKind::Batch, function.command);
@@ -113,7 +123,7 @@ public:
             } else if (frame->kind == FrameKind::Accumulators) {
                 task_.accumulatorUpdates.push_back(std::move(frame->batch.bytes));
             } else {
-                takeSummary(task_, frame->batch.bytes);
+                takeSummary(task_, frame->batch.bytes, function_);
                 endInput(); // it may have stopped early, as take() does, and skips to the end before its next task
                 worker_.flush();
                 return std::nullopt;
@@ -136,8 +146,9 @@ private:
             return worker_.poll();
         } catch (const bridge::Disconnected&) {
             worker_.child().kill();
-            fail("org.apache.spark.SparkException: Python worker exited unexpectedly (crashed), with {}.",
-                 bridge::describeExit(worker_.child().wait()));
+            throw blamed(text("org.apache.spark.SparkException: Python worker exited unexpectedly (crashed), with {}.",
+                              bridge::describeExit(worker_.child().wait())),
+                         function_);
         }
     }
 
@@ -160,7 +171,10 @@ private:
             const Duration before = meter_.totalCpu();
             meter_.add(watch, Meter::plain(batch.records, batch.bytes.size()));
             encodeCpu_ += meter_.totalCpu() - before;
-            meter_.sample([&](Annotator& notes) { codec::annotatePayload(batch.bytes, arrowRow_, notes); });
+            meter_.sample([&](Annotator& notes) {
+                codec::annotatePayload(batch.bytes, arrowRow_, notes);
+                codec::weighColumns(batch.columns, notes);
+            });
         }
         const trace::Stopwatch watch;
         const bool sent = worker_.pump() > 0;
@@ -182,6 +196,7 @@ private:
     cluster::TaskContext& task_;
     bridge::PythonProcess& worker_;
     data::Batches& input_;
+    const RunPython& function_;
     std::optional<std::ranges::iterator_t<data::Batches>> next_;
     const std::optional<trace::Stopwatch>* encodingSince_;
     bool inputEnded_ = false;
@@ -201,7 +216,7 @@ data::Batches runInWorker(cluster::TaskContext& task, bridge::WorkerPool& pool, 
     {
         const std::stop_callback killer(task.stop, [&] { lease.worker->child().kill(); });
         Conversation conversation(task, *lease.worker, input, function, line, encodingSince);
-        conversation.begin(describeTask(task, function, partition, line), function);
+        conversation.begin(describeTask(task, function, partition, line));
         while (auto batch = conversation.next()) {
             co_yield std::move(*batch);
         }

@@ -173,6 +173,7 @@ private:
             for (; true; call = call->args[0]) {
                 const exec::RunPython& one = lowering_.pythonFunctions.at(call->id);
                 sizes.push_back(one.command.size());
+                all.names += (all.names.empty() ? "" : " or ") + call->name;
                 all.command += one.command;
                 all.broadcasts.append_range(one.broadcasts);
                 all.pyFiles.append_range(one.pyFiles);

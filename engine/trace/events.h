@@ -213,6 +213,7 @@ struct Crossing {
     Duration wall{};
     Duration cpu{};
     Format format = Format::Pickle;
+    Count batches = 0;
 
     bool moves() const { return from != to; }
 };

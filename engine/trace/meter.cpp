@@ -23,6 +23,7 @@ void Meter::add(const Stopwatch& watch, Amount amount) {
     pending_.cpu += cpu;
     totalCpu_ += cpu;
     pending_.records += amount.records;
+    pending_.batches += amount.records > 0 ? 1 : 0;
     pending_.encodedBytes += amount.encodedBytes;
     pending_.bytes += amount.bytes;
     totalTime_ += wall;
@@ -41,6 +42,7 @@ void Meter::flush() {
         }
         inbox_.post(pending_);
         pending_.wall = pending_.cpu = {};
+        pending_.batches = 0;
         pending_.records = pending_.encodedBytes = pending_.bytes = 0;
         firstPending_.reset();
     }

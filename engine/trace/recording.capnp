@@ -47,7 +47,7 @@ struct TaskEnded { at @0 :Int64; task @1 :Int32; outcome @2 :Outcome; failure @3
 struct Crossing {
   at @0 :Int64; step @1 :Step; boundary @2 :Boundary; cargo @3 :Cargo; from @4 :Place; to @5 :Place;
   task @6 :Int32 = -1; stage @7 :Int32 = -1; line @8 :Int32; records @9 :Int64; encodedBytes @10 :Int64;
-  bytes @11 :Int64; wall @12 :Int64; cpu @13 :Int64; format @14 :Format;
+  bytes @11 :Int64; wall @12 :Int64; cpu @13 :Int64; format @14 :Format; batches @15 :Int64;
 }
 struct Gauged { at @0 :Int64; gauge @1 :Gauge; place @2 :Place; bytes @3 :Int64; }
 struct Paused { at @0 :Int64; place @1 :Place; task @2 :Int32 = -1; total @3 :Int64; }

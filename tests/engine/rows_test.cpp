@@ -12,6 +12,8 @@
 #include "tests/engine/annotated.h"
 #include "tests/suite.h"
 
+#include <QCryptographicHash>
+
 #include <boost/json.hpp>
 
 #include <random>
@@ -118,6 +120,22 @@ private Q_SLOTS:
         for (const Case& one : casesOf("pickles")) {
             const bool converts = std::ranges::any_of(one.row.fields, codec::needsConversion, &data::Field::type);
             QCOMPARE(hexOf(codec::pickleRows(one.batch, one.row, 0, one.batch.rows(), converts)), one.hex());
+        }
+    }
+
+    void picklesOfAHundredRowsAreSparks() {
+        Column rows =
+            Column::of(data::Type::structOf({{"a", {Kind::Long}}, {"b", {Kind::String}}, {"c", {Kind::String}}}));
+        for (int i = 0; i < 250; ++i) {
+            push(rows, json::array{i, text("item-{}", i), text("city-{}", i % 50)});
+        }
+        const std::array digests{"8d1ae5346303ece1f9bb76339db8f86f9dec45df9d9400ccb2e5750dfaea1322",
+                                 "cab4de3ebcb3a39a98c0f278a68ee7089fb2bb7f05f01e3ea49c9d7cf54bf36a",
+                                 "2fa75352a1bf607660f3dae0a6dd5c547a7d628f22658144a08035fdae7f2185"};
+        for (std::size_t batch = 0; batch < digests.size(); ++batch) {
+            const std::string bytes =
+                codec::pickleRows(Batch::of(rows.children, 250), rows.type, 100 * batch, batch < 2 ? 100 : 50, false);
+            QCOMPARE(QCryptographicHash::hash(bytes, QCryptographicHash::Sha256).toHex(), digests.at(batch));
         }
     }
 

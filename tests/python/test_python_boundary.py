@@ -45,3 +45,20 @@ def test_round_trip_has_both_lanes(crossings, maker, converts):
 def test_udf_that_ran_twice(crossings, actions, twice):
     found = crossings.code(TAGGED + actions, PRELUDE).findings().get("udf-ran-twice")
     assert (found and found["line"]) == (2 if twice else None)
+
+
+@pytest.mark.parametrize(
+    ("maker", "body", "words"),
+    [
+        ("pandas_udf", "[1]", "should return pandas.Series, but returned list"),
+        ("pandas_udf", "n[:1]", "expected 3, got 1"),
+        ("pandas_udf", "n.map(lambda _: 'a')", "(object) with name '_0' to Arrow Array (int64)"),
+        ("udf", "__import__('numpy').int64(n)", "for numpy"),
+        ("udf", "__import__('os')._exit(3)", "exit status 3"),
+    ],
+)
+def test_a_bad_udf_is_named_with_its_line(crossings, maker, body, words):
+    script = f'def mine(n): return {body}\nspark.range(0, 3, 1, 1).select(F.{maker}(mine, "long")("id")).collect()'
+    error = crossings.code(script, PRELUDE, conf={"spark.master": "local"}).report["error"]
+    assert words in error["message"] and "mine" in error["message"]
+    assert error["line"] == 3

@@ -5,13 +5,15 @@ namespace crossings::ui {
 void paintLanes(Canvas& canvas, const analysis::Chart& chart, const QRectF& area) {
     const double em = canvas.em;
     const double band = std::min(area.height() / double(chart.categories.size()), 12 * em);
+    const double top =
+        area.center().y() - (band * double(chart.categories.size()) / 2) + (band >= 12 * em ? 2 * em : 0);
     const double thickness = std::clamp(band - (2.9 * em), 1.1 * em, 5 * em);
     const double nameWidth = 4.4 * em;
     const double gap = 0.6 * em;
     const double scale =
         (area.width() - nameWidth - gap - 2) / std::max({chart.highest(), canvas.scene.axisMaximum, 1.0});
     for (const auto& [lane, category] : chart.categories | std::views::enumerate) {
-        QRectF block(area.left(), area.top() + (double(lane) * band), nameWidth, thickness);
+        QRectF block(area.left(), top + (double(lane) * band), nameWidth, thickness);
         canvas.text(block, category.name, {.bold = true});
         std::vector<std::pair<std::string, QColor>> entries;
         for (const auto& series : chart.series) {

@@ -81,7 +81,7 @@ void CodeEditor::refresh() {
 
 void CodeEditor::placeGutter() {
     const int numbers = fontMetrics().horizontalAdvance(QString::number(std::max(blockCount(), 10))) + 10;
-    const int width = numbers + int(player_.scene().em * 4.9);
+    const int width = numbers + int(player_.scene().em * 4.4);
     if (viewportMargins().left() != width) {
         setViewportMargins(width, 0, 0, 0);
     }
@@ -102,7 +102,7 @@ void CodeEditor::paintGutter() {
         }
         canvas.text(line, std::to_string(block.blockNumber() + 1),
                     {.size = 0.85, .muted = true, .align = Qt::AlignRight});
-        const QRectF chip(0, line.top(), scene.em * 4.8, line.height() - 4);
+        const QRectF chip(0, line.top(), scene.em * 4.4, line.height() - 4);
         if (!showsBytes() || !paintMeasured(canvas, chip, block.blockNumber() + 1)) {
             paintMarks(canvas, chip, marks_.on(block.blockNumber() + 1));
         }

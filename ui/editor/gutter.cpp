@@ -21,7 +21,7 @@ bool paintMeasured(const Canvas& canvas, const QRectF& chip, int line) {
     const bool dimmed = narrowed && !scene.selection.has(most.boundary);
     canvas.box(chip, faded(colorOf(most.boundary), dimmed ? 0.25 : 1), Qt::transparent, 0.25);
     canvas.text(chip, showBytes(bytes(most)),
-                {.size = 0.84,
+                {.size = 0.8,
                  .bold = true,
                  .muted = true,
                  .align = Qt::AlignHCenter,

@@ -81,8 +81,11 @@ void ScriptPane::load(const Path& path, std::string_view source, bool writable) 
     editor_->setPlainText(editorText(source));
     // A lesson's point is in its first function, and the imports above it would fill a small pane.
     if (const QTextCursor first = editor_->document()->find("def job("); !writable && !first.isNull()) {
-        QTimer::singleShot(0, editor_,
-                           [this, line = first.blockNumber()] { editor_->verticalScrollBar()->setValue(line); });
+        QTimer::singleShot(0, editor_, [this, line = first.blockNumber()] {
+            editor_->moveCursor(QTextCursor::End);
+            editor_->setTextCursor(
+                QTextCursor(editor_->document()->findBlockByNumber(line))); // coming from below puts it at the top
+        });
     }
     editor_->document()->setModified(false);
     recovery_.forget();

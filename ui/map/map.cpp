@@ -178,6 +178,29 @@ void paintParcels(Canvas& canvas, const std::vector<Placed>& placed) {
     }
 }
 
+/// Behind the parcel in a pipe come the batches that it stands for, each as large as its bytes.
+void paintBatches(const Canvas& canvas, const MapLayout& layout, const analysis::Parcel& parcel) {
+    const auto& crossing = canvas.scene.recording().crossings[parcel.crossing];
+    if (!parcel.notable || !crossing.moves() || crossing.batches < 2 ||
+        (crossing.boundary != Boundary::ToPython && crossing.boundary != Boundary::FromPython)) {
+        return;
+    }
+    const Curve curve = layout.curveOf({crossing.boundary, crossing.from, crossing.to});
+    const double side = layout.em * (0.15 + (widthFor(crossing.bytes / crossing.batches) / 9.0));
+    const double step = 1.35 * side / QLineF(curve.points[0], curve.points[3]).length();
+    for (Count batch = 0; batch < crossing.batches; ++batch) {
+        const double progress =
+            (parcel.progress * (1 + (step * double(std::min<Count>(crossing.batches, 60))))) - (step * double(batch));
+        if (progress < 0) {
+            break;
+        }
+        if (progress <= 1) {
+            canvas.box({curve.at(progress) - QPointF(side / 2, side / 2), QSizeF(side, side)},
+                       colorOf(crossing.boundary), canvas.theme.card, 0.1, 0.08 * layout.em);
+        }
+    }
+}
+
 class Map final : public Picture {
 public:
     void paint(Canvas& canvas, const QRectF& area) override {
@@ -218,6 +241,7 @@ public:
             paintLane(canvas, layout, lane, canvas.scene.selection.boundaries.any());
         }
         const auto parcels = placeParcels(canvas, layout);
+        std::ranges::for_each(parcels, [&](const Placed& one) { paintBatches(canvas, layout, one.parcel); });
         paintLabels(canvas, layout, parcels);
         paintParcels(canvas, parcels);
     }

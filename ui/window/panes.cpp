@@ -65,7 +65,7 @@ void Panes::reset() {
     wanted_.fill(true);
     apply([](Pane) { return true; });
     // Shares, large enough to be scaled down to any screen.
-    const std::array<QList<int>, 5> sizes{{{3600, 4700, 1700}, {4700, 5300}, {7550, 2450}, {6500, 3500}, {2950, 7050}}};
+    const std::array<QList<int>, 5> sizes{{{3600, 4700, 1700}, {4700, 5300}, {7550, 2450}, {6500, 3500}, {3200, 6800}}};
     for (const auto& [splitter, shares] : std::views::zip(splitters_, sizes)) {
         splitter->setSizes(shares);
     }

@@ -71,7 +71,7 @@ class Meter:
         self._reporter = reporter
         self._kind = {"step": step, "boundary": boundary, "cargo": cargo, "line": line, **reporter.task}
         self._kind |= {"from": reporter.place(source), "to": reporter.place(target)}
-        self._wall = self._cpu = self._records = self._encoded = self._stored = 0
+        self._wall = self._cpu = self._batches = self._records = self._encoded = self._stored = 0
         self.total_wall = self.total_cpu = 0
         reporter.meters.append(self)
 
@@ -87,6 +87,7 @@ class Meter:
         self._wall += wall
         self.total_wall += wall
         self._records += records
+        self._batches += records > 0
         self._encoded += encoded
         self._stored += encoded if stored is None else stored
         self._reporter.flush_if_due(now)
@@ -94,8 +95,10 @@ class Meter:
     def post(self) -> None:
         if self._stored:
             amounts = {"records": self._records, "encodedBytes": self._encoded, "bytes": self._stored}
-            self._reporter.post("crossing", **self._kind, **amounts, wall=self._wall, cpu=self._cpu)
-            self._wall = self._cpu = self._records = self._encoded = self._stored = 0
+            self._reporter.post(
+                "crossing", **self._kind, **amounts, wall=self._wall, cpu=self._cpu, batches=self._batches
+            )
+            self._wall = self._cpu = self._batches = self._records = self._encoded = self._stored = 0
 
     def close(self) -> None:
         self.post()
