@@ -68,20 +68,23 @@ void addSizes(Inspection& view, const Recording& recording, const Sampled& sampl
     const Crossing sum = encodingOf(recording, sample);
     const auto each = [&](Bytes bytes) { return double(bytes) / double(std::max<Count>(sum.records, 1)); };
     view.sizesTitle = sum.records > 0 ? "Each record" : "In all";
-    const auto weighed = std::ranges::find(recording.weighings, sample.stage, &trace::Weighed::stage);
+    // Python's objects are weighed by their worker. A shuffle holds what the stage's last worker gave.
+    const auto weighed = std::ranges::find_last_if(recording.weighings, [&](const trace::Weighed& one) {
+                             return one.stage == sample.stage && one.records > 0 &&
+                                    (one.line == sample.line || sample.boundary == Boundary::Shuffle);
+                         }).begin();
     if (sample.notes.weighedRecords > 0 && sum.records > 0) {
         view.sizes.emplace_back("live, as " + sample.notes.liveAs,
                                 double(sample.notes.liveBytes) / double(sample.notes.weighedRecords));
     } else if (weighed != recording.weighings.end() && sample.cargo == Cargo::Rows && sum.records > 0 &&
-               sample.boundary != Boundary::ToPython && sum.format == trace::Format::Pickle &&
-               (weighed->line == sample.line || sample.boundary == Boundary::Shuffle)) {
+               sample.boundary != Boundary::ToPython && sum.format == trace::Format::Pickle) {
         view.sizes.emplace_back("live, as Python objects", double(weighed->liveBytes) / double(weighed->records));
     }
     if (sum.encodedBytes > 0) {
         view.sizes.emplace_back("encoded", each(sum.encodedBytes));
     }
     if (sum.bytes != sum.encodedBytes) {
-        view.sizes.emplace_back("compressed", each(sum.bytes));
+        view.sizes.emplace_back(sum.bytes > sum.encodedBytes ? "with LZ4's headers" : "compressed", each(sum.bytes));
     }
 }
 

@@ -152,13 +152,14 @@ Chart roundTripChart(const Moment& moment) {
             const bool waits = leg == EngineWait || leg == WorkerWait;
             chart.series.push_back({name, tint, {{double(leg > EngineWait), time}}, waits});
             lengths.at(leg > EngineWait ? 1 : 0) += double(known->second.last().count());
-            work += waits ? 0 : time;
+            work += waits || leg == WorkerStart || leg == WorkerOther ? 0 : time;
             own += leg == UserCode ? time : 0;
         }
     }
     chart.maximum = std::ranges::max(lengths);
-    chart.title = text("CPU time of the round trip to Python, {}{}", scopeOf(moment),
-                       work > 0 ? text(": {:.0f}% is your function", 100 * own / work) : "");
+    chart.title =
+        text("Round trip to Python, {}{}", scopeOf(moment),
+             work > 0 ? text(": your function is {:.0f}% of the CPU time after start-up", 100 * own / work) : "");
     return chart;
 }
 

@@ -14,6 +14,7 @@ constexpr Bytes notableShuffle = 64 * KiB;
 constexpr Bytes largeResult = 4 * MiB;
 constexpr Duration notablePauses = 200ms;
 constexpr int skewRatio = 3;
+constexpr Count notableRows = 100;
 
 struct StageView {
     const trace::Recording& recording;
@@ -142,34 +143,42 @@ std::optional<Finding> partialCache(const trace::Dataset& dataset, Time time) {
                    "Persist it with MEMORY_AND_DISK, unpersist what you no longer need, or add memory.", dataset.line};
 }
 
+/// The filters below a plan node, which say on what rows it runs.
+std::string filtersBelow(std::span<const trace::PlanNode> fromNode) {
+    std::set<int> below{fromNode.front().id};
+    std::string filters;
+    for (auto node = fromNode.begin() + 1; node != fromNode.end() && below.contains(node->parent); ++node) {
+        below.insert(node->id);
+        filters += node->name == "Filter" ? node->detail : "";
+    }
+    return filters;
+}
+
 /// A query's share of a plan node's rows is what the node gained before the next query began.
 std::vector<Finding> udfsRunTwice(const trace::Recording& recording, Time time) {
-    std::map<int, std::vector<std::pair<const trace::PlanNode*, Count>>> runs;
+    std::map<std::tuple<int, int, std::string>, std::vector<Count>> runs;
     const auto queries = trace::until(recording.queries, time);
     for (auto query = queries.begin(); query != queries.end(); ++query) {
-        for (const trace::PlanNode& node : query->nodes) {
-            if (const auto ran = recording.operators.find(node.id);
-                node.call != trace::none && ran != recording.operators.end()) {
-                auto& known = runs[node.call];
-                const Count rows = ran->second.at(query + 1 == queries.end() ? time : query[1].at).rows -
-                                   ran->second.at(query->at).rows;
-                if (!std::ranges::contains(query->nodes.data(), &node, node.call, &trace::PlanNode::call)) {
-                    known.emplace_back(&node, rows);
-                }
+        for (auto node = query->nodes.begin(); node != query->nodes.end(); ++node) {
+            if (const auto ran = recording.operators.find(node->id);
+                node->call != trace::none && ran != recording.operators.end()) {
+                const Time next = query + 1 == queries.end() ? time : query[1].at;
+                runs[{node->call, node->line, filtersBelow({node, query->nodes.end()})}].push_back(
+                    ran->second.at(next).rows - ran->second.at(query->at).rows);
             }
         }
     }
     std::vector<Finding> found;
-    for (auto& [call, actions] : runs) {
-        const Count most = std::ranges::max(actions | std::views::values);
-        std::erase_if(actions,
-                      [&](auto& one) { return one.second == 0 || one.second * 2 < most; }); // a peek is no second run
-        if (actions.size() > 1) {
+    for (const auto& [call, counts] : runs) {
+        const Count most = std::ranges::max(counts);
+        const auto times =
+            std::ranges::count_if(counts, [&](Count rows) { return rows * 2 >= most; }); // a peek is no run
+        if (times > 1 && most >= notableRows) {
             found.push_back({"udf-ran-twice",
-                             text("The UDF ran for {}, on up to {} each time, because they share no cache.",
-                                  showCount(std::ssize(actions), "action"), showCount(most, "row")),
+                             text("The UDF ran {} times over the same {}, as its uses share no cache.", times,
+                                  showCount(most, "row")),
                              "Call cache() on the DataFrame that holds its result, before the first action.",
-                             actions[0].first->line});
+                             std::get<1>(call)});
         }
     }
     return found;

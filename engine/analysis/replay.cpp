@@ -15,6 +15,13 @@ Replay Replay::load(const Path& path, const std::stop_token& stop) {
         return !stop.stop_requested();
     });
     replay.file_.resize(whole);
+    if (std::ranges::any_of(replay.recording_.samples,
+                            [](auto& entry) { return !entry.second.notes.runs[0].head.empty(); })) {
+        const std::string withData =
+            std::exchange(replay, Replay()).file_; // so that saving it again leaves the data out
+        trace::readChunks(withData, path.string(),
+                          [&](std::vector<trace::Event> events) { return !replay.append(std::move(events)).empty(); });
+    }
     replay.cutShort_ = !replay.recording_.end;
     for (const auto& [id, stage] : replay.recording_.stages) {
         replay.rankings_[id].update(replay.recording_, stage);

@@ -132,7 +132,7 @@ private:
                 std::ranges::fold_left(plan.closures | std::views::transform(std::ranges::ssize), Bytes(), std::plus());
             notes.notes.parts = {{"Operators", std::ssize(bytes) - closures}, {"Closure", closures}};
             notes.name("Boost.Serialization");
-            codec::annotateEnvelope(bytes, "operators", plan.closures, notes);
+            codec::annotateEnvelope(bytes, "some of the operators", plan.closures, notes);
         };
         publish(cluster_, binaryOf(stage), std::move(binary), packing, Cargo::TaskBinary, plan.functionLine, annotate,
                 idOf(stage));

@@ -46,7 +46,7 @@ void annotateEnvelope(std::string_view message, std::string_view label, const st
 std::string showValue(const data::Column& column, std::size_t row) {
     std::string words;
     data::appendText(column, row, data::Zone(), true, words);
-    return words;
+    return column.type.kind == data::Kind::String && !column.isNull(row) ? "'" + words + "'" : words;
 }
 
 void describeRows(const data::Batch& batch, const data::Type& row, Annotator& notes) {

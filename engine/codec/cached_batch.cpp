@@ -206,7 +206,16 @@ void CachedBatches::annotate(std::string_view bytes, Annotator& notes) const {
         columns.push_back(readColumn(bytes.substr(0, size), field.type, rows));
         const std::size_t nulls = number(Role::Length, "nulls");
         notes.take(bytes, 4 * nulls, Role::Framing, "rows that are null");
-        number(Role::TypeName, "encoding");
+        if (number(Role::TypeName, "encoding") == Plain && !isFixedWidth(field.type)) {
+            for (std::size_t row = 0; row < rows; ++row) {
+                if (!columns.back().isNull(row)) {
+                    const std::size_t length = number(Role::Length, "length");
+                    annotateUnsafeValue(bytes.substr(0, length), columns.back(), row, field.name, notes);
+                    bytes.remove_prefix(length);
+                }
+            }
+            continue;
+        }
         notes.take(bytes, size - 8 - (4 * nulls), Role::Value, field.name,
                    rows > 0 ? showValue(columns.back(), 0) + ", …" : "");
     }

@@ -74,7 +74,10 @@ struct Item {
     std::string_view brackets;
     std::vector<std::string> members; ///< The first few.
     std::size_t count = 0;
-    std::optional<std::size_t> literal; ///< The instruction, if it is a string as it stands.
+    std::optional<std::size_t> literal; ///< The instruction that spells it, if it is a string.
+    bool repeated = false;
+    std::vector<std::size_t> keys; ///< Likewise, of a dict.
+    std::size_t start = 0;         ///< The first instruction of a class or function.
 
     std::string show() const {
         if (brackets.empty()) {
@@ -84,7 +87,12 @@ struct Item {
         for (std::size_t index = 0; index < members.size(); ++index) {
             all.append(index == 0 ? "" : brackets.size() == 3 && index % 2 == 1 ? ": " : ", ").append(members[index]);
         }
-        return shortened(all + (count > members.size() ? ", …" : "") + brackets.back(), 200);
+        return shortened(all +
+                             (count > members.size()           ? ", …"
+                              : count == 1 && brackets == "()" ? ","
+                                                               : "") +
+                             brackets.back(),
+                         200);
     }
 };
 
@@ -152,8 +160,9 @@ private:
     }
     void fill(Item& container, const std::vector<Item>& items) {
         for (const Item& item : items) {
-            if (container.brackets.size() == 3 && container.count % 2 == 0) {
-                use(item, Role::FieldName);
+            if (container.brackets.size() == 3 && container.count % 2 == 0 && item.literal) {
+                // A key that comes again names a field. One that does not is data.
+                item.repeated ? use(item, Role::FieldName) : container.keys.push_back(*item.literal);
             }
             if (++container.count <= 16) {
                 container.members.push_back(item.show());
@@ -162,7 +171,22 @@ private:
     }
     void push(std::string words, Role role = Role::Value) {
         instructions.back().role = role;
-        stack_.push_back({instructions.back().value = std::move(words)});
+        stack_.push_back({.words = instructions.back().value = std::move(words), .start = instructions.size() - 1});
+    }
+
+    /// cloudpickle sends a script's own class whole, by two calls. A Row is made by a call of what another returned.
+    void call(const Item& callee, const Item& arguments) {
+        const bool makesClass = callee.words == "_make_skeleton_class" && arguments.members.size() > 1;
+        if (makesClass || callee.words == "_class_setstate") {
+            for (Instruction& part : instructions | std::views::drop(callee.start)) {
+                part.role = part.role == Role::Framing ? part.role : Role::TypeName;
+            }
+        }
+        std::string words = makesClass                                ? arguments.members[1]
+                            : callee.words.starts_with("_create_row") ? "Row"
+                                                                      : callee.words;
+        std::erase(words, '\'');
+        stack_.push_back({makesClass ? words : words + arguments.show()});
     }
 
     void run(const Opcode& opcode, std::string_view argument) {
@@ -193,7 +217,7 @@ private:
         case Does::Name:
             std::ranges::for_each(taken, [&](const Item& part) { use(part, Role::TypeName); });
             std::erase(taken[1].words, '\'');
-            return stack_.push_back({taken[1].words});
+            return stack_.push_back({.words = taken[1].words, .start = taken[0].start});
         case Does::Open:
         case Does::Gather:
             return fill(stack_.emplace_back("", opcode.marks), taken);
@@ -201,14 +225,18 @@ private:
             top().brackets = top().brackets.empty() ? opcode.label[0] == 's' ? "{:}" : "[]" : top().brackets;
             return fill(top(), taken);
         case Does::Put:
-            memo_[argument.empty() ? memo_.size() : bits] = top().count > 4 ? "…" : top().show();
+            memo_[argument.empty() ? memo_.size() : bits] = {.words = top().count > 4 ? "…" : top().show(),
+                                                             .literal = top().literal};
             return;
         case Does::Get:
-            return push(memo_[bits], Role::Framing);
-        case Does::Call: // a Row is made by a call of what another call returned
-            return stack_.push_back(
-                {(taken[0].words.starts_with("_create_row") ? "Row" : taken[0].words) + taken[1].show()});
+            push(memo_[bits].words, Role::Framing);
+            top().literal = memo_[bits].literal;
+            top().repeated = true;
+            return;
+        case Does::Call:
+            return call(taken[0], taken[1]);
         case Does::State:
+            std::ranges::for_each(taken[0].keys, [&](std::size_t key) { instructions[key].role = Role::FieldName; });
             top().words = top().words.substr(0, top().words.find("()")) + taken[0].show();
         }
     }
@@ -216,7 +244,7 @@ private:
     std::string_view rest_;
     std::vector<Item> stack_;
     std::vector<std::size_t> marks_;
-    std::map<std::size_t, std::string> memo_;
+    std::map<std::size_t, Item> memo_;
 };
 
 bool isBare(const Instruction& instruction) {
@@ -242,7 +270,7 @@ void annotatePickle(std::string_view pickle, Annotator& notes) {
         }
         const auto& [opcode, length, role, value] = *next++;
         if (role == Role::Framing || opcode->does == Does::Constant) {
-            notes.take(pickle, 1 + length, role, opcode->label, value);
+            notes.take(pickle, 1 + length, role, role == Role::Value ? "" : opcode->label, value);
         } else {
             notes.take(pickle, 1, Role::TypeName, opcode->label);
             notes.take(pickle, opcode->lengthWidth, Role::Length, "length", std::to_string(length));

@@ -86,6 +86,11 @@ void annotateValue(std::string_view bytes, const Member& value, Annotator& notes
 
 } // namespace
 
+void annotateUnsafeValue(std::string_view bytes, const Column& column, std::size_t row, const std::string& name,
+                         Annotator& notes) {
+    annotateValue(bytes, {column, row, name}, notes);
+}
+
 void UnsafeRows::annotate(std::string_view bytes, Annotator& notes) const {
     notes.name("UnsafeRow");
     std::ispanstream source(bytes);

@@ -9,6 +9,8 @@ void appendUnsafeRow(const data::Columns& columns, std::size_t row, std::string&
 /// A string, array, map, struct or long decimal as it lies inside a row, without the padding that follows it.
 void appendUnsafeValue(const data::Column& column, std::size_t row, std::string& out);
 void readUnsafeValue(std::string_view bytes, data::Column& column);
+void annotateUnsafeValue(std::string_view bytes, const data::Column& column, std::size_t row, const std::string& name,
+                         Annotator& notes);
 bool isFixedWidth(const data::Type& type);
 
 /// Rows each after its big-endian length, as in a DataFrame's shuffles, spills and results.

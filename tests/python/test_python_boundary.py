@@ -38,6 +38,8 @@ def test_round_trip_has_both_lanes(crossings, maker, converts):
         ('tagged.collect(); tagged.groupBy("tag").count().collect()', True),
         ("tagged.collect(); tagged.collect()", True),
         ('tagged.cache(); tagged.collect(); tagged.groupBy("tag").count().collect()', False),
+        ("for rest in (0, 1): tagged.where(F.col('id') % 2 == rest).collect()", False),
+        ("tagged.join(F.broadcast(tagged), 'id').collect(); tagged.collect()", True),
         ("tagged.show(3); tagged.count(); tagged.collect()", False),
         ("for k in (0, 1): spark.range(k, 99).select(F.udf(str)('id')).collect()", False),
     ],

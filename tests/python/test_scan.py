@@ -27,6 +27,10 @@ def job(orders, shops):
         .count()
         .toPandas())  # to-pandas
     orders.join(shops, "id").show()  # show bounded shuffle
+    orders.join(shops.hint("broadcast"), "id")  # broadcast
+    orders.agg(sf.collect_list("a").alias("all")).collect()  # collect
+    orders.select([tidy(job) for job in orders.columns])  # row-udf
+    stock.join(shops, "id")  # shuffle
     orders.join(broadcast(shops), "id").cache()  # broadcast cache
     for name in orders.columns:
         orders = orders.withColumn(name, sf.col(name))  # with-column-loop

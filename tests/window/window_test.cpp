@@ -236,7 +236,7 @@ private Q_SLOTS:
         editor().chooseLine(1);
         editor().chooseLine(3);
         pressLabelled("Show the marks");
-        QVERIFY(shows("You found 1 of 2. Missed: line 2. Innocent: line 1."));
+        QVERIFY(shows("You found 1 of 2. Missed: line 2. Only building the plan, or plain Python: line 1."));
         QCOMPARE(workspace().marks.on(2).at(0).kind, "shuffle");
         workspace().marks.setPythonOnly(true);
         QVERIFY(shows("You found 1 of 1."));

@@ -43,7 +43,7 @@ public:
 private:
     static void paintFigures(const Canvas& canvas, const QRectF& area, const Inspection& view) {
         const double em = canvas.em;
-        const bool roomy = area.height() > 19 * em;
+        const bool roomy = area.height() > 24 * em;
         const double gap = (roomy ? 1.2 : 0.15) * em;
         double y = area.top();
         const auto line = [&](double height = 1.35) {
@@ -52,7 +52,7 @@ private:
         if (roomy && !view.notes->records.empty()) {
             canvas.text(line(1.5), "What it encodes", {.bold = true});
         }
-        for (const std::string& record : view.notes->records | std::views::take(roomy ? 3 : 1)) {
+        for (const std::string& record : view.notes->records | std::views::take(area.height() > 14 * em ? 3 : 1)) {
             const Canvas::Type type{.size = 0.88, .mono = true};
             const auto letters = qsizetype(area.width() / canvas.width("0", type));
             for (qsizetype at = 0, lines = roomy ? 3 : 1; at < qt(record).size() && lines-- > 0; at += letters) {
@@ -66,8 +66,9 @@ private:
         std::vector<std::pair<std::string, QColor>> entries;
         entries.reserve(view.shares.size());
         for (const auto& share : view.shares) {
-            entries.emplace_back(view.sizesTitle.empty() || roomy ? share.name + " " + showBytes(share.bytes)
-                                                                  : share.name,
+            entries.emplace_back(view.sizesTitle.empty() || area.height() > 14 * em
+                                     ? share.name + " " + showBytes(share.bytes)
+                                     : share.name,
                                  colorOf(share.tint));
         }
         y += canvas.legend(line(0), entries) + gap;

@@ -27,7 +27,7 @@ CodeEditor::CodeEditor(Player& player, Marks& marks)
         matchesRun_.reset();
         refresh();
     });
-    connect(document(), &QTextDocument::contentsChange, this, [this] { marks_.rescan([this] { return source(); }); });
+    connect(document(), &QTextDocument::contentsChange, this, [this] { marks_.rescan(source()); });
     connect(&marks, &Marks::changed, this, &CodeEditor::refresh, Qt::QueuedConnection);
     connect(&player, &Player::shown, this, [this] { matchesRun_.reset(); });
     player.follow(this, [this] {
@@ -54,13 +54,16 @@ void CodeEditor::refresh() {
     }
     const int selected = matchesRun_ == true ? player_.selection().line : 0;
     const int failed = matchesRun_ == true && recording.end ? recording.end->line : 0;
-    if (const auto before = std::exchange(lit_, {selected, failed, &player_.theme(), marks_.guesses()});
+    if (const auto before = std::exchange(lit_, {selected, failed, &player_.theme(), marks_.guesses(), marks_.mode()});
         before != lit_) {
         QList<QTextEdit::ExtraSelection> marks;
         std::vector lines{std::pair(selected, player_.theme().highlight),
                           std::pair(failed, faded(player_.theme().danger, 0.22))};
-        std::ranges::for_each(marks_.guesses(),
-                              [&](int line) { lines.emplace_back(line, faded(player_.theme().accent, 0.25)); });
+        std::ranges::for_each(marks_.guesses(), [&](int line) {
+            const bool innocent = marks_.mode() == Marks::Mode::Revealed && marks_.on(line).empty();
+            lines.emplace_back(
+                line, faded(innocent ? player_.theme().muted : player_.theme().accent, innocent ? 0.14 : 0.25));
+        });
         for (const auto& [line, color] : lines) {
             if (const QTextBlock block = document()->findBlockByNumber(line - 1); block.isValid()) {
                 auto& mark = marks.emplaceBack(QTextCursor(block));

@@ -39,7 +39,7 @@ private:
     PythonHighlighter* highlighter_;
     /// Whether the text is that of the run on show, so that its line numbers still hold; unset after a change.
     std::optional<bool> matchesRun_;
-    std::tuple<int, int, const Theme*, std::set<int>> lit_;
+    std::tuple<int, int, const Theme*, std::set<int>, Marks::Mode> lit_;
 };
 
 /// A script's bytes as the editor holds them: without a byte-order mark, and with plain line feeds.

@@ -29,7 +29,10 @@ Marks::Marks(trace::Scanner scanner) : scanner_(std::move(scanner)) {
     connect(&pause_, &QTimer::timeout, this, &Marks::scan);
 }
 
-void Marks::rescan(std::function<std::string()> source) {
+void Marks::rescan(std::string source) {
+    if (source == source_) {
+        return;
+    }
     source_ = std::move(source);
     ++edition_;
     found_.reset();
@@ -39,7 +42,7 @@ void Marks::rescan(std::function<std::string()> source) {
 }
 
 void Marks::scan() {
-    thread_ = std::jthread([this, source = source_(), edition = edition_](const std::stop_token& stop) {
+    thread_ = std::jthread([this, source = source_, edition = edition_](const std::stop_token& stop) {
         QMetaObject::invokeMethod(this, [this, edition, found = scanner_(source, stop)] {
             if (edition == edition_) {
                 found_ = found;

@@ -20,7 +20,7 @@ public:
     explicit Marks(trace::Scanner scanner);
 
     /// Scans off the GUI thread, once typing pauses. Lines may have moved, so marks and guesses go at once.
-    void rescan(std::function<std::string()> source);
+    void rescan(std::string source);
     bool isReady() const { return found_.has_value(); }
     /// In line order, without those that `pythonOnly` leaves out.
     std::vector<trace::Mark> all() const;
@@ -40,7 +40,7 @@ private:
     bool counts(const trace::Mark& mark) const;
 
     trace::Scanner scanner_;
-    std::function<std::string()> source_;
+    std::string source_;
     std::optional<std::vector<trace::Mark>> found_;
     std::set<int> guesses_;
     Mode mode_ = Mode::Shown;

@@ -27,7 +27,7 @@ std::string score(const Marks& marks) {
     std::ranges::set_difference(crossing, marks.guesses(), std::back_inserter(missed));
     std::ranges::set_difference(marks.guesses(), crossing, std::back_inserter(innocent));
     return text("You found {} of {}.{}{}", crossing.size() - missed.size(), crossing.size(), listed("Missed", missed),
-                listed("Innocent", innocent));
+                listed("Only building the plan, or plain Python", innocent));
 }
 
 } // namespace

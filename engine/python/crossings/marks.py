@@ -14,7 +14,7 @@ def _words(text: str) -> frozenset[str]:
 
 _TAKE_COLUMNS = _words("select withColumn withColumns where filter agg groupBy orderBy")
 _ONLY_ON_FRAMES = _words("""withColumn withColumns withColumnRenamed selectExpr printSchema toPandas groupBy orderBy
-    dropDuplicates crossJoin mapInPandas mapInArrow createOrReplaceTempView unionByName""")
+    dropDuplicates crossJoin mapInPandas mapInArrow createOrReplaceTempView unionByName hint""")
 _PAIR_SHUFFLES = _words("reduceByKey groupByKey aggregateByKey foldByKey combineByKey sortByKey sortBy leftOuterJoin")
 _ONLY_ON_RDDS = _PAIR_SHUFFLES | _words("flatMap mapValues flatMapValues mapPartitions mapPartitionsWithIndex keyBy")
 _RDD_FUNCTIONS = _ONLY_ON_RDDS - _words("groupByKey sortByKey leftOuterJoin") | _words(
@@ -35,6 +35,7 @@ _ACTIONS = {
 _LEAVE_SPARK = frozenset[str]().union(
     *_ACTIONS.values(), _words("count reduce fold aggregate columns schema dtypes write")
 )
+_UNBOUNDED = _words("collect_list collect_set explode explode_outer posexplode")
 _GROW = _words("join crossJoin union unionAll unionByName flatMap")
 _MESSAGES = {
     "row-udf": "{} sends its columns to a Python worker and back, as pickles.",
@@ -114,7 +115,10 @@ class _Scanner(ast.NodeVisitor):
         return _Value({"spark": "session", "sc": "context", "df": "frame", "rdd": "rdd"}.get(arg.arg, "unknown"))
 
     def _mark(self, call: ast.Call, kind: str, name: str, bounded: bool | None = None) -> None:
-        self.marks.add(Mark(call.func.end_lineno or call.lineno, kind, bounded, _MESSAGES[kind].format(name)))
+        limit = (
+            "" if kind not in ("collect", "to-pandas") else " They are bounded." if bounded else " No limit is seen."
+        )
+        self.marks.add(Mark(call.func.end_lineno or call.lineno, kind, bounded, _MESSAGES[kind].format(name) + limit))
 
     def visit_Import(self, node: ast.Import) -> None:
         for alias in node.names:
@@ -156,7 +160,16 @@ class _Scanner(ast.NodeVisitor):
         self.generic_visit(node)
         return _Value("plain")
 
-    visit_JoinedStr = visit_List = visit_Dict = visit_Set = visit_ListComp = visit_DictComp = visit_Constant
+    visit_JoinedStr = visit_List = visit_Dict = visit_Set = visit_Constant
+
+    def visit_ListComp(self, node: ast.ListComp | ast.DictComp | ast.GeneratorExp) -> _Value:
+        targets = (name for loop in node.generators for name in ast.walk(loop.target) if isinstance(name, ast.Name))
+        around, self._names = self._names, self._names | {name.id: _Value() for name in targets}
+        self.generic_visit(node)
+        self._names = around
+        return _Value("plain")
+
+    visit_DictComp = visit_GeneratorExp = visit_ListComp
 
     def visit_Name(self, node: ast.Name) -> _Value:
         if node.id not in self._names and self._star_imported and node.id not in self._presumed:
@@ -200,7 +213,8 @@ class _Scanner(ast.NodeVisitor):
                 "arrow-udf" if use_arrow else _UDF_MAKERS[last], uses_self=any(one.uses_self for one in arguments)
             )
         owners = {"SparkSession": "session", "SparkContext": "context", "functions": "column"}
-        return _Value(next((kind for owner, kind in owners.items() if owner in callee.name.split(".")), "plain"))
+        kind = next((kind for owner, kind in owners.items() if owner in callee.name.split(".")), "plain")
+        return _Value(kind, last if last in _UNBOUNDED else "")
 
     def visit_Call(self, node: ast.Call) -> _Value:
         function = node.func
@@ -218,7 +232,11 @@ class _Scanner(ast.NodeVisitor):
         )
         callee = self._member(owner, name) if owner else self._value(function)
         given = [*node.args, *(keyword.value for keyword in node.keywords)]
+        self._loops += name == "reduce"
         arguments = list(map(self._value, given))
+        self._loops -= name == "reduce"
+        if name == "display" and any(one.kind == "frame" for one in arguments):
+            self._mark(node, "show", name, True)
         if callee.kind.endswith("-udf") and not (arguments and arguments[0].kind == "function"):
             self._mark(node, callee.kind, name)
             if callee.uses_self:
@@ -242,6 +260,9 @@ class _Scanner(ast.NodeVisitor):
         kind = owner.kind
         if kind == "unknown":
             kind = "rdd" if name in _ONLY_ON_RDDS else "frame" if name in _ONLY_ON_FRAMES or name == "collect" else kind
+            if name == "join" and len(arguments) > 1 and not any(isinstance(one, ast.Starred) for one in call.args):
+                joins_on = len(call.args) == 1 or isinstance(call.args[1], ast.Constant | ast.List | ast.Compare)
+                kind = "frame" if joins_on and arguments[0].kind in ("unknown", "frame") else kind
             kind = next((source for source, names in _SOURCES.items() if name in names), kind)
         if kind == "context":
             if name == "broadcast":
@@ -259,7 +280,7 @@ class _Scanner(ast.NodeVisitor):
         return (
             self._on_data(call, owner._replace(kind=kind), name, arguments)
             if kind in ("frame", "rdd")
-            else _Value(kind)
+            else _Value(kind, owner.name)
         )
 
     def _on_data(self, call: ast.Call, data: _Value, name: str, arguments: list[_Value]) -> _Value:
@@ -270,6 +291,9 @@ class _Scanner(ast.NodeVisitor):
                 self._mark(call, "captured-self", name)
         for action in (action for action, names in _ACTIONS.items() if name in names):
             self._mark(call, action, name, data.bounded or action in ("take", "show"))
+        if name == "hint" and any("broadcast" in ast.unparse(one).lower() for one in call.args):
+            self._mark(call, "broadcast", name)
+            return _Value("frame", "broadcast")
         if name in _SHUFFLES and not any(one.name == "broadcast" for one in (data, *arguments)):
             self._mark(call, "shuffle", name)
         if name in ("cache", "persist"):
@@ -284,6 +308,7 @@ class _Scanner(ast.NodeVisitor):
         if name in _LEAVE_SPARK and data.name != "grouped":
             return _Value("plain")
         bounded = name == "limit" or (name == "agg" and data.name != "grouped") or (data.bounded and name not in _GROW)
+        bounded &= name == "limit" or not any(one.name in _UNBOUNDED for one in arguments)
         role = "grouped" if name in ("groupBy", "groupby", "rollup", "cube", "pivot") and data.kind == "frame" else ""
         return _Value("frame" if name == "toDF" else data.kind, role, bounded)
 

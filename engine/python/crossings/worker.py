@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from time import thread_time_ns
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from crossings import host, layouts, script, task, wire
@@ -18,14 +18,16 @@ from pyspark import broadcast, files
 _SAMPLE_SIZE = 16 * 1024
 
 
-def _live_bytes(records: list[Any]) -> int:
-    """What the records take in memory, each object counted once, with the list that holds them."""
+def _live_bytes(records: list[Any]) -> int | None:
+    """What the records take in memory, each object counted once. None if they lead to far more than they pickle."""
     seen: set[int] = set()
     total, pending = 0, [records]
     while pending:
         item: Any = pending.pop()
         if id(item) not in seen and not callable(item) and not isinstance(item, ModuleType):
             seen.add(id(item))
+            if isinstance(type(item).__sizeof__, FunctionType) or len(seen) + len(pending) > _SAMPLE_SIZE * 2:
+                return None  # the first is the user's code, or a library's guess
             total += sys.getsizeof(item)
             pending += [*item, *item.values()] if type(item) is dict else gc.get_referents(item)
     return total
@@ -141,14 +143,10 @@ class _Run:
 
     def _weigh(self, sample: layouts.Encoded) -> None:
         with self._task.timed():
-            self._task.reporter.post(
-                "weighed",
-                stage=self._header["stage"],
-                line=self._header["outputLine"],
-                records=len(sample.records),
-                liveBytes=_live_bytes(sample.records),
-                encodedBytes=len(sample.data),
-            )
+            if live := _live_bytes(sample.records):
+                place = {"stage": self._header["stage"], "line": self._header["outputLine"]}
+                sizes = {"records": len(sample.records), "liveBytes": live, "encodedBytes": len(sample.data)}
+                self._task.reporter.post("weighed", **place, **sizes)
 
 
 def main() -> None:
