@@ -126,6 +126,14 @@ int exportView(const ExportOptions& options) {
             slide.inspected.stage = options.stage;
         }
     }
+    slide.inspected.format = options.format;
+    if (const auto& formats = slide.replay->recording().formats;
+        !options.format.empty() && !std::ranges::contains(formats, options.format, &trace::FormatTried::name)) {
+        fail("This recording has no format '{}'. It has: {}.", options.format,
+             formats.empty()
+                 ? "none"
+                 : join({std::from_range, formats | std::views::transform(&trace::FormatTried::name)}, "; "));
+    }
     for (const std::string& name : options.hidden) {
         const auto& charts = ui::findView(slide.view).charts;
 

@@ -22,6 +22,7 @@ struct ExportOptions {
     int stage = trace::none;
     int job = trace::none;
     std::string boundary;
+    std::string format;
     int width = 0; ///< 0 for the format's own.
     int height = 0;
     std::string theme = "light";

@@ -75,6 +75,7 @@ void addExport(CLI::App& cli, int& status) {
     command->add_option("--boundary", options->boundary, "For the view bytes; the busiest by default")
         ->check(CLI::IsMember(analysis::boundaryTerms() | std::views::transform(&analysis::BoundaryTerm::key) |
                               std::ranges::to<std::vector<std::string>>()));
+    command->add_option("--format", options->format, "For the view formats: whose bytes to show; Java by default");
     command->add_option("--job", options->job, "Compare this job alone")->check(CLI::NonNegativeNumber);
     command
         ->add_option_function<std::string>(

@@ -27,6 +27,7 @@ public:
         bool timed = false;        ///< Made with nothing animating, so that its times are fit to compare.
     };
 
+    const trace::Runner& engine() const { return engine_; }
     void start(trace::RunRequest request);
     /// Each of them three times, in turns.
     void startTimed(const std::vector<trace::RunRequest>& requests);

@@ -65,7 +65,7 @@ QColor colorOf(analysis::Tint tint) {
     static const std::vector<QRgb> sparkPhases{0x80b1d3, 0xfb8072, 0xfdb462, 0xb3de69, 0xffed6f, 0xbc80bd, 0x8dd3c7};
     static const std::vector<QRgb> series{0xee7733, 0x0077bb, 0x009988, 0xee3377,
                                           0x33bbee, 0x999999, 0xddaa33, 0x8866cc};
-    static const std::vector<QRgb> roles{0x7a8494, 0x8866cc, 0x0077bb, 0xe69f00, 0xd5dae3, 0x009e73};
+    static const std::vector<QRgb> roles{0x7a8494, 0x8866cc, 0x0077bb, 0xe69f00, 0xd5dae3, 0x009e73, 0xcc5588};
     const auto& colors = *std::array{&series, &boundaries, &sparkPhases, &roles}.at(std::to_underlying(tint.palette));
     const std::array shades{100, 170, 65}; // for the second and third time round the palette
     return QColor(colors[tint.index % colors.size()]).darker(shades.at(tint.index / colors.size() % shades.size()));

@@ -4,6 +4,7 @@
 #include "analysis/queries.h"
 #include "base/text.h"
 #include "ui/bytes/byte_picture.h"
+#include "ui/bytes/format_picture.h"
 #include "ui/map/map.h"
 #include "ui/panel/plan_graph.h"
 #include "ui/panel/stage_graph.h"
@@ -114,6 +115,8 @@ std::vector<View> makeViews() {
                   [](const Scene&) { return "Physical plan"; }),
         {"bytes", "Byte inspector", makeByteInspector, [](const Scene& scene) { return toTable(inspect(scene)); },
          [](const Scene& scene) { return named(scene, inspect(scene).title); }},
+        ofPicture("formats", "Format workbench", makeFormatPicture, atPlayhead(formatTable),
+                  [](const Scene&) { return "One record in each format"; }),
         ofChart("boundaries", "Bytes per boundary", boundaryChart),
         ofChart("phases", "Time per phase", phaseChart),
         ofChart("python", "Round trip to Python", roundTripChart),
@@ -130,6 +133,7 @@ std::vector<View> makeViews() {
         ofTable("operators", "SQL operators", operatorTable),
         ofTable("storage", "Storage", storageTable),
         ofTable("blocks", "Block changes", blockTable),
+        ofTable("collections", "Heap collections", collectionTable),
         ofTable("executors", "Executors", executorTable),
         ofTable("closures", "Closures", closureTable),
         ofTable("environment", "Environment", environmentTable),

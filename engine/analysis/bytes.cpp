@@ -133,8 +133,8 @@ const Sampled* sampleFor(const Recording& recording, const Crossing& crossing) {
 
 std::vector<Inspection::Share> sharesByRole(const Annotation& notes) {
     std::vector<Inspection::Share> shares;
-    for (int role = int(std::min(notes.byRole.size(), roleCount)) - 1; role >= 0; --role) {
-        if (notes.byRole[role] > 0) {
+    for (const int role : {5, 6, 4, 3, 2, 1, 0}) { // values first
+        if (role < std::ssize(notes.byRole) && notes.byRole[role] > 0) {
             shares.push_back({roleNames.at(role), notes.byRole[role], {Tint::Palette::Role, role}});
         }
     }

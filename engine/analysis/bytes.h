@@ -4,7 +4,7 @@
 
 namespace crossings::analysis {
 
-inline constexpr std::array roleNames{"Framing", "Type name", "Field name", "Length", "Padding", "Value"};
+inline constexpr std::array roleNames{"Framing", "Type name", "Field name", "Length", "Padding", "Value", "Reference"};
 
 /// What the byte inspector shows of one parcel.
 struct Inspection {

@@ -191,6 +191,9 @@ Chart memoryChart(const Moment& moment) {
         if (gauge == Gauge::ProcessMemory) {
             addLine(chart, moment, place.site == Site::Worker ? "Python worker " + executor : "Script's Python",
                     series);
+        } else if ((gauge == Gauge::HeapOld || gauge == Gauge::HeapYoung) && place.site == Site::Executor) {
+            addLine(chart, moment, (gauge == Gauge::HeapOld ? "Old generation " : "Young generation ") + executor,
+                    series);
         } else if (gauge == Gauge::StorageMemory || gauge == Gauge::ExecutionMemory) {
             addLine(chart, moment, (gauge == Gauge::StorageMemory ? "Storage " : "Execution ") + executor, series);
         }
@@ -200,14 +203,15 @@ Chart memoryChart(const Moment& moment) {
 
 Chart pauseChart(const Moment& moment) {
     Chart chart{.kind = Chart::Kind::Lines,
-                .title = "GC pauses so far, of Python's collector",
-                .hint = "Python's collector has not paused yet.",
+                .title = "GC pauses so far, of each collector",
+                .hint = "No collector has paused yet.",
                 .unit = Unit::Time,
                 .categoryName = "Time"};
     const auto& recording = moment.recording();
     addLine(chart, moment, "Script's Python", recording.driverPauses);
     for (int id = 0; id < std::ssize(recording.executors); ++id) {
         addLine(chart, moment, "Python worker " + executorId(recording, id), recording.executors[id].pauses);
+        addLine(chart, moment, "Heap " + executorId(recording, id), recording.executors[id].heapPauses);
     }
     return chart;
 }

@@ -98,6 +98,7 @@ Comparison::Comparison(const std::vector<const Replay*>& runs, int onlyJob)
         });
     }
     if (job == trace::none) {
+        add("cached in memory", Unit::Bytes, {}, [](auto& recording) { return double(recording.mostCached()); });
         add("closures unpickled", Unit::Bytes, {},
             [](auto& recording) { return double(recording.unpickledShipments); });
     }
@@ -111,6 +112,12 @@ Comparison::Comparison(const std::vector<const Replay*>& runs, int onlyJob)
                         : one != recording.jobs.end() ? one->second.elapsedAt(trace::atTheEnd)
                                                       : std::nullopt);
     });
+    if (job == trace::none) {
+        add("heap pauses", Unit::Time, {}, [](auto& recording) {
+            return asNumber(std::ranges::fold_left(
+                recording.collections | std::views::transform(&trace::Collected::pause), Duration(), std::plus()));
+        });
+    }
     for (const auto& [name, member] :
          {std::pair("encoding", &trace::Totals::encodeTime), std::pair("decoding", &trace::Totals::decodeTime)}) {
         add(name, Unit::Time, {}, [&](const trace::Recording& recording) -> std::optional<double> {

@@ -46,16 +46,18 @@ std::string heaviestCaptures(const trace::ClosureShipped& closure) {
 }
 
 std::optional<Finding> inClosure(const trace::ClosureShipped& closure) {
+    const bool java = closure.format == Format::Java;
     if (!closure.failure.empty()) {
-        return Finding{"not-serializable", text("{} cannot be pickled: {}.", closure.name, closure.failure),
+        return Finding{"not-serializable",
+                       text("{} cannot be {}: {}.", closure.name, java ? "serialized" : "pickled", closure.failure),
                        closure.fix, closure.line};
     }
     if (closure.bytes < fatClosure) {
         return std::nullopt;
     }
     return Finding{"fat-closure",
-                   text("{} pickles to {}{}, and every task unpickles its own copy.", closure.name,
-                        showBytes(closure.bytes), heaviestCaptures(closure)),
+                   text("{} {} to {}{}, and every task {} its own copy.", closure.name, java ? "serializes" : "pickles",
+                        showBytes(closure.bytes), heaviestCaptures(closure), java ? "deserializes" : "unpickles"),
                    "Capture only the fields that it reads, and broadcast the large ones.", closure.line};
 }
 
@@ -108,15 +110,17 @@ std::optional<Finding> skew(const StageView& view) {
 }
 
 std::optional<Finding> gcPressure(const StageView& view) {
-    const Duration paused(view[Metric::GcTime]);
+    const Duration paused(view[view.recording.gcMetric()]);
     const Duration ran(view[Metric::RunTime]);
     if (paused < notablePauses || paused * 4 < ran) {
         return std::nullopt;
     }
     return Finding{"gc-pressure",
-                   text("Python's collector paused stage {} for {} of its {} of task time.", view.stage.id,
-                        showDuration(paused), showDuration(ran)),
-                   "Hold fewer objects at once: stream the records, or use more partitions.", view.stage.line};
+                   text("{} collector paused stage {} for {} of its {} of task time.",
+                        view.recording.usesHeap() ? "The heap's" : "Python's", view.stage.id, showDuration(paused),
+                        showDuration(ran)),
+                   "Hold fewer objects at once: stream the records, use more partitions, or cache them serialized.",
+                   view.stage.line};
 }
 
 std::optional<Finding> largeResults(const StageView& view) {

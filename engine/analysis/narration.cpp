@@ -8,7 +8,6 @@ namespace {
 
 using trace::Boundary;
 using trace::Cargo;
-using trace::Format;
 using trace::Step;
 
 std::string cargoOf(const trace::Crossing& crossing) {
@@ -22,8 +21,10 @@ std::string cargoOf(const trace::Crossing& crossing) {
     case Cargo::Table:
         return "the join's small table";
     default:
-        return crossing.records > 0 ? showCount(crossing.records, crossing.format > Format::Text ? "row" : "record")
-                                    : "its data";
+        return crossing.records > 0
+                   ? showCount(crossing.records,
+                               crossing.format > Format::Text && !isOfObjects(crossing.format) ? "row" : "record")
+                   : "its data";
     }
 }
 
@@ -54,11 +55,18 @@ std::string action(const trace::Recording& recording, const trace::Crossing& cro
                    : text("{} {} {}", to, crossing.format == Format::Arrow ? "reads Arrow batches of" : "unpickles",
                           cargo);
     }
+    if (crossing.cargo == Cargo::Function && crossing.format == Format::Java) {
+        return encodes ? "the driver serializes what the function captured"
+                       : task + " deserializes its own copy of the closure";
+    }
+    if (crossing.boundary == Boundary::Cache && crossing.task == trace::none && encodes) {
+        return text("{} must leave {}, so they are serialized", cargo, from);
+    }
     switch (crossing.boundary) {
     case Boundary::Task:
     case Boundary::Broadcast:
         if (crossing.step != Step::Copy) {
-            return encodes ? "the driver compresses " + cargo + " for broadcast" : text("{} unpacks {}", task, cargo);
+            return encodes ? "the driver packs " + cargo + " for broadcast" : text("{} unpacks {}", task, cargo);
         }
         return text("{} fetches {}{} from {}", to,
                     crossing.to.site == trace::Site::Executor && crossing.cargo != Cargo::TaskBinary ? "a piece of "
@@ -132,7 +140,8 @@ const char* formatName(const trace::Crossing& crossing) {
         (crossing.boundary == Boundary::Shuffle || crossing.boundary == Boundary::Cache)) {
         return "Python's batches in Kryo frames";
     }
-    constexpr std::array names{"pickle", "text", "UnsafeRow", "compressed columns", "Arrow IPC", "Parquet"};
+    constexpr std::array names{"pickle",    "text",    "UnsafeRow",          "compressed columns",
+                               "Arrow IPC", "Parquet", "Java serialization", "Kryo"};
     return crossing.cargo == Cargo::Table ? "UnsafeRow" : names.at(std::to_underlying(crossing.format));
 }
 
@@ -183,6 +192,9 @@ std::string outcome(const Replay& replay) {
         return (recording.end->line > 0 ? "Failed at " : "Failed: ") + briefError(*recording.end);
     }
     if (recording.jobs.empty()) {
+        if (!recording.formats.empty()) {
+            return "Finished. Export the view “Format workbench” to see the record in each format.";
+        }
         return "Finished with no action, so no job ran.";
     }
     const auto bytes = [&](const BoundaryTerm& term) { return recording.totals[term.boundary].last().bytes; };
@@ -198,7 +210,8 @@ std::string describeCluster(const trace::Recording& recording) {
     }
     const auto& cluster = *recording.cluster;
     const bool crowded = Count{cluster.executors} * cluster.slots > recording.run.cores;
-    return text("{} × {}{}", showCount(cluster.executors, "executor"), showCount(cluster.slots, "core"),
+    return text("{} × {}{}{}", showCount(cluster.executors, "executor"), showCount(cluster.slots, "core"),
+                recording.usesHeap() ? ", on our engine's heap" : "",
                 crowded ? " (more slots than real cores, so times include waiting)" : "");
 }
 

@@ -53,6 +53,10 @@ constexpr auto fields = std::to_array<Field>({
     {Metric::PickleTime, "pythonPickleTime", "/pythonMetrics/pickleTime", true},
 });
 
+Metric metricOf(const Field& field, const trace::Recording& recording) {
+    return field.metric == Metric::GcTime ? recording.gcMetric() : field.metric;
+}
+
 json::value figure(std::optional<std::int64_t> value, bool milliseconds = false) {
     return !value ? json::value() : milliseconds ? json::value(toMilliseconds(Duration(*value))) : json::value(*value);
 }
@@ -83,7 +87,7 @@ json::object application(const Replay& replay) {
             {"title", recording.run.title},
             {"engine", "Crossings"},
             {"machine", recording.run.machine},
-            {"gcTimeSource", "Python's collector"}};
+            {"gcTimeSource", recording.usesHeap() ? "the engine's heap" : "Python's collector"}};
 }
 
 json::object jobJson(const trace::Recording& recording, const trace::Job& job) {
@@ -137,7 +141,7 @@ json::object stageJson(const trace::Recording& recording, const trace::Stage& st
     const trace::Metrics metrics = stage.group.ended.values.empty() ? trace::Metrics(0) : sums.metrics; // a sum of none
     for (const Field& field : fields) {
         if (field.inStage != nullptr) {
-            object[field.inStage] = figure(metrics[field.metric], field.milliseconds);
+            object[field.inStage] = figure(metrics[metricOf(field, recording)], field.milliseconds);
         }
     }
     object["shuffleLocalBytesRead"] = figure(metrics[Metric::ShuffleReadBytes].transform(
@@ -150,7 +154,7 @@ json::value summaryJson(const Replay& replay, const trace::Stage& stage) {
         json::object{{"stageId", stage.id}, {"attemptId", 0}, {"quantiles", json::value_from(quantilePoints)}};
     for (const Field& field : fields) {
         json::value values;
-        if (const auto quantiles = replay.quantiles(stage, field.metric, trace::atTheEnd)) {
+        if (const auto quantiles = replay.quantiles(stage, metricOf(field, replay.recording()), trace::atTheEnd)) {
             auto& list = values.emplace_array();
             std::ranges::for_each(*quantiles, [&](auto value) { list.push_back(figure(value, field.milliseconds)); });
         }
@@ -180,7 +184,7 @@ json::object executorJson(const trace::Recording& recording, int id) {
             {"completedTasks", sums.succeeded},
             {"totalTasks", sums.started},
             {"totalDuration", total(Metric::Duration, true)},
-            {"totalGCTime", total(Metric::GcTime, true)},
+            {"totalGCTime", total(recording.gcMetric(), true)},
             {"totalInputBytes", total(Metric::InputBytes)},
             {"totalShuffleRead", total(Metric::ShuffleReadBytes)},
             {"totalShuffleWrite", total(Metric::ShuffleWriteBytes)}};
@@ -253,6 +257,9 @@ std::string summaryText(const Replay& replay) {
     const auto& recording = replay.recording();
     std::string out = text("{} · {}\n{}\n", replay.title(), describeCluster(recording), outcome(replay));
     if (const Table table = boundaryTable({replay}); table.size > 0) {
+        out += "\n" + toText(table);
+    }
+    if (const Table table = formatTable({replay}); table.size > 0) {
         out += "\n" + toText(table);
     }
     for (const Finding& finding : findings(recording)) {

@@ -15,6 +15,7 @@ struct Focus {
     int line = 0;
     std::bitset<trace::boundaryCount> boundaries;
     bool fromLine = false; ///< The line was chosen, and the stage only follows from it.
+    std::string format;    ///< In the workbench.
 
     static Focus on(trace::Boundary boundary) { return {.boundaries = 1U << std::to_underlying(boundary)}; }
     bool has(trace::Boundary boundary) const { return boundaries[std::to_underlying(boundary)]; }
@@ -52,6 +53,7 @@ struct Row {
     std::vector<Cell> cells;
     Focus focus;
     std::string help;
+    bool alarming = false;
 };
 
 /// Rows are made on demand, so a table may be long. It refers to its recording, and must not outlive it.

@@ -32,11 +32,20 @@ std::vector<const MetricTerm*> metricsOf(const Moment& moment, const trace::Stag
     const trace::Metrics sums = stage.group.sumsAt(moment.recording().tasks, trace::atTheEnd).metrics;
     std::vector<const MetricTerm*> terms;
     for (const MetricTerm& term : metricTerms()) {
-        if (term.metric <= Metric::ResultSize || sums[term.metric] > 0) {
+        const bool always = term.metric == moment.recording().gcMetric() ||
+                            (term.metric <= Metric::ResultSize && term.metric != Metric::GcTime);
+        if (always || sums[term.metric] > 0) {
             terms.push_back(&term);
         }
     }
     return terms;
+}
+
+std::string cleanerNote(const trace::ClosureShipped& closure) {
+    const auto removed = std::ranges::count_if(closure.captures, &trace::Capture::removed);
+    return closure.format != Format::Java ? ""
+           : removed == 0                 ? "The cleaner removed nothing."
+                                          : text("The cleaner removed {}.", showCount(removed, "field"));
 }
 
 } // namespace
@@ -264,9 +273,63 @@ Table blockTable(const Moment& moment) {
     return table;
 }
 
+Table collectionTable(const Moment& moment) {
+    Table table{"Collections of the executors' heaps",
+                "No heap has been collected. Only scripts that use crossings.jvm have one.",
+                {{"Time"},
+                 {"Executor ID"},
+                 {"Kind", "A minor collection visits only young objects, and a full one visits all."},
+                 {"Pause"},
+                 {"Objects traced"},
+                 {"Promoted", "Moved to the old generation."},
+                 {"Freed"}}};
+    table.size = trace::until(moment.recording().collections, moment.time).size();
+    table.row = [&recording = moment.recording()](std::size_t index) {
+        const trace::Collected& one = recording.collections[index];
+        return Row{{one.at,
+                    executorId(recording, one.executor),
+                    one.full ? "Full" : "Minor",
+                    one.pause,
+                    {Unit::Count, one.traced},
+                    {Unit::Bytes, one.promoted},
+                    {Unit::Bytes, one.freed}}};
+    };
+    return table;
+}
+
+Table formatTable(const Moment& moment) {
+    const auto& formats = moment.recording().formats;
+    const std::string many = showCount(formats.empty() || formats[0].trials.empty() ? 0 : formats[0].trials[1].records);
+    Table table{"One record in each format",
+                "Open the format workbench, or call jvm.compare_formats(record) in a script.",
+                {{"Format"},
+                 {"One record"},
+                 {"Encode"},
+                 {"Decode"},
+                 {many + " copies"},
+                 {"Encode all"},
+                 {"Decode all"},
+                 {"Note"}}};
+    std::vector<Row> rows;
+    for (const trace::FormatTried& format : formats) {
+        Row& row = rows.emplace_back(Row{{format.name}, {.format = format.name}});
+        for (const auto& [records, bytes, encode, decode] :
+             format.trials.empty() ? std::vector<trace::Trial>(2) : format.trials) {
+            const auto known = [](Duration time) { return time < Duration() ? std::nullopt : std::optional(time); };
+            row.cells.append_range(std::to_array<Cell>(
+                {{Unit::Bytes, records > 0 ? std::optional(bytes) : std::nullopt}, known(encode), known(decode)}));
+        }
+        row.cells.emplace_back(format.failure.empty() && format.name == "Cap'n Proto"
+                                   ? "Read in place: nothing is decoded."
+                                   : format.failure);
+    }
+    table.setRows(std::move(rows));
+    return table;
+}
+
 Table executorTable(const Moment& moment) {
-    static constexpr std::array sums{Metric::GcTime, Metric::InputBytes, Metric::ShuffleReadBytes,
-                                     Metric::ShuffleWriteBytes};
+    const std::array sums{moment.recording().gcMetric(), Metric::InputBytes, Metric::ShuffleReadBytes,
+                          Metric::ShuffleWriteBytes};
     Table table{"Executors",
                 "The executors start when the script creates its SparkSession.",
                 {{"Executor ID"},
@@ -327,13 +390,14 @@ Table environmentTable(const Moment& moment) {
 }
 
 Table closureTable(const Moment& moment) {
-    Table table{"What each function captured",
-                "No function has been shipped yet. Each is pickled, with all that it refers to, when a job needs it.",
-                {{"Function or capture"},
-                 {"Type"},
-                 {"Pickled", "With all that it holds. An object that is reached twice counts where it is met first."},
-                 {"Line"},
-                 {"Note"}}};
+    Table table{
+        "What each function captured",
+        "No function has been shipped yet. Each is serialized, with all that it refers to, when a job needs it.",
+        {{"Function or capture"},
+         {"Type"},
+         {"Serialized", "With all that it holds. An object that is reached twice counts where it is met first."},
+         {"Line"},
+         {"Note"}}};
     std::vector<Row> rows;
     for (const auto* closure : closures(moment.recording(), moment.time)) {
         const bool failed = !closure->failure.empty();
@@ -341,7 +405,7 @@ Table closureTable(const Moment& moment) {
             return Cell(Unit::Bytes, failed ? std::nullopt : std::optional<double>(bytes));
         };
         rows.push_back({{closure->name, failed ? "not shipped" : "shipped", size(closure->bytes),
-                         lineCell(closure->line), failed ? "The Findings tab has the usual fix." : ""},
+                         lineCell(closure->line), failed ? closure->fix : cleanerNote(*closure)},
                         {.line = closure->line},
                         closure->fix});
         for (const trace::Capture& capture : closure->captures) {
@@ -350,9 +414,14 @@ Table closureTable(const Moment& moment) {
                 indent += "\u2003";
             }
             const bool culprit = failed && &capture == &closure->captures.back();
-            rows.push_back({{indent + "\u2003› " + capture.path, capture.type, size(capture.bytes), "",
-                             culprit ? "This cannot be pickled." : ""},
-                            {.line = closure->line}});
+            rows.push_back({{indent + "\u2003› " + capture.path, capture.type,
+                             capture.removed ? Cell(Unit::Bytes, std::nullopt) : size(capture.bytes), "",
+                             culprit           ? "This cannot be serialized."
+                             : capture.removed ? "There before the cleaner, gone after."
+                                               : ""},
+                            {.line = closure->line},
+                            {},
+                            failed});
         }
     }
     table.setRows(std::move(rows));

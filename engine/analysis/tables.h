@@ -23,6 +23,8 @@ Table quantileTable(const Moment& moment);
 Table taskTable(const Moment& moment);
 Table storageTable(const Moment& moment);
 Table blockTable(const Moment& moment);
+Table collectionTable(const Moment& moment);
+Table formatTable(const Moment& moment);
 Table executorTable(const Moment& moment);
 Table environmentTable(const Moment& moment);
 Table closureTable(const Moment& moment);

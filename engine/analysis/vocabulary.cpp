@@ -23,7 +23,8 @@ constexpr std::array<BoundaryTerm, trace::boundaryCount> boundaries{{
      "later, which is pure extra work."},
     {Boundary::Cache, "cache", "cache", "Task → executor's memory or disk",
      "A partition kept for later jobs. A Python RDD is cached as compressed pickles, so every read still has to "
-     "decompress and unpickle it. A DataFrame is cached as columns, and a read takes only those that it needs."},
+     "decompress and unpickle it. A DataFrame is cached as columns, and a read takes only those that it needs. JVM "
+     "objects can stay live, and then nothing is encoded."},
     {Boundary::Result, "result", "result", "Executor → driver",
      "What a task hands back: its metrics, its accumulator updates and, in a job's last stage, its part of the "
      "answer. The driver holds all of a job's results at once."},
@@ -56,8 +57,11 @@ constexpr auto metrics = std::to_array<MetricTerm>({
      "Getting ready to run. A Python function is unpickled later, in the worker, and is not part of this.",
      "decoding the description + fetching and unpacking the task binary", onExecutor},
     {Metric::GcTime, Unit::Time, "GC Time (Python)",
-     "Pauses of the Python worker's cycle collector. They fall inside the other phases. There is no JVM here to pause.",
+     "Pauses of the Python worker's cycle collector. They fall inside the other phases.",
      "sum of pauses during the task", "Python's gc.callbacks, in the worker."},
+    {Metric::HeapGcTime, Unit::Time, "GC Time (heap)",
+     "Pauses of the executor's heap while the task ran. They fall inside the other phases.",
+     "sum of pauses during the task", "Our engine's collector, which stops every task of the executor."},
     {Metric::ResultSerializationTime, Unit::Time, "Result Serialization Time",
      "Encoding the task's result for the driver.", "time to write the Cap'n Proto message", onExecutor},
     {Metric::GettingResultTime, Unit::Time, "Getting Result Time",

@@ -9,8 +9,8 @@
 namespace crossings {
 
 /// What a run of encoded bytes is for. Its twin in recording.capnp matches it by position.
-enum class Role : std::uint8_t { Framing, TypeName, FieldName, Length, Padding, Value };
-inline constexpr std::size_t roleCount = 6;
+enum class Role : std::uint8_t { Framing, TypeName, FieldName, Length, Padding, Value, Reference };
+inline constexpr std::size_t roleCount = 7;
 
 struct ByteRun {
     Role role = Role::Framing;
@@ -23,6 +23,7 @@ struct ByteRun {
 struct Part {
     std::string name;
     Bytes bytes = 0;
+    int depth = 0;
 };
 
 /// The start of some encoded data, explained.
@@ -30,7 +31,7 @@ struct Annotation {
     std::string format;
     std::vector<ByteRun> runs;
     std::vector<Bytes> byRole; ///< Of all that was read, which goes on past `runs`.
-    std::vector<Part> parts;   ///< Of a task binary.
+    std::vector<Part> parts;   ///< Of a task binary, or the objects of a live graph.
     std::vector<std::string> records;
     Count weighedRecords = 0; ///< How many records `liveBytes` is for.
     Bytes liveBytes = 0;

@@ -20,8 +20,12 @@ Path fonts() {
     return Path(CROSSINGS_ENVIRONMENT) / "fonts";
 }
 
+Path resources() {
+    return Path(CROSSINGS_SOURCE) / "resources";
+}
+
 Path lessons() {
-    return Path(CROSSINGS_SOURCE) / "resources" / "lessons";
+    return resources() / "lessons";
 }
 
 } // namespace crossings::installation

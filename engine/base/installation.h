@@ -9,6 +9,7 @@ std::string version();
 Path program(std::string_view name);
 Path pythonPackages();
 Path fonts();
+Path resources();
 Path lessons();
 
 } // namespace crossings::installation

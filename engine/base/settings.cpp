@@ -30,6 +30,12 @@ constexpr auto modelled = std::to_array<Known>({
     {"spark.executor.cores", "1", "Task slots of each executor."},
     {"spark.executor.instances", "2", "The number of executors."},
     {"spark.executor.memory", "512m", "Each executor's memory."},
+    {"spark.kryo.classesToRegister", "", "JVM classes that Kryo writes as ids, not names."},
+    {"spark.kryo.referenceTracking", "true", "Kryo writes an object that a record reaches twice only once."},
+    {"spark.kryo.registrationRequired", "false", "Kryo refuses a JVM class that is not registered."},
+    {"spark.kryo.registrator", "", "A class of the script that registers JVM classes with Kryo."},
+    {"spark.kryo.unsafe", "true", "Kryo writes numbers at their full width, not as varints."},
+    {"spark.kryoserializer.buffer.max", "64m", "The most that Kryo serializes into one buffer. Streams have no limit."},
     {"spark.master", "", "local[N] is one executor inside the driver; unset is a cluster in miniature."},
     {"spark.memory.fraction", "0.6", "The share of memory, less the reserve, for storage and execution."},
     {"spark.memory.offHeap.enabled", "false", "Let OFF_HEAP blocks use memory outside the pool."},
@@ -37,8 +43,11 @@ constexpr auto modelled = std::to_array<Known>({
     {"spark.memory.storageFraction", "0.5", "The share of the pool from which execution cannot evict."},
     {"spark.python.worker.memory", "512m", "A Python worker spills its groups and sorts above this size."},
     {"spark.python.worker.reuse", "true", "Keep Python workers alive between tasks."},
-    {"spark.rdd.compress", "true", "Compress cached partitions with LZ4."},
+    {"spark.rdd.compress", "true", "Compress cached partitions with LZ4. For JVM objects, only if it is set."},
     {"spark.rpc.message.maxSize", "128", "The largest task description, in MiB."},
+    {"spark.serializer", "org.apache.spark.serializer.JavaSerializer",
+     "For JVM objects. It changes nothing for Python's records or a DataFrame's rows."},
+    {"spark.serializer.objectStreamReset", "100", "Java serialization forgets its classes after so many objects."},
     {"spark.shuffle.compress", "true", "Compress shuffle files with LZ4."},
     {"spark.shuffle.sort.bypassMergeThreshold", "200", "Above this many reducers, a shuffle takes execution memory."},
     {"spark.sql.adaptive.enabled", "false", "Adaptive execution is never used here."},
@@ -67,7 +76,7 @@ constexpr std::string_view inert =
     "spark.executor.memoryOverhead spark.executor.pyspark.memory spark.hadoop. spark.history. spark.io. spark.jars "
     "spark.jars. spark.kryo. spark.kryoserializer. spark.kubernetes. spark.local.dir spark.locality. spark.log. "
     "spark.logConf spark.metrics. spark.network. spark.port. spark.pyspark. spark.python.profile spark.reducer. "
-    "spark.scheduler. spark.serializer spark.serializer. spark.shuffle.file.buffer spark.shuffle.io. "
+    "spark.scheduler. spark.serializer. spark.shuffle.file.buffer spark.shuffle.io. "
     "spark.shuffle.service. spark.shuffle.spill.compress spark.speculation spark.speculation. spark.sql. spark.ssl. "
     "spark.storage. spark.streaming. spark.submit.deployMode spark.task.cpus spark.ui. spark.yarn.";
 
@@ -229,6 +238,13 @@ Config resolve(const Settings& settings) {
         .compressCache = read.flag("spark.rdd.compress"),
         .compressBroadcast = read.flag("spark.broadcast.compress"),
         .reuseWorkers = read.flag("spark.python.worker.reuse"),
+        .compressObjectCache = settings.contains("spark.rdd.compress") && read.flag("spark.rdd.compress"),
+        .serializer = read.string("spark.serializer"),
+        .objectStreamReset = read.count("spark.serializer.objectStreamReset", -1, 1'000'000'000),
+        .kryoUnsafe = read.flag("spark.kryo.unsafe"),
+        .kryoReferences = read.flag("spark.kryo.referenceTracking"),
+        .kryoRegistrationRequired = read.flag("spark.kryo.registrationRequired"),
+        .kryoBufferMax = read.size("spark.kryoserializer.buffer.max", MiB, 1),
         .shufflePartitions = read.count("spark.sql.shuffle.partitions", 1, 1'000'000),
         .broadcastJoinThreshold = read.string("spark.sql.autoBroadcastJoinThreshold") == "-1"
                                       ? -1

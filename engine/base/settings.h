@@ -38,6 +38,15 @@ struct Config {
     bool compressCache = true;
     bool compressBroadcast = true;
     bool reuseWorkers = true;
+
+    // For JVM objects alone.
+    bool compressObjectCache = false;
+    std::string serializer;
+    int objectStreamReset = 0;
+    bool kryoUnsafe = true;
+    bool kryoReferences = true;
+    bool kryoRegistrationRequired = false;
+    Bytes kryoBufferMax = 0;
     // These may change while a script runs.
     int shufflePartitions = 0;
     Bytes broadcastJoinThreshold = 0;

@@ -29,7 +29,7 @@ std::string showDuration(Duration duration) {
         return text("{} ns", duration.count());
     }
     if (ms < 0.9995) {
-        return text("{:.0f} µs", ms * 1000);
+        return text("{:.{}f} µs", ms * 1000, ms < 0.00995 ? 1 : 0);
     }
     if (ms < 999.5) {
         return text("{:.{}f} ms", ms, ms < 9.95 ? 1 : 0);

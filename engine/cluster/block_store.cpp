@@ -1,6 +1,7 @@
 #include "cluster/block_store.h"
 
 #include "base/text.h"
+#include "cluster/object_blocks.h"
 
 namespace crossings::cluster {
 
@@ -94,12 +95,12 @@ bool BlockStore::evict(Bytes needed, bool offHeap, std::optional<BlockId> sparin
                                         .from = {Site::Memory, executor_},
                                         .to = {Site::Disk, executor_},
                                         .line = held->line});
+            Block moved = asBytes(*held, inbox_, executor_);
             const trace::Stopwatch watch;
-            Block moved = *held;
             moveToDisk(moved);
-            countDisk(size);
+            countDisk(moved.size);
             held = std::make_shared<const Block>(std::move(moved));
-            meter.add(watch, trace::Meter::plain(0, size));
+            meter.add(watch, trace::Meter::plain(0, held->size));
             report(id, BlockChange::Evicted, held.get());
         } else {
             entries_.erase(*next);
@@ -113,6 +114,9 @@ bool BlockStore::evict(Bytes needed, bool offHeap, std::optional<BlockId> sparin
 }
 
 void BlockStore::moveToDisk(Block& block) {
+    if (!block.onHeap.empty()) {
+        block = asBytes(block, inbox_, executor_);
+    }
     OutputFile file(newFile("block"));
     file.write(block.bytes);
     file.flush();
@@ -135,7 +139,7 @@ std::shared_ptr<const Block> BlockStore::keep(BlockId id, Block block) {
 }
 
 std::shared_ptr<const Block> BlockStore::put(BlockId id, Block block) {
-    block.size = std::ssize(block.bytes);
+    block.size = block.onHeap.empty() ? std::ssize(block.bytes) : block.size;
     if (!block.level.memory || !reserveStorage(id, block.level, block.size)) {
         if (!block.level.disk) {
             reportRejected(id);

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/settings.h"
 #include "cluster/block_stream.h"
+#include "heap/encoding.h"
 
 #include <memory>
 
@@ -13,6 +14,7 @@ struct StorageLevel {
     bool memory = false;
     bool offHeap = false;
     int replicas = 1;
+    bool deserialized = false; ///< Only JVM objects can be.
 
     bool persists() const { return disk || memory; }
 };
@@ -33,7 +35,12 @@ struct Block {
     std::string bytes;
     Path file; ///< Set instead of `bytes` for a block on disk.
     Bytes size = 0;
+    /// For JVM objects in memory, instead of `bytes`; see object_blocks.h.
+    std::vector<data::Batch> onHeap;
+    heap::Encoding encoding;
+    bool compressed = false;
 
+    bool belongsOnHeap() const { return encoding.kind != heap::Encoding::Kind::None && level.memory && !level.offHeap; }
     bool onDisk() const { return !file.empty(); }
 };
 

@@ -12,9 +12,12 @@ void BlockWriter::add(const data::Batch& batch) {
     std::string& target = format_.compressed ? plain_ : ready;
     const Bytes readyBefore = std::ssize(ready);
     const Bytes targetBefore = std::ssize(target);
-    format_.serializer->write(batch, target);
+    if (!open_) {
+        stream_ = format_.serializer->newStream();
+    }
+    (stream_ ? *stream_ : *format_.serializer).write(batch, target);
     const Bytes encoded = std::ssize(target) - targetBefore;
-    if (meter_->isSampling()) {
+    if (meter_->isSampling() && !(stream_ && open_)) {
         meter_->add(watch, {});
         meter_->sample([&](Annotator& notes) {
             format_.serializer->annotate(std::string_view(target).substr(targetBefore), notes);
@@ -22,9 +25,12 @@ void BlockWriter::add(const data::Batch& batch) {
         watch = {};
     }
     codec::packLz4Blocks(plain_, ready);
-    if (counts.empty() || !format_.serializer->holdsRows() || counts.back() + batch.records > Count{data::batchRows}) {
+    if (counts.empty() || !format_.serializer->holdsRows() || counts.back() + batch.records > Count{data::batchRows} ||
+        (stream_ && counted_ > 64 * KiB)) {
         counts.push_back(0);
+        counted_ = 0;
     }
+    counted_ += encoded;
     counts.back() += batch.records;
     open_ = true;
     meter_->add(watch, {batch.records, encoded, std::ssize(ready) - readyBefore});
@@ -42,13 +48,14 @@ void BlockWriter::finish() {
 
 data::Batches readBlock(std::streambuf& source, BlockFormat format, std::span<const Count> counts,
                         trace::Meter& meter) {
-    meter.setFormat(format.name());
+    meter.setFormat(format.serializer->format());
+    const auto stream = format.serializer->newStream();
     codec::Lz4BlockReader unpacked(source);
     std::streambuf& plain = format.compressed ? unpacked : source;
     trace::Meter::Amount before;
     for (std::size_t index = 0;; ++index) {
         const trace::Stopwatch watch;
-        auto batch = format.serializer->read(plain, index < counts.size() ? counts[index] : 0);
+        auto batch = (stream ? *stream : *format.serializer).read(plain, index < counts.size() ? counts[index] : 0);
         if (batch.has_value() != (index < counts.size())) {
             fail("A block holds other batches than were written to it.");
         }

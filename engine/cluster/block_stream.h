@@ -11,12 +11,6 @@ namespace crossings::cluster {
 struct BlockFormat {
     const data::Serializer* serializer;
     bool compressed;
-
-    trace::Format name() const {
-        return serializer->holdsRows()      ? trace::Format::UnsafeRow
-               : serializer->holdsColumns() ? trace::Format::CachedColumns
-                                            : trace::Format::Pickle;
-    }
 };
 
 /// The records in each batch of a block. Spark's formats do not hold them, so they are kept beside the bytes.
@@ -25,7 +19,7 @@ using RecordCounts = std::vector<Count>;
 class BlockWriter {
 public:
     BlockWriter(BlockFormat format, trace::Meter& meter) : format_(format), meter_(&meter) {
-        meter.setFormat(format.name());
+        meter.setFormat(format.serializer->format());
     }
 
     void add(const data::Batch& batch);
@@ -39,6 +33,8 @@ public:
 private:
     BlockFormat format_;
     trace::Meter* meter_;
+    std::unique_ptr<data::Serializer> stream_;
+    Bytes counted_ = 0; ///< The encoded size of the last of `counts`.
     std::string plain_;
     bool open_ = false;
 };

@@ -1,5 +1,7 @@
 #include "cluster/cache.h"
 
+#include "cluster/object_blocks.h"
+
 namespace crossings::cluster {
 namespace {
 
@@ -16,7 +18,8 @@ BlockId idOf(const CachedPartition& wanted) {
     return {BlockId::Kind::Partition, wanted.dataset, wanted.partition};
 }
 
-/// Encodes a partition into reserved memory while there is room, and then onto disk if the level allows.
+/// Gathers a partition in reserved memory, encoded or as live objects, while there is room, and then onto disk if the
+/// level allows.
 class Unroller {
 public:
     Unroller(TaskContext& task, const CachedPartition& wanted)
@@ -33,25 +36,45 @@ public:
 
     /// False once the partition has outgrown memory and has nowhere else to go.
     bool add(const data::Batch& batch) {
-        writer_.add(batch);
+        if (keepsLive()) {
+            live_.push_back(batch);
+            // An object that batches share counts in each, until they are weighed together again.
+            liveSize_ += liveSize({&batch, 1});
+            liveSize_ = std::has_single_bit(live_.size()) ? liveSize(live_) : liveSize_;
+        } else {
+            writer_.add(batch);
+        }
         return settle();
     }
 
     /// Null if the last bytes did not fit.
     std::shared_ptr<const Block> keep() {
         writer_.finish();
+        liveSize_ = liveSize(live_);
         if (!settle()) {
             return nullptr;
         }
-        Block block{wanted_.level, wanted_.line, std::move(writer_.counts)};
+        writer_.finish(); // live objects may only just have turned to disk
+        settle();
+        Block block{.level = wanted_.level,
+                    .line = wanted_.line,
+                    .counts = std::move(writer_.counts),
+                    .encoding = wanted_.encoding,
+                    .compressed = wanted_.format.compressed};
         if (file_) {
             file_->flush();
             block.file = file_->path();
             block.size = file_->size();
         } else {
+            block.size = heldBytes();
             block.bytes = std::move(writer_.ready);
             block.bytes.shrink_to_fit();
-            block.size = std::exchange(reserved_, 0);
+            block.counts.append_range(live_ | std::views::transform(&data::Batch::records));
+            block.onHeap = std::move(live_);
+            if (block.belongsOnHeap() && !keepsLive()) {
+                moveOntoHeap(block, task_.heap(), meter_);
+            }
+            reserved_ -= block.size;
         }
         meter_.flush();
         return task_.store().keep(idOf(wanted_), std::move(block));
@@ -63,20 +86,26 @@ public:
         meter_.redirect(task_.at(Site::Executor));
         meter_.flush();
         task_.store().reportRejected(idOf(wanted_));
+        for (data::Batch& batch : live_) {
+            co_yield std::exchange(batch, {});
+        }
         auto meter = task_.decoding(Boundary::Cache, wanted_.line);
         co_yield std::ranges::elements_of(readBlock(writer_.ready, wanted_.format, writer_.counts, meter));
     }
 
 private:
+    bool keepsLive() const { return wanted_.level.deserialized && !file_; }
+    Bytes heldBytes() const { return keepsLive() ? liveSize_ : std::ssize(writer_.ready); }
+
     bool settle() {
-        if (const Bytes more = std::ssize(writer_.ready) - reserved_; !file_ && more > 0) {
+        if (const Bytes more = heldBytes() - reserved_; !file_ && more > 0) {
             if (task_.store().reserveStorage(idOf(wanted_), wanted_.level, more)) {
                 reserved_ += more;
                 return true;
             }
             const std::string name = text("rdd_{}_{}", wanted_.dataset, wanted_.partition);
             task_.cluster.warn(text("WARN MemoryStore: Not enough space to cache {} in memory! (computed {} so far)",
-                                    name, showBytes(writer_.heldBytes())));
+                                    name, showBytes(heldBytes())));
             if (!wanted_.level.disk) {
                 return false;
             }
@@ -95,6 +124,9 @@ private:
         file_.emplace(task_.store().newFile("block"));
         meter_.redirect(task_.at(Site::Disk));
         task_.store().releaseStorage(wanted_.level, std::exchange(reserved_, 0));
+        for (const data::Batch& batch : std::exchange(live_, {})) {
+            writer_.add(batch);
+        }
     }
 
     TaskContext& task_;
@@ -103,13 +135,20 @@ private:
     BlockWriter writer_;
     std::optional<OutputFile> file_;
     Bytes reserved_ = 0;
+    std::vector<data::Batch> live_;
+    Bytes liveSize_ = 0;
 };
 
 Block copyBetween(TaskContext& task, const Block& block, int from, int to) {
     auto meter = task.meter(Step::Copy, Boundary::Cache, {Site::Executor, from}, {Site::Executor, to}, block.line);
-    const trace::Stopwatch watch;
-    Block copy{block.level, block.line, block.counts, fetchBytes(block), {}, block.size};
-    meter.add(watch, trace::Meter::plain(0, block.size));
+    trace::Stopwatch watch;
+    Block copy = asBytes(block, task.cluster.inbox, from);
+    watch = block.level.deserialized ? trace::Stopwatch() : watch; // serializing is a crossing of its own
+    if (copy.onDisk()) {
+        copy.bytes = fetchBytes(block);
+        copy.file.clear();
+    }
+    meter.add(watch, trace::Meter::plain(0, copy.size));
     return copy;
 }
 
@@ -118,7 +157,13 @@ void replicate(TaskContext& task, BlockId id, const Block& block) {
     int copies = 0;
     for (int step = 1; step < executors && copies < block.level.replicas - 1; ++step) {
         const int peer = (task.executor + step) % executors;
-        copies += task.cluster.stores[peer].put(id, copyBetween(task, block, task.executor, peer)) ? 1 : 0;
+        Block copy = copyBetween(task, block, task.executor, peer);
+        if (copy.belongsOnHeap()) {
+            auto meter =
+                task.meter(Step::Decode, Boundary::Cache, {Site::Executor, peer}, {Site::Memory, peer}, block.line);
+            moveOntoHeap(copy, task.cluster.heapOf(peer), meter);
+        }
+        copies += task.cluster.stores[peer].put(id, std::move(copy)) ? 1 : 0;
     }
     if (copies < block.level.replicas - 1) {
         task.cluster.warn(text("WARN BlockManager: Block rdd_{}_{} replicated to only {} peer(s) instead of {} peers",
@@ -144,6 +189,13 @@ data::Batches decode(TaskContext& task, const Block& block, BlockFormat format, 
     if (block.onDisk()) {
         auto file = openFile(block.file);
         co_yield std::ranges::elements_of(readBlock(*file.rdbuf(), format, block.counts, meter));
+    } else if (!block.onHeap.empty() && block.level.deserialized) { // nothing crosses
+        for (const data::Batch& batch : block.onHeap) {
+            co_yield data::Batch(batch);
+        }
+    } else if (!block.onHeap.empty()) {
+        const Block copy = asBytes(block, task.cluster.inbox, task.executor);
+        co_yield std::ranges::elements_of(readBlock(copy.bytes, format, block.counts, meter));
     } else {
         co_yield std::ranges::elements_of(readBlock(block.bytes, format, block.counts, meter));
     }
@@ -157,7 +209,9 @@ data::Batches readThroughCache(TaskContext& task, CachedPartition wanted, std::f
     auto block = findAnywhere(task, id);
     if (block) {
         task.metrics.add(Metric::InputBytes, block->size);
-        task.metrics.add(Metric::InputRecords, std::ssize(block->counts));
+        task.metrics.add(Metric::InputRecords, wanted.format.serializer->holdsRows()
+                                                   ? std::ranges::fold_left(block->counts, Count(), std::plus())
+                                                   : std::ssize(block->counts));
     } else {
         auto input = compute();
         auto next = input.begin();

@@ -10,6 +10,7 @@ struct CachedPartition {
     StorageLevel level;
     BlockFormat format;
     int line;
+    heap::Encoding encoding;
 };
 
 /// The partition from this executor's store or a peer's. Failing that it is computed and stored, if it fits.

@@ -3,10 +3,31 @@
 namespace crossings::cluster {
 
 Cluster::Cluster(Config settings, const Path& scratch, trace::Inbox& events, Warn warning)
-    : config(std::move(settings)), inbox(events), warn(std::move(warning)) {
+    : config(std::move(settings)), inbox(events), warn(std::move(warning)), heaps(config.executors) {
     for (int executor = 0; executor < config.executors; ++executor) {
         stores.emplace_back(executor, config, scratch / text("executor-{}", executor), inbox);
     }
+}
+
+heap::Heap& Cluster::heapOf(int executor) {
+    const std::scoped_lock lock(makingHeap);
+    if (!heaps[executor]) {
+        heaps[executor] = std::make_unique<heap::Heap>(
+            classes, config.executorMemory, [this, executor](heap::Usage usage, const heap::Collection* done) {
+                if (done != nullptr) {
+                    inbox.post(trace::Collected{
+                        {}, executor, done->full, done->pause, done->traced, done->promoted, done->freed});
+                }
+                inbox.post(trace::Gauged{{}, trace::Gauge::HeapYoung, {trace::Site::Executor, executor}, usage.young});
+                inbox.post(trace::Gauged{{}, trace::Gauge::HeapOld, {trace::Site::Executor, executor}, usage.old});
+            });
+    }
+    return *heaps[executor];
+}
+
+std::optional<Duration> Cluster::heapPauses(int executor) {
+    const std::scoped_lock lock(makingHeap);
+    return heaps[executor] ? std::optional(heaps[executor]->paused()) : std::nullopt;
 }
 
 bool Cluster::shuffleIsComplete(int shuffle) const {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cluster/block_store.h"
+#include "heap/heap.h"
 
 #include <deque>
 #include <functional>
@@ -33,6 +34,7 @@ struct Broadcast {
     };
     trace::Cargo cargo = trace::Cargo::BroadcastValue;
     int line = 0;
+    heap::Encoding encoding; ///< Of JVM objects.
     std::vector<std::string> pieces;
     std::deque<Copy> copies; ///< By executor.
 };
@@ -46,10 +48,16 @@ struct Cluster {
     const Config config;
     trace::Inbox& inbox;
     const Warn warn; ///< Prints one of Spark's log lines; safe from any thread.
+    heap::Classes classes;
+    std::mutex makingHeap;
+    std::vector<std::unique_ptr<heap::Heap>> heaps; ///< Ahead of all that may hold their objects.
     std::deque<BlockStore> stores;
     std::map<int, std::vector<std::optional<MapOutput>>> shuffles;
     std::map<int, Broadcast> broadcasts;
 
+    /// Made on first use, since only crossings.jvm needs one.
+    heap::Heap& heapOf(int executor);
+    std::optional<Duration> heapPauses(int executor);
     bool shuffleIsComplete(int shuffle) const;
     std::vector<int> holdersOf(BlockId id);
     /// Nothing unless every partition is cached.
@@ -75,11 +83,13 @@ struct TaskContext {
     int stage = 0;
     int partition = 0;
     int attempt = 0;
+    int line = 0; ///< Of its stage.
     trace::Metrics metrics{0};
     std::vector<std::string> accumulatorUpdates;
     Bytes executionMemory = 0;
 
     BlockStore& store() const { return cluster.stores[executor]; }
+    heap::Heap& heap() const { return cluster.heapOf(executor); }
     trace::Place at(trace::Site site) const { return {site, executor}; }
     trace::Meter meter(trace::Step step, trace::Boundary boundary, trace::Place from, trace::Place to, int line,
                        trace::Cargo cargo = trace::Cargo::Rows, trace::Format format = trace::Format::Pickle) const {

@@ -233,7 +233,9 @@ private:
             accept(task, attempt, report);
         }
         const std::string_view failure = trimmed(report.failure);
-        const std::string cause(failure.substr(failure.rfind('\n') + 1));
+        // Python's traceback ends with its exception, and the JVM's begins with it.
+        const std::string cause(failure.contains("PythonException") ? failure.substr(failure.rfind('\n') + 1)
+                                                                    : failure.substr(0, failure.find('\n')));
         cluster_.inbox.post(trace::TaskEnded{{}, task, report.outcome, cause, report.metrics});
         if (report.outcome == Outcome::Succeeded) {
             --states_[attempt.stage].remaining;
@@ -244,7 +246,12 @@ private:
             const std::string lost =
                 text("Lost task {}.{} in stage {}.0 (TID {}) (localhost executor {})", attempt.index, attempt.number,
                      idOf(attempt.stage), task, cluster_.executorName(attempt.executor));
-            if (++attempt.number < config_.maxFailures) {
+            if (constexpr std::string_view hopeless = "java.io.NotSerializableException: ";
+                failure.starts_with(hopeless)) {
+                abort(text("task {}.{} in stage {}.0 (TID {}) had a not serializable result: {}", attempt.index,
+                           attempt.number, idOf(attempt.stage), task, failure.substr(hopeless.size())),
+                      report.failureLine);
+            } else if (++attempt.number < config_.maxFailures) {
                 cluster_.warn(text("WARN TaskSetManager: {}: {}", lost, cause));
                 enqueue(std::move(attempt), true);
             } else {

@@ -165,7 +165,7 @@ data::Batches readShuffle(TaskContext& task, Shuffle shuffle, int reducer) {
                                  task.task,
                                  task.stage,
                                  shuffle.line};
-            kind.format = BlockFormat{shuffle.serializer, false}.name();
+            kind.format = shuffle.serializer->format();
             const trace::Stopwatch watch;
             auto file = openFile(output.file);
             fetched.emplace_back(readRange(file, segment->offset, segment->size), &segment->counts);

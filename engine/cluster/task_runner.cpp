@@ -25,13 +25,10 @@ public:
         task_.stage = description.stage;
         task_.partition = description.partition;
         task_.attempt = description.attempt;
-        line_ = description.line;
-        task_.decoding(Boundary::Task, line_, Cargo::TaskDescription).add(phase, Meter::plain(0, message.size()));
+        task_.line = description.line;
+        task_.decoding(Boundary::Task, task_.line, Cargo::TaskDescription).add(phase, Meter::plain(0, message.size()));
         const std::string& binary = broadcastValue(task_, description.binary);
-        const Stopwatch unpacking;
-        TaskBody body = unpack(binary, std::move(description.inputs));
-        task_.decoding(Boundary::Task, line_, Cargo::TaskBinary).add(unpacking, Meter::plain(0, binary.size()));
-        return body;
+        return unpack(task_, binary, std::move(description.inputs));
     }
 
     void run(const TaskBody& body) {
@@ -64,7 +61,7 @@ public:
             return {};
         }
         auto meter = task_.meter(trace::Step::Encode, Boundary::Result, task_.at(trace::Site::Executor),
-                                 {trace::Site::Driver}, line_, Cargo::TaskResult);
+                                 {trace::Site::Driver}, task_.line, Cargo::TaskResult);
         const Stopwatch phase;
         result_.accumulatorUpdates = std::move(task_.accumulatorUpdates);
         result_.metrics = task_.metrics;
@@ -90,7 +87,7 @@ private:
 
     TaskContext task_;
     TaskResult result_;
-    int line_ = 0;
+
     Bytes size_ = 0;
     Count records_ = 0;
 };
@@ -100,6 +97,7 @@ private:
 TaskReport runTask(Cluster& cluster, int executor, std::string_view description, const Unpacker& unpack,
                    const std::stop_token& stop) {
     Attempt attempt(cluster, executor, stop);
+    const Duration pausedBefore = cluster.heapPauses(executor).value_or(Duration());
     TaskReport report;
     try {
         attempt.run(attempt.deserialize(description, unpack));
@@ -115,6 +113,7 @@ TaskReport runTask(Cluster& cluster, int executor, std::string_view description,
         report = {trace::Outcome::Stopped, Killed().what()};
     }
     report.metrics = attempt.metrics();
+    report.metrics.add(Metric::HeapGcTime, cluster.heapPauses(executor).value_or(Duration()) - pausedBefore);
     return report;
 }
 

@@ -7,7 +7,7 @@ namespace crossings::cluster {
 
 /// A task's work, which yields what it returns to the driver. The cluster knows no operator.
 using TaskBody = std::function<data::Batches(TaskContext&)>;
-using Unpacker = std::function<TaskBody(std::string_view binary, std::vector<TaskInput> inputs)>;
+using Unpacker = std::function<TaskBody(TaskContext&, std::string_view binary, std::vector<TaskInput> inputs)>;
 
 /// What an executor tells the driver when a task ends.
 struct TaskReport {

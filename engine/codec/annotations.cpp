@@ -43,6 +43,18 @@ void annotateEnvelope(std::string_view message, std::string_view label, const st
     notes.take(message, notes.isFull() ? 0 : message.size(), Role::Framing, label);
 }
 
+void annotateRegions(std::string_view bytes, std::vector<Region> regions, Role filler, std::string_view label,
+                     Annotator& notes) {
+    std::ranges::sort(regions, {}, [](const Region& region) { return region.bytes.data(); });
+    for (const Region& region : regions) {
+        if (region.bytes.data() >= bytes.data() && region.bytes.end() <= bytes.end()) {
+            notes.take(bytes, region.bytes.data() - bytes.data(), filler, label);
+            notes.take(bytes, region.bytes.size(), region.role, region.label, region.value);
+        }
+    }
+    notes.take(bytes, bytes.size(), filler, label);
+}
+
 std::string showValue(const data::Column& column, std::size_t row) {
     std::string words;
     data::appendText(column, row, data::Zone(), true, words);

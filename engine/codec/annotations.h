@@ -17,6 +17,18 @@ void annotatePayload(std::string_view bytes, Annotator& notes);
 /// A library's message, which is shown as `label`, with `payloads` somewhere inside it.
 void annotateEnvelope(std::string_view message, std::string_view label, const std::vector<std::string_view>& payloads,
                       Annotator& notes);
+/// Something that lies inside a message.
+struct Region {
+    std::string_view bytes;
+    Role role;
+    std::string label;
+    std::string value;
+};
+
+/// What lies between the regions is `filler`.
+void annotateRegions(std::string_view bytes, std::vector<Region> regions, Role filler, std::string_view label,
+                     Annotator& notes);
+
 /// The batch's first rows as text, and its size as columns.
 void describeRows(const data::Batch& batch, const data::Type& row, Annotator& notes);
 void weighColumns(const data::Columns& columns, Annotator& notes);

@@ -11,27 +11,6 @@
 namespace crossings::codec {
 namespace {
 
-/// Something that lies inside a message.
-struct Region {
-    std::string_view bytes;
-    Role role;
-    std::string label;
-    std::string value;
-};
-
-/// What lies between the regions is `filler`.
-void annotateRegions(std::string_view bytes, std::vector<Region> regions, Role filler, std::string_view label,
-                     Annotator& notes) {
-    std::ranges::sort(regions, {}, [](const Region& region) { return region.bytes.data(); });
-    for (const Region& region : regions) {
-        if (region.bytes.data() >= bytes.data() && region.bytes.end() <= bytes.end()) {
-            notes.take(bytes, region.bytes.data() - bytes.data(), filler, label);
-            notes.take(bytes, region.bytes.size(), region.role, region.label, region.value);
-        }
-    }
-    notes.take(bytes, bytes.size(), filler, label);
-}
-
 /// A flatbuffer's string is its length, its letters and a zero.
 void findNames(std::string_view metadata, const data::Type& type, std::vector<Region>& regions) {
     for (const data::Field& field : type.fields) {

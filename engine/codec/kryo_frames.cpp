@@ -32,6 +32,8 @@ class KryoFrames final : public data::Serializer {
 public:
     KryoFrames(char keyClass, int keyWidth) : keyClass_(keyClass), keyWidth_(keyWidth) {}
 
+    Format format() const override { return Format::Pickle; }
+
     void write(const data::Batch& batch, std::string& out) const override {
         if (keyWidth_ > 0) {
             out += keyClass_;

@@ -20,7 +20,7 @@ public:
     void write(const data::Batch& batch, std::string& out) const override;
     std::optional<data::Batch> read(std::streambuf& in, Count records) const override;
     void annotate(std::string_view bytes, Annotator& notes) const override;
-    bool holdsRows() const override { return true; }
+    Format format() const override { return Format::UnsafeRow; }
 
 private:
     data::Type row_;

@@ -1,11 +1,16 @@
 #pragma once
 
 #include "base/annotation.h"
+#include "base/format.h"
 #include "data/column.h"
 
 #include <generator>
 #include <optional>
 #include <streambuf>
+
+namespace crossings::heap {
+class Roots;
+}
 
 namespace crossings::data {
 
@@ -18,6 +23,7 @@ struct Batch {
     Columns columns;
     /// On the way into a shuffle: the rows that go to that reducer, which saves copying them out first.
     std::span<const RowIndex> selection;
+    std::shared_ptr<const heap::Roots> objects; ///< Or JVM objects, in an array on a heap.
 
     static Batch of(Columns columns, std::size_t rows) {
         return {.records = Count(rows), .columns = std::move(columns)};
@@ -47,8 +53,10 @@ public:
     /// Explains what one call of `write` gave.
     virtual void annotate(std::string_view bytes, Annotator& notes) const = 0;
     /// Whether the stream is of single rows, so that batches may be read back in other sizes than were written.
-    virtual bool holdsRows() const { return false; }
-    virtual bool holdsColumns() const { return false; }
+    bool holdsRows() const { return format() == Format::UnsafeRow || isOfObjects(format()); }
+    virtual Format format() const = 0;
+    /// For a format in which a batch depends on those before it: one to use for a single stream.
+    virtual std::unique_ptr<Serializer> newStream() const { return nullptr; }
 };
 
 } // namespace crossings::data

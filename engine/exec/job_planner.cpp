@@ -78,6 +78,13 @@ cluster::StagePlan planStage(const Datasets& datasets, cluster::Cluster& cluster
         if (!operations.empty()) {
             operations.back().cached |= dataset.node.level.persists();
         }
+        if (const auto* step = std::get_if<OnObjects>(&dataset.node.operation)) {
+            for (const heap::Function& one : step->functions) {
+                stage.closures.emplace_back(one.closure);
+                stage.functionLine = one.closure.size() > heaviest ? one.line : stage.functionLine;
+                heaviest = std::max(heaviest, one.closure.size());
+            }
+        }
         const auto* relational = std::get_if<Relational>(&dataset.node.operation);
         const auto* function =
             relational != nullptr ? &relational->python : std::get_if<RunPython>(&dataset.node.operation);

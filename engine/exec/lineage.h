@@ -2,6 +2,7 @@
 
 #include "cluster/block_store.h"
 #include "cluster/messages.h"
+#include "heap/function.h"
 #include "plan/plan.h"
 
 /// What jobs run: a script's RDDs, and its DataFrames' operators. Its own functions are opaque pickles in RunPython.
@@ -35,6 +36,20 @@ struct PickleRows {
 
 struct Shuffled {
     bool roundRobin = false; ///< For repartition; otherwise the worker has chosen each batch's reducer.
+    heap::Encoding encoding; ///< For pairs of JVM objects, which the engine partitions.
+};
+
+/// An operator of crossings.jvm. session/objects.cpp names the kinds.
+struct OnObjects {
+    enum class Kind : std::uint8_t { Range, Decode, Map, Filter, Combine, Group, Reduce, Count, Take };
+    Kind kind = Kind::Range;
+    std::vector<heap::Function> functions;
+    heap::Encoding encoding;
+    std::string zero; ///< aggregateByKey's, serialized.
+    crossings::Count count = 0;
+    crossings::Count start = 0;
+    crossings::Count stride = 1;
+    char numbers = 'I';
 };
 
 struct Union {
@@ -62,9 +77,11 @@ struct Node {
     int line = 0;
     cluster::StorageLevel level;
     int cacheLine = 0;
-    std::variant<Parallelize, ReadText, RunPython, Shuffled, Union, Coalesce, Cartesian, Zip, Relational, PickleRows>
+    std::variant<Parallelize, ReadText, RunPython, Shuffled, Union, Coalesce, Cartesian, Zip, Relational, PickleRows,
+                 OnObjects>
         operation;
-    bool measured = false; ///< Part of a plan that the SQL tab shows.
+    bool measured = false;   ///< Part of a plan that the SQL tab shows.
+    heap::Encoding encoding; ///< For caching JVM objects.
 
     bool isShuffle() const;
 };
@@ -88,7 +105,13 @@ struct WriteParquet {
     data::Type row;
     std::string tag; ///< Keeps one write's files apart from another's.
 };
-using Sink = std::variant<Collect, WriteShuffle, WriteText, CollectRows, WriteParquet>;
+struct CollectObjects {
+    int arrayClass = 0;
+    heap::Encoding encoding;
+    int line = 0;
+};
+
+using Sink = std::variant<Collect, WriteShuffle, WriteText, CollectRows, WriteParquet, CollectObjects>;
 
 /// All that the tasks of one stage run: the task binary.
 struct StageProgram {

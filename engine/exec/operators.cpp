@@ -6,8 +6,10 @@
 #include "codec/arrow_ipc.h"
 #include "codec/cached_batch.h"
 #include "codec/kryo_frames.h"
+#include "codec/object_streams.h"
 #include "codec/spark_hash.h"
 #include "codec/unsafe_row.h"
+#include "exec/object_operators.h"
 #include "exec/parquet_files.h"
 #include "exec/python_functions.h"
 #include "exec/python_runner.h"
@@ -37,8 +39,8 @@ Batches dealOut(Batches input, int partition, int reducers) {
 class Task {
 public:
     Task(cluster::TaskContext& task, const StageProgram& program, const std::vector<cluster::TaskInput>& inputs,
-         bridge::WorkerPool& workers)
-        : task_(task), program_(program), workers_(workers) {
+         const std::map<int, Closures>& closures, bridge::WorkerPool& workers)
+        : task_(task), program_(program), closures_(closures), workers_(workers) {
         for (const auto& input : inputs) {
             inputs_[{input.source, input.partition}] = &input;
         }
@@ -62,6 +64,10 @@ public:
 private:
     static Batches finish(const Collect&, Batches output) { return output; }
 
+    Batches finish(const CollectObjects& sink, Batches output) {
+        return collectObjects(task_, sink, std::move(output));
+    }
+
     Batches finish(const WriteText& files, Batches output) {
         writeLines(task_, files.folder, std::move(output), files.line);
         co_return;
@@ -82,6 +88,8 @@ private:
             chargeTimeTo(nullptr);
             metrics.rows += *task_.metrics[trace::Metric::ShuffleWriteRecords];
             metrics.bytes += *task_.metrics[trace::Metric::ShuffleWriteBytes];
+        } else if (isOfObjects(shuffleOf(target).serializer->format())) {
+            cluster::writeShuffle(task_, shuffleOf(target), partitionObjects(std::move(output), target.partitions));
         } else {
             const bool dealt = std::get<Shuffled>(target.operation).roundRobin;
             cluster::writeShuffle(task_, shuffleOf(target),
@@ -121,7 +129,13 @@ private:
     /// A shuffle goes by the id of the node that reads it.
     cluster::Shuffle shuffleOf(const Node& node) {
         if (const auto* exchange = std::get_if<Relational>(&node.operation)) {
-            return {node.id, node.partitions, &rowFormats_.emplace_back(exchange->inputs[0]), node.line};
+            return {node.id, node.partitions,
+                    formats_.emplace_back(std::make_shared<codec::UnsafeRows>(exchange->inputs[0])).get(), node.line};
+        }
+        if (const auto& encoding = std::get<Shuffled>(node.operation).encoding;
+            encoding.kind != heap::Encoding::Kind::None) {
+            return {node.id, node.partitions,
+                    formats_.emplace_back(codec::objectStream(task_.heap(), encoding, true)).get(), node.line};
         }
         const bool dealt = std::get<Shuffled>(node.operation).roundRobin;
         return {node.id, node.partitions, &codec::kryoFrames(dealt ? codec::KryoKey::Int : codec::KryoKey::Long),
@@ -138,10 +152,15 @@ private:
         if (!node.level.persists()) {
             return computed();
         }
+        if (node.encoding.kind != heap::Encoding::Kind::None) {
+            cachedAs = {formats_.emplace_back(codec::objectStream(task_.heap(), node.encoding)).get(),
+                        task_.cluster.config.compressObjectCache};
+        }
         const cluster::BlockFormat pickles{&codec::kryoFrames(codec::KryoKey::None),
                                            task_.cluster.config.compressCache};
         return cluster::readThroughCache(
-            task_, {node.id, piece.partition, node.level, cachedAs.value_or(pickles), node.cacheLine}, computed);
+            task_, {node.id, piece.partition, node.level, cachedAs.value_or(pickles), node.cacheLine, node.encoding},
+            computed);
     }
 
     trace::OperatorMetrics& metricsOf(const Node& node) { return metrics_.try_emplace(node.id, node.id).first->second; }
@@ -243,6 +262,11 @@ private:
         }
     }
 
+    Batches compute(const OnObjects& step, const Node& node, int partition) {
+        return runOnObjects(task_, step, closures_.at(node.id), node, partition,
+                            node.parents.empty() ? nothing() : read({node.parents[0].id, partition}));
+    }
+
     Batches compute(const ReadText&, const Node& node, int partition) {
         return readLines(task_, inputs_.at({node.id, partition})->splits.front(), node.line);
     }
@@ -303,9 +327,10 @@ private:
 
     cluster::TaskContext& task_;
     const StageProgram& program_;
+    const std::map<int, Closures>& closures_;
     bridge::WorkerPool& workers_;
     std::map<Piece, const cluster::TaskInput*> inputs_;
-    std::deque<codec::UnsafeRows> rowFormats_;
+    std::vector<std::shared_ptr<const data::Serializer>> formats_;
     std::map<int, trace::OperatorMetrics> metrics_;
     trace::OperatorMetrics unshown_;
     trace::OperatorMetrics* charged_ = nullptr;
@@ -313,17 +338,30 @@ private:
 };
 
 Batches runProgram(cluster::TaskContext& task, const StageProgram& program,
-                   const std::vector<cluster::TaskInput>& inputs, bridge::WorkerPool& workers) {
-    Task running(task, program, inputs, workers);
+                   const std::vector<cluster::TaskInput>& inputs, const std::map<int, Closures>& closures,
+                   bridge::WorkerPool& workers) {
+    Task running(task, program, inputs, closures, workers);
     co_yield elements_of(running.run());
 }
 
 } // namespace
 
 cluster::Unpacker unpacker(std::deque<bridge::WorkerPool>& workers) {
-    return [&workers](std::string_view binary, std::vector<cluster::TaskInput> inputs) -> cluster::TaskBody {
-        return [&workers, program = unpack(binary), inputs = std::move(inputs)](cluster::TaskContext& task) {
-            return runProgram(task, program, inputs, workers[task.executor]);
+    return [&workers](cluster::TaskContext& task, std::string_view binary,
+                      std::vector<cluster::TaskInput> inputs) -> cluster::TaskBody {
+        const trace::Stopwatch watch;
+        StageProgram program = unpack(binary);
+        task.decoding(trace::Boundary::Task, task.line, trace::Cargo::TaskBinary)
+            .add(watch, trace::Meter::plain(0, binary.size()));
+        std::map<int, Closures> closures;
+        for (const auto& [id, node] : program.nodes) {
+            if (const auto* step = std::get_if<OnObjects>(&node.operation)) {
+                closures[id] = unpackClosures(task, *step);
+            }
+        }
+        return [&workers, program = std::move(program), inputs = std::move(inputs),
+                closures = std::move(closures)](cluster::TaskContext& running) {
+            return runProgram(running, program, inputs, closures, workers[running.executor]);
         };
     };
 }

@@ -75,6 +75,19 @@ std::map<std::string, Quantity> makeQuantities() {
                   std::ranges::count(run.blockChanges, trace::BlockChange::Evicted, &trace::BlockChanged::change));
           }}},
     };
+    all["cached"] = {Unit::Bytes, [](auto& run) { return double(run.mostCached()); }};
+    const auto overCollections = [&](const char* name, Unit unit, Count (*amount)(const trace::Collected&)) {
+        all[name] = {unit, [=](auto& run) {
+                         return double(std::ranges::fold_left(run.collections | std::views::transform(amount), Count(),
+                                                              std::plus()));
+                     }};
+    };
+    overCollections("gc.time", Unit::Time, [](auto& one) { return one.pause.count(); });
+    overCollections("gc.minor", Unit::Count, [](auto& one) { return Count{!one.full}; });
+    overCollections("gc.full", Unit::Count, [](auto& one) { return Count{one.full}; });
+    overCollections("gc.fullTime", Unit::Time, [](auto& one) { return one.full ? one.pause.count() : 0; });
+    overCollections("gc.traced", Unit::Count, [](auto& one) { return one.traced; });
+    overCollections("gc.promoted", Unit::Bytes, [](auto& one) { return one.promoted; });
     for (const auto& term : analysis::boundaryTerms()) {
         const auto totals = [boundary = term.boundary](const Recording& run) { return run.totals[boundary].last(); };
         all[text("{}.bytes", term.key)] = {Unit::Bytes, [=](auto& run) { return double(totals(run).bytes); }};

@@ -181,6 +181,14 @@ void readText(Lesson& lesson) {
     }
 }
 
+toml::table parsed(const Path& file) {
+    try {
+        return toml::parse(readFile(file, maxFileSize));
+    } catch (const toml::parse_error& error) {
+        fail("{}:{}: {}", file.string(), error.source().begin.line, error.description());
+    }
+}
+
 void addLessons(Course& course, const Path& folder) {
     std::vector<Lesson> found;
     try {
@@ -221,12 +229,7 @@ trace::RunRequest requestFor(const Lesson& lesson, const Variant& variant, const
 
 Lesson load(const Path& folder) {
     const Path file = fs::weakly_canonical(fs::absolute(folder) / "lesson.toml");
-    toml::table document;
-    try {
-        document = toml::parse(readFile(file, maxFileSize));
-    } catch (const toml::parse_error& error) {
-        fail("{}:{}: {}", file.string(), error.source().begin.line, error.description());
-    }
+    const toml::table document = parsed(file);
     const Section top(
         file, document,
         {"title", "summary", "order", "spark_ui", "spot", "claims", "conf", "knobs", "variants", "prediction", "quiz"});
@@ -270,6 +273,21 @@ Course loadCourse(const std::vector<Path>& more) {
         }
     }
     return course;
+}
+
+std::vector<Claim> loadClaims() {
+    const Path file = installation::resources() / "claims.toml";
+    const toml::table document = parsed(file);
+    const Section top(file, document, {"prelude", "claims"});
+    std::vector<Claim> claims;
+    for (const auto& node : top.list("claims", 1)) {
+        const Section claim = top.child(node, {"text", "verdict", "finding", "lesson", "script", "prints"});
+        const std::string script = claim.words("script", "");
+        claims.push_back({claim.words("text"), claim.words("verdict"), claim.words("finding"),
+                          claim.words("lesson", ""), script.empty() ? "" : top.words("prelude") + script,
+                          claim.words("prints", "")});
+    }
+    return claims;
 }
 
 const Lesson* firstLesson(const Course& course) {

@@ -66,6 +66,19 @@ struct Course {
 
 /// The built-in lessons, then those in CROSSINGS_LESSONS and in `more`. Each is a lesson, or a folder of them.
 Course loadCourse(const std::vector<Path>& more = {});
+/// Something that people say of Spark. It is settled by a lesson, by a short script, or only on real Spark.
+struct Claim {
+    std::string text;
+    std::string verdict; ///< "true", "false" or "partly".
+    std::string finding;
+    std::string lesson;
+    std::string script;
+    std::string prints; ///< Part of the script's output or error, which tests assert.
+
+    bool isRunnable() const { return !lesson.empty() || !script.empty(); }
+};
+std::vector<Claim> loadClaims();
+
 /// The one that a new user sees first.
 const Lesson* firstLesson(const Course& course);
 

@@ -17,6 +17,9 @@ struct Request {
     /// Passes records back ahead of the answer. `since` is when the work of encoding them began.
     std::function<void(const data::Batch&, const trace::Stopwatch& since)> send;
 
+    /// Passes bytes back that stand for no crossing.
+    std::function<void(std::string_view)> attach;
+
     int number(std::string_view name) const;
     Count count(std::string_view name) const;
     bool flag(std::string_view name) const;

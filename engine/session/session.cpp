@@ -3,6 +3,7 @@
 #include "cluster/broadcast.h"
 #include "codec/annotations.h"
 #include "session/console.h"
+#include "session/objects.h"
 #include "session/queries.h"
 #include "trace/event_codec.h"
 
@@ -106,6 +107,7 @@ private:
         request.send = [&](const data::Batch& batch, const trace::Stopwatch& since) {
             send(FrameKind::Batch, batch, since);
         };
+        request.attach = [&](std::string_view bytes) { driver_.queue(FrameKind::Batch, bytes); };
         const json::value serial = request.fields.at("serial");
         json::object reply;
         try {
@@ -131,6 +133,8 @@ private:
             const int id = entry.at(1).to_number<int>();
             if (entry.at(0) == "frame") {
                 queries_->forgetFrame(id);
+            } else if (entry.at(0) == "held") {
+                objects_->release(id);
             } else if (entry.at(0) == "function") {
                 queries_->forgetFunction(id);
             } else if (entry.at(0) == "broadcast") {
@@ -155,6 +159,8 @@ private:
             stopContext();
         } else if (verb == "sql") {
             return queries_->answer(request);
+        } else if (verb == "jvm") {
+            return (objects_ ? *objects_ : objects_.emplace(*context_)).answer(std::move(request));
         } else if (verb == "define") {
             const exec::Node& node = context_->define(std::move(request));
             return {{"id", node.id}, {"partitions", node.partitions}};
@@ -176,6 +182,7 @@ private:
             std::ranges::for_each(context_->cluster.stores, &cluster::BlockStore::stopReporting);
         }
         queries_.reset();
+        objects_.reset();
         context_.reset();
     }
 
@@ -198,6 +205,7 @@ private:
         for (auto& [name, value, note, given] : explain(settings)) {
             started.settings.push_back({std::move(name), std::move(value), std::move(note), given});
         }
+        started.heap = std::min(config.executorMemory, heap::largestHeap);
         inbox_.post(std::move(started));
         context_.emplace(
             config, Context::Surroundings{inbox_, counters_, scratch_.path(), request_.script.filename().string(),
@@ -237,6 +245,7 @@ private:
     cluster::Counters counters_;
     std::optional<Context> context_;
     std::optional<Queries> queries_;
+    std::optional<Objects> objects_;
     std::vector<data::Batch> pending_;
     std::optional<trace::Crossing> pickled_;
     trace::RunEnded ending_{};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/annotation.h"
+#include "base/format.h"
 
 #include <array>
 #include <optional>
@@ -31,8 +32,7 @@ inline constexpr std::size_t boundaryCount = 12;
 /// Bytes are encoded once, and may then be copied and decoded many times.
 enum class Step : std::uint8_t { Encode, Copy, Decode };
 enum class Cargo : std::uint8_t { Rows, Function, TaskBinary, TaskDescription, BroadcastValue, TaskResult, Table };
-/// Of records. Functions and values are always pickles, and the other cargoes have formats of their own.
-enum class Format : std::uint8_t { Pickle, Text, UnsafeRow, CachedColumns, Arrow, Parquet };
+using crossings::Format;
 enum class Site : std::uint8_t { DriverPython, Driver, Executor, Memory, Disk, Worker, Storage };
 enum class Outcome : std::uint8_t { Succeeded, Failed, Stopped };
 enum class Stream : std::uint8_t { DriverOut, DriverError, Task, Engine };
@@ -44,6 +44,8 @@ enum class Gauge : std::uint8_t {
     ProcessMemory, ///< Resident size of a Python process.
     HeldResults,   ///< Results of the running job, which count against the driver's memory and maxResultSize.
     LargestTask,   ///< The running stage's largest task description.
+    HeapOld,
+    HeapYoung,
 };
 
 /// Times are in nanoseconds.
@@ -77,8 +79,9 @@ enum class Metric : std::uint8_t {
     UnpickleRowsTime,
     UserCodeTime,
     PickleTime,
+    HeapGcTime,
 };
-inline constexpr std::size_t metricCount = 29;
+inline constexpr std::size_t metricCount = 30;
 
 /// A figure for each Metric, any of which may be unknown.
 struct Metrics {
@@ -135,6 +138,7 @@ struct ClusterStarted {
     Bytes maxResultSize = 0;
     Bytes maxMessageSize = 0;
     std::vector<Setting> settings;
+    Bytes heap = 0; ///< Of each executor.
 };
 
 /// One call in the script, as a stage graph shows it.
@@ -233,6 +237,33 @@ struct Paused {
     Duration total{};
 };
 
+/// One pause of an executor's heap.
+struct Collected {
+    Time at;
+    int executor = 0;
+    bool full = false;
+    Duration pause{};
+    Count traced = 0;
+    Bytes promoted = 0;
+    Bytes freed = 0;
+};
+
+struct Trial {
+    Count records = 0;
+    Bytes bytes = 0;
+    Duration encode{-1}; ///< Negative for live objects.
+    Duration decode{-1};
+};
+
+/// A record in one of the workbench's formats. The script asked to show it, so it is saved as its output is.
+struct FormatTried {
+    Time at;
+    std::string name;
+    Annotation notes;
+    std::vector<Trial> trials; ///< Of one record, and of many.
+    std::string failure;
+};
+
 /// One batch of records, weighed as live objects and as bytes.
 struct Weighed {
     Time at;
@@ -271,6 +302,7 @@ struct Capture {
     std::string type;
     int depth = 0;
     Bytes bytes = 0;
+    bool removed = false; ///< By the closure cleaner.
 };
 
 struct ClosureShipped {
@@ -281,6 +313,7 @@ struct ClosureShipped {
     std::vector<Capture> captures; ///< If pickling failed: the chain that leads to the culprit.
     std::string failure;
     std::string fix;
+    Format format = Format::Pickle;
 };
 
 /// Something that the engine noticed, and that is worth a finding.
@@ -387,9 +420,10 @@ struct RunEnded {
     int line = 0;
 };
 
-using Event = std::variant<RunStarted, ClusterStarted, JobStarted, JobEnded, StageStarted, StageEnded, TaskStarted,
-                           TaskEnded, Crossing, Gauged, Paused, Weighed, Persisted, BlockChanged, ClosureShipped,
-                           Warned, Printed, RunEnded, QueryPlanned, OperatorsRan, Sampled, RoundTripped>;
+using Event =
+    std::variant<RunStarted, ClusterStarted, JobStarted, JobEnded, StageStarted, StageEnded, TaskStarted, TaskEnded,
+                 Crossing, Gauged, Paused, Weighed, Persisted, BlockChanged, ClosureShipped, Warned, Printed, RunEnded,
+                 QueryPlanned, OperatorsRan, Sampled, RoundTripped, Collected, FormatTried>;
 
 inline Time& timeOf(Event& event) {
     return std::visit([](auto& body) -> Time& { return body.at; }, event);

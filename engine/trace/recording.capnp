@@ -11,17 +11,18 @@ enum Boundary {
 }
 enum Step { encode @0; copy @1; decode @2; }
 enum Cargo { rows @0; function @1; taskBinary @2; taskDescription @3; broadcastValue @4; taskResult @5; table @6; }
-enum Format { pickle @0; text @1; unsafeRow @2; cachedColumns @3; arrow @4; parquet @5; }
+enum Format { pickle @0; text @1; unsafeRow @2; cachedColumns @3; arrow @4; parquet @5; java @6; kryo @7; }
 enum Site { driverPython @0; driver @1; executor @2; memory @3; disk @4; worker @5; storage @6; }
 enum Outcome { succeeded @0; failed @1; stopped @2; }
 enum Stream { driverOut @0; driverError @1; task @2; engine @3; }
-enum Gauge { storageMemory @0; executionMemory @1; diskUsed @2; processMemory @3; heldResults @4; largestTask @5; }
+enum Gauge { storageMemory @0; executionMemory @1; diskUsed @2; processMemory @3; heldResults @4; largestTask @5;
+  heapOld @6; heapYoung @7; }
 enum BlockChange { stored @0; evicted @1; rejected @2; removed @3; }
 
 struct Place { site @0 :Site; executor @1 :Int32; }
 struct Setting { name @0 :Text; value @1 :Text; note @2 :Text; given @3 :Bool; }
 struct Operation { name @0 :Text; line @1 :Int32; cached @2 :Bool; }
-struct Capture { path @0 :Text; type @1 :Text; depth @2 :Int32; bytes @3 :Int64; }
+struct Capture { path @0 :Text; type @1 :Text; depth @2 :Int32; bytes @3 :Int64; removed @4 :Bool; }
 struct StageInfo {
   id @0 :Int32; name @1 :Text; line @2 :Int32; tasks @3 :Int32; parents @4 :List(Int32);
   operations @5 :List(Operation);
@@ -34,7 +35,7 @@ struct RunStarted {
 struct ClusterStarted {
   at @0 :Int64; application @1 :Text; local @2 :Bool; executors @3 :Int32; slots @4 :Int32; pool @5 :Int64;
   driverMemory @6 :Int64; workerMemory @7 :Int64; maxResultSize @8 :Int64; maxMessageSize @9 :Int64;
-  settings @10 :List(Setting);
+  settings @10 :List(Setting); heap @11 :Int64;
 }
 struct JobStarted { at @0 :Int64; job @1 :Int32; name @2 :Text; line @3 :Int32; stages @4 :List(StageInfo); }
 struct JobEnded { at @0 :Int64; job @1 :Int32; outcome @2 :Outcome; }
@@ -62,8 +63,7 @@ struct BlockChanged {
   disk @6 :Int64;
 }
 struct ClosureShipped {
-  at @0 :Int64; name @1 :Text; line @2 :Int32; bytes @3 :Int64; captures @4 :List(Capture); failure @5 :Text;
-  fix @6 :Text;
+  at @0 :Int64; name @1 :Text; line @2 :Int32; bytes @3 :Int64; captures @4 :List(Capture); failure @5 :Text; fix @6 :Text; format @7 :Format;
 }
 struct Warned { at @0 :Int64; kind @1 :Text; message @2 :Text; line @3 :Int32; stage @4 :Int32 = -1; fix @5 :Text; }
 struct PlanNode {
@@ -74,9 +74,9 @@ struct QueryPlanned {
 }
 struct OperatorMetrics { node @0 :Int32; rows @1 :Int64; bytes @2 :Int64; returnedBytes @3 :Int64; time @4 :Int64; }
 struct OperatorsRan { at @0 :Int64; operators @1 :List(OperatorMetrics); }
-enum Role { framing @0; typeName @1; fieldName @2; length @3; padding @4; value @5; }
+enum Role { framing @0; typeName @1; fieldName @2; length @3; padding @4; value @5; reference @6; }
 struct ByteRun { role @0 :Role; size @1 :Int64; label @2 :Text; head @3 :Text; value @4 :Text; }
-struct Part { name @0 :Text; bytes @1 :Int64; }
+struct Part { name @0 :Text; bytes @1 :Int64; depth @2 :Int32; }
 struct Annotation {
   format @0 :Text; runs @1 :List(ByteRun); byRole @2 :List(Int64); parts @3 :List(Part); records @4 :List(Text);
   weighedRecords @5 :Int64; liveBytes @6 :Int64; liveAs @7 :Text;
@@ -91,6 +91,11 @@ enum Leg {
 }
 struct LegTime { leg @0 :Leg; time @1 :Int64; }
 struct RoundTripped { at @0 :Int64; stage @1 :Int32 = -1; legs @2 :List(LegTime); }
+struct Collected {
+  at @0 :Int64; executor @1 :Int32; full @2 :Bool; pause @3 :Int64; traced @4 :Int64; promoted @5 :Int64; freed @6 :Int64;
+}
+struct Trial { records @0 :Int64; bytes @1 :Int64; encode @2 :Int64; decode @3 :Int64; }
+struct FormatTried { at @0 :Int64; name @1 :Text; notes @2 :Annotation; trials @3 :List(Trial); failure @4 :Text; }
 struct Printed { at @0 :Int64; stream @1 :Stream; text @2 :Text; }
 struct RunEnded { at @0 :Int64; outcome @1 :Outcome; error @2 :Text; line @3 :Int32; }
 
@@ -116,7 +121,8 @@ struct Event {
     runEnded @17 :RunEnded;
     queryPlanned @18 :QueryPlanned;
     operatorsRan @19 :OperatorsRan;
-    sampled @20 :Sampled; roundTripped @21 :RoundTripped;
+    sampled @20 :Sampled; roundTripped @21 :RoundTripped; collected @22 :Collected;
+    formatTried @23 :FormatTried;
   }
 }
 

@@ -68,6 +68,17 @@ public:
             r_.legs[{none, leg}].add(event.at, time);
         }
     }
+    void operator()(Collected& event) {
+        executor(event.executor).heapPauses.add(event.at, event.pause);
+        r_.collections.push_back(event);
+    }
+    void operator()(FormatTried& event) {
+        if (std::ranges::contains(r_.formats, event.name, &FormatTried::name)) {
+            r_.formats.clear();
+        }
+        event.trials.resize(event.failure.empty() ? 2 : 0);
+        r_.formats.push_back(std::move(event));
+    }
     void operator()(Weighed& event) { r_.weighings.push_back(event); }
     void operator()(Warned& event) { r_.warnings.push_back(std::move(event)); }
     void operator()(Printed& event) { r_.output.push_back(std::move(event)); }
@@ -294,6 +305,15 @@ void Recording::add(Event event) {
     }
     std::visit(Recorder(*this), event);
     horizon = time;
+}
+
+Bytes Recording::mostCached() const {
+    Bytes total = 0;
+    for (const auto& [id, dataset] : datasets) {
+        total += std::ranges::fold_left(dataset.usage.values | std::views::transform(&Dataset::Usage::memory), Bytes(),
+                                        std::ranges::max);
+    }
+    return total;
 }
 
 const Task* Recording::findTask(int id) const {

@@ -99,7 +99,8 @@ struct Job : Lifetime {
 struct Executor {
     TaskGroup group;
     std::vector<Series<int>> slots; ///< Positions in Recording::tasks, by start.
-    Series<Duration> pauses;
+    Series<Duration> pauses;        ///< Of its Python workers.
+    Series<Duration> heapPauses;
     Series<Bytes> cachedBytes; ///< In memory.
     Series<Count> cachedBlocks;
 };
@@ -143,6 +144,8 @@ struct Recording {
     std::vector<QueryPlanned> queries;
     std::map<int, Series<OperatorMetrics>> operators; ///< By plan node.
 
+    std::vector<Collected> collections;
+    std::vector<FormatTried> formats; ///< Of the latest record.
     std::map<int, Sampled> samples;
     std::map<std::pair<int, Leg>, Series<Duration>> legs; ///< By stage, and under `none` for all.
 
@@ -157,6 +160,12 @@ struct Recording {
     /// Throws an Error for an event that contradicts those before it.
     void add(Event event);
 
+    /// Whether the script made JVM objects.
+    bool usesHeap() const { return gauges.contains({Gauge::HeapOld, {}}); }
+    /// The two sources of pauses are never added together, so a view with room for one shows this.
+    Metric gcMetric() const { return usesHeap() ? Metric::HeapGcTime : Metric::GcTime; }
+    /// In memory: each data set at its fullest.
+    Bytes mostCached() const;
     const Task* findTask(int id) const;
     const Stage* findStage(int id) const;
     std::optional<Bytes> gaugeAt(Gauge gauge, Place place, Time time) const;

@@ -1,5 +1,6 @@
 #include "analysis/bytes.h"
 #include "analysis/narration.h"
+#include "base/installation.h"
 #include "base/text.h"
 #include "lesson/figures.h"
 #include "session/session.h"
@@ -61,6 +62,19 @@ private Q_SLOTS:
                                        [&](auto& choice) { return figures.holds(choice.when) == true; }),
                  lesson.prediction.choices.empty() ? 0 : 1);
         QVERIFY(!figures.fill(lesson.measurement).contains("–"));
+    }
+
+    void eachTrueOrFalseIsSettledByItsRun() {
+        for (const lesson::Claim& claim : lesson::loadClaims()) {
+            QVERIFY2(claim.lesson.empty() || std::filesystem::exists(installation::lessons() / claim.lesson),
+                     claim.lesson.c_str());
+            if (!claim.script.empty()) {
+                const auto run = record({.script = "claim.py", .source = claim.script});
+                const std::string output =
+                    join({std::from_range, run.recording().output | std::views::transform(&trace::Printed::text)}, "");
+                QVERIFY2(!claim.prints.empty() && output.contains(claim.prints), (claim.text + "\n" + output).c_str());
+            }
+        }
     }
 
     void claimsCompareProducts() {

@@ -191,7 +191,7 @@ private Q_SLOTS:
         Annotator row;
         codec::UnsafeRows(rows.type).annotate(streamOf(Batch::of(rows.children, 1), rows.type), row);
         QCOMPARE(row.notes.records.at(0), "Row(n=7, s='tea')");
-        QVERIFY((row.notes.byRole == std::vector<Bytes>{8, 0, 0, 12, 9, 7}));
+        QVERIFY((row.notes.byRole == std::vector<Bytes>{8, 0, 0, 12, 9, 7, 0}));
     }
 
     void damagedPicklesAreReadOrRefused() {

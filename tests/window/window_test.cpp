@@ -242,6 +242,27 @@ private Q_SLOTS:
         QVERIFY(shows("You found 1 of 1."));
     }
 
+    void theWorkbenchMeasuresWhatIsTyped() {
+        key(Qt::Key_K, Qt::ControlModifier);
+        find<QPlainTextEdit>("record")->setPlainText("Point(x=print(1))");
+        pressLabelled("Measure");
+        QTRY_VERIFY_WITH_TIMEOUT(shows("print(1) cannot be read"), patience);
+        find<QPlainTextEdit>("record")->setPlainText("Point(x=1, tags=['a'])");
+        pressLabelled("Measure");
+        auto* view = find<PictureView>("formats");
+        QTRY_VERIFY_WITH_TIMEOUT(
+            std::ranges::contains(view->spots(), "pickle", [](auto& spot) { return spot.focus.format; }), patience);
+    }
+
+    void aClaimIsOneClickFromItsRun() {
+        Q_EMIT workspace().linkFollowed("claims");
+        find<QListWidget>("claims")->setCurrentRow(11);
+        pressLabelled("True");
+        QVERIFY(shows("No, it is false."));
+        pressLabelled("Run what settles it");
+        QTRY_COMPARE_WITH_TIMEOUT(find<QPlainTextEdit>("output")->toPlainText(), "id: 44\n", patience);
+    }
+
     void editsAreNeverLost() {
         replaceFile(file("mine.py"), "a = 1\r\n");
         workspace().open(file("mine.py"));

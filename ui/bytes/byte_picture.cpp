@@ -107,7 +107,7 @@ std::unique_ptr<Picture> makeByteInspector(bool titled) {
     return std::make_unique<ByteInspector>(titled);
 }
 
-std::size_t paintRuns(Canvas& canvas, const QRectF& area, std::span<const ByteRun> runs) {
+std::size_t paintRuns(Canvas& canvas, const QRectF& area, std::span<const ByteRun> runs, std::size_t mostBytes) {
     const double em = canvas.em;
     QPointF at = area.topLeft();
     for (const auto& [index, run] : runs | std::views::enumerate) {
@@ -115,7 +115,7 @@ std::size_t paintRuns(Canvas& canvas, const QRectF& area, std::span<const ByteRu
         const Canvas::Type digits{.size = 0.88, .align = Qt::AlignHCenter, .color = inkOn(color), .mono = true};
         const Canvas::Type meaning{
             .size = 0.8, .bold = run.role == Role::Value, .muted = run.role != Role::Value, .align = Qt::AlignHCenter};
-        const std::string hex = analysis::showHex(run, run.size <= 10 ? 10 : 6);
+        const std::string hex = analysis::showHex(run, run.size <= Bytes(mostBytes) ? mostBytes : mostBytes / 2 + 1);
         const std::string words = run.label +
                                   (run.label.empty() || run.value.empty() ? ""
                                    : run.role == Role::Value              ? " = "

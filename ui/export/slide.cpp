@@ -12,7 +12,7 @@ Scene Slide::scene() const {
     const double em = std::min(size.width() / 68.0, size.height() / 38.0) * typeScale;
     Scene scene{replay.get(), position.value_or(replay->story().length()), &Theme::get(dark), em};
     scene.selection.stage = view == "map" || view == "steps" ? trace::none : stage;
-    if (view == "bytes" && inspected != analysis::Focus()) {
+    if ((view == "bytes" || view == "formats") && inspected != analysis::Focus()) {
         scene.selection = inspected;
     }
     for (const auto& run : compared) {

@@ -24,7 +24,8 @@ lesson::Course loadUsersCourse() {
     return lesson::loadCourse(folders);
 }
 
-Gallery::Gallery(QWidget* parent, Path current, std::function<void(const lesson::Lesson&)> open)
+Gallery::Gallery(QWidget* parent, Path current, std::function<void(const lesson::Lesson&)> open,
+                 const std::function<void(const QString&)>& follow)
     : QDialog(parent), current_(std::move(current)), open_(std::move(open)),
       forget_(makeButton("Forget added folders", [this] {
           QSettings().remove(foldersKey);
@@ -36,8 +37,16 @@ Gallery::Gallery(QWidget* parent, Path current, std::function<void(const lesson:
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->setStyleSheet("QListWidget::item { padding: 6px; }");
     connect(list_, &QListWidget::itemActivated, this, &Gallery::choose);
+    const auto leadingTo = [=, this](const char* words, const char* link) {
+        return makeButton(words, [=, this] {
+            accept();
+            follow(link);
+        });
+    };
     arrange(QBoxLayout::TopToBottom,
-            {makeLabel("The course", "title"), makeCard("Course", list_),
+            {row({makeLabel("The course", "title"), nullptr, leadingTo("Format workbench", "workbench"),
+                  leadingTo("True or false?", "claims")}),
+             makeCard("Course", list_),
              row({makeButton("Add a folder…", [this] { addFolder(); }), forget_, nullptr,
                   makeButton(
                       "Open", [this] { choose(); }, "primary"),

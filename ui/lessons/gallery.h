@@ -13,7 +13,8 @@ lesson::Course loadUsersCourse();
 /// The lessons in the order of the course, with any that did not load, and why.
 class Gallery : public QDialog {
 public:
-    Gallery(QWidget* parent, Path current, std::function<void(const lesson::Lesson&)> open);
+    Gallery(QWidget* parent, Path current, std::function<void(const lesson::Lesson&)> open,
+            const std::function<void(const QString&)>& follow);
 
 private:
     void fill();

@@ -16,17 +16,19 @@ namespace crossings::ui {
 namespace {
 
 /// Without HTML or images, so that a lesson's text can load nothing.
-QLabel* makeMarkdown(const std::string& markdown) {
+QLabel* makeMarkdown(LessonCard* card, const std::string& markdown) {
     QTextDocument document;
     document.setMarkdown(qt(markdown).replace("![", "["),
                          QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
                              QTextDocument::MarkdownNoHTML);
     QString html = document.toHtml();
     html.replace(QRegularExpression("<body [^>]*>"), "<body>").replace(QRegularExpression("font-size:[^;]*;"), "");
+    html.replace(QRegularExpression(" color:#[0-9a-f]*;"), "color:#2a8fd0;");
     html.replace(QRegularExpression("font-family:[^;]*;"), "font-family:'Source Code Pro';");
     QLabel* label = makeWrappedLabel();
     label->setTextFormat(Qt::RichText);
     label->setText(html);
+    QObject::connect(label, &QLabel::linkActivated, card, &LessonCard::linkFollowed);
     return label;
 }
 
@@ -88,7 +90,7 @@ void LessonCard::setLesson(const lesson::Lesson& lesson) {
     setTabVisible(Quiz, !lesson.quiz.choices.empty());
     setTabVisible(Knobs, !lesson.knobs.empty());
     QBoxLayout* page = cleared(Read);
-    page->addWidget(makeMarkdown(lesson.introduction));
+    page->addWidget(makeMarkdown(this, lesson.introduction));
     page->addWidget(row({makeButton(isTabVisible(Predict) ? "Make a prediction" : "Measure it",
                                     [this] { setCurrentIndex(isTabVisible(Predict) ? Predict : Result); }),
                          nullptr}));
@@ -145,17 +147,18 @@ void LessonCard::showPrediction() {
     });
 }
 
+void LessonCard::revealResult() {
+    skippedPrediction_ = true;
+    showResult();
+    setCurrentIndex(Result);
+}
+
 void LessonCard::showResult() {
     QBoxLayout* page = cleared(Result);
     if (!prediction_ && !skippedPrediction_) {
         page->addWidget(makeWrappedLabel("The measurement stays hidden until you have made a prediction."));
         page->addWidget(row({makeButton("Predict", [this] { setCurrentIndex(Predict); }),
-                             makeButton("Show it anyway",
-                                        [this] {
-                                            skippedPrediction_ = true;
-                                            showResult();
-                                        }),
-                             nullptr}));
+                             makeButton("Show it anyway", [this] { revealResult(); }), nullptr}));
         return;
     }
     std::map<std::string, analysis::Variant> measured;
@@ -191,7 +194,7 @@ void LessonCard::showResult() {
             qt(hit ? "You were right: " + choices[*prediction_].text : "The run says otherwise: " + right->text),
             "heading"));
     }
-    page->addWidget(makeMarkdown(figures.fill(lesson_.measurement)));
+    page->addWidget(makeMarkdown(this, figures.fill(lesson_.measurement)));
     page->addWidget(
         row({makeButton("Compare", [this] { Q_EMIT compareWanted(); }),
              isTabVisible(Quiz) ? makeButton("One question", [this] { setCurrentIndex(Quiz); }) : nullptr, nullptr}));
@@ -206,8 +209,9 @@ void LessonCard::showQuiz() {
     const auto& right = *std::ranges::find_if(lesson_.quiz.choices, &lesson::Choice::correct);
     page->addWidget(makeWrappedLabel(
         qt((lesson_.quiz.choices[*answer_].correct ? "Right: " : "Not quite. The answer: ") + right.text), "heading"));
-    page->addWidget(makeMarkdown(lesson_.quiz.explanation +
-                                 (lesson_.sparkUi.empty() ? "" : "\n\n**In the real Spark UI:** " + lesson_.sparkUi)));
+    page->addWidget(
+        makeMarkdown(this, lesson_.quiz.explanation +
+                               (lesson_.sparkUi.empty() ? "" : "\n\n**In the real Spark UI:** " + lesson_.sparkUi)));
     page->addWidget(row({makeButton("Next lesson", [this] { Q_EMIT nextLessonWanted(); }),
                          makeButton("Ask again",
                                     [this] {

@@ -21,8 +21,11 @@ public:
     /// With the script as it is on disk, and the knobs as they stand.
     trace::RunRequest requestFor(std::size_t variant) const;
     std::vector<trace::RunRequest> allRequests() const;
+    void revealResult();
 
 Q_SIGNALS:
+    /// "workbench" or "claims". No link opens anything outside the program.
+    void linkFollowed(const QString& link);
     void runWanted();
     void runAllWanted();
     void compareWanted();

@@ -153,12 +153,15 @@ private:
         const Count blocks = known ? recording_.executors[index].cachedBlocks.at(time_) : 0;
         const Bytes stored = gauge(Gauge::StorageMemory, {Site::Executor, index}).value_or(0);
         const Bytes working = gauge(Gauge::ExecutionMemory, {Site::Executor, index}).value_or(0);
-        const std::string usage =
-            known ? text("{} of {}", showBytes(stored + working), showBytes(cluster_.pool)) : "Memory";
+        const auto old = gauge(Gauge::HeapOld, {Site::Executor, index});
+        const Bytes young = gauge(Gauge::HeapYoung, {Site::Executor, index}).value_or(0);
+        const std::string usage = old     ? text("heap {} of {}", showBytes(*old + young), showBytes(cluster_.heap))
+                                  : known ? text("{} of {}", showBytes(stored + working), showBytes(cluster_.pool))
+                                          : "Memory";
         QRectF track = row.cache;
         if (layout_.roomy) {
             const QRectF line = lineIn(row.executor, (row.executor.height() / em_ / 2) - 0.45, 2.2);
-            c_.text(line, usage, {.size = 0.84, .muted = true});
+            c_.text(line.adjusted(0, 0, old ? 0.6 * em_ : 0, 0), usage, {.size = old ? 0.76 : 0.84, .muted = true});
             track = {line.left(), line.bottom(), line.width(), 0.55 * em_};
             const bool selected = c_.scene.selection.has(Boundary::Cache);
             c_.box(row.cache, faded(colorOf(Boundary::Cache), blocks > 0 ? 0.32 : 0.12),
@@ -169,6 +172,15 @@ private:
         } else if (middling) {
             c_.text({track.left(), track.top() - (1.35 * em_), track.width(), 1.3 * em_}, usage,
                     {.size = 0.84, .muted = true});
+        }
+        if (old) {
+            bar(track, cluster_.heap, {{*old, colorOf({.index = 7})}, {young, colorOf({.index = 4})}});
+            c_.spots.push_back(
+                {track.adjusted(0, -em_, 0, 0.3 * em_), {}, [=] {
+                     return text("Our engine's heap, with the JVM's layout.\nOld generation: {}\nYoung generation: {}",
+                                 showBytes(*old), showBytes(young));
+                 }});
+            return;
         }
         bar(track, cluster_.pool,
             {{std::min(cached, stored), colorOf(Boundary::Cache)},

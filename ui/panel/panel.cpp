@@ -94,14 +94,24 @@ QWidget* makePanel(Player& player) {
     QSplitter* storage = sideBySide("storageTab", table("storage", Style::Fixed), table("blocks", Style::Sortable), 40);
     storage->setOrientation(Qt::Vertical);
     tabs->addTab(storage, "Storage");
-    tabs->addTab(table("executors", Style::Sortable), "Executors");
-    tabs->addTab(table("closures", Style::Fixed), "Closures");
+    QWidget* collections = table("collections", Style::Sortable);
+    QSplitter* executors = sideBySide("executorsTab", table("executors", Style::Sortable), collections, 42);
+    executors->setOrientation(Qt::Vertical);
+    tabs->addTab(executors, "Executors");
+    player.follow(executors,
+                  [collections, &player] { collections->setVisible(player.replay()->recording().usesHeap()); });
+    const int closures = tabs->addTab(table("closures", Style::Fixed), "Closures");
     tabs->addTab(makeCharts(player), "Charts");
     tabs->addTab(table("environment", Style::Fixed), "Environment");
     tabs->setCurrentIndex(stage);
     tabs->setCornerWidget(makeStageChooser(player));
-    player.follow(tabs, [tabs, stage, bytes, &player, parcel = trace::none]() mutable {
+    player.follow(tabs, [tabs, stage, bytes, closures, &player, parcel = trace::none, wasRefused = false]() mutable {
         const Scene scene = player.scene();
+        const auto& shipped = scene.recording().closures;
+        const bool refused = !shipped.empty() && !shipped.back().failure.empty();
+        if (!std::exchange(wasRefused, refused) && refused) {
+            tabs->setCurrentIndex(closures);
+        }
         if (std::exchange(parcel, scene.selection.crossing) != scene.selection.crossing && parcel != trace::none) {
             tabs->setCurrentIndex(bytes);
         }

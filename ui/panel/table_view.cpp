@@ -76,7 +76,9 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
     case Qt::TextAlignmentRole:
         return int(Qt::AlignVCenter | (cell.unit == Unit::Text ? Qt::AlignLeft : Qt::AlignRight));
     case Qt::BackgroundRole:
-        return selection_.covers(row.focus) ? QVariant(highlight_) : QVariant();
+        return row.alarming                   ? QVariant(faded(Theme::get(false).danger, 0.22))
+               : selection_.covers(row.focus) ? QVariant(highlight_)
+                                              : QVariant();
     case Qt::ToolTipRole:
         return tooltip(!row.help.empty()         ? row.help
                        : cell.unit == Unit::Text ? cell.words

@@ -27,6 +27,9 @@ public:
         for (const char* name : analysis::phaseNames) {
             legend.emplace_back(name, phaseColor(legend.size()));
         }
+        if (!recording.collections.empty()) {
+            legend.emplace_back("GC pause", canvas.theme.text);
+        }
         plot_ = area.adjusted(6 * em, canvas.legend(area, legend) + (0.4 * em), -1.8 * em, -1.4 * em);
         area_ = area;
         const auto whole = double((std::min(stage->ended, recording.horizon) - stage->started).count() + 1);
@@ -50,6 +53,7 @@ public:
                            height * 0.84});
             }
         }
+        paintPauses(canvas, rowHeight);
         if (const double now = x(canvas.scene.time()); now >= plot_.left() && now <= plot_.right()) {
             canvas.line({now, plot_.top()}, {now, plot_.bottom()}, canvas.theme.text, 0.13 * em);
         }
@@ -85,6 +89,24 @@ private:
         }
         canvas.spots.push_back(
             {plot_, {}, [] { return "Scroll, or press + and -, to zoom. Drag, or press , and ., to move."; }});
+    }
+
+    /// Under the tasks that they stopped. A full collection's mark is taller.
+    void paintPauses(Canvas& canvas, double rowHeight) const {
+        for (const trace::Collected& one : trace::until(canvas.scene.recording().collections, canvas.scene.time())) {
+            const double height = rowHeight * (one.full ? 0.36 : 0.2);
+            const double left = x(one.at - one.pause);
+            if (const QRectF mark = QRectF(left, plot_.top() + (rowHeight * (one.executor + 0.95)) - height,
+                                           std::max(x(one.at) - left, 1.0), height) &
+                                    plot_;
+                mark.isValid()) {
+                canvas.box(mark, canvas.theme.text, Qt::transparent, 0);
+                canvas.spots.push_back({mark, {}, [one] {
+                                            return text("{} collection: {} to trace {}", one.full ? "Full" : "Minor",
+                                                        showDuration(one.pause), showCount(one.traced, "object"));
+                                        }});
+            }
+        }
     }
 
     /// Tasks narrower than two pixels are passed over, so the cost follows the width and not their number.

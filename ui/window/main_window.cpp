@@ -1,6 +1,8 @@
 #include "ui/window/main_window.h"
 
+#include "ui/bytes/workbench_dialog.h"
 #include "ui/export/export_dialog.h"
+#include "ui/lessons/claims_dialog.h"
 #include "ui/lessons/gallery.h"
 #include "ui/window/compare_dialog.h"
 
@@ -85,6 +87,7 @@ MainWindow::MainWindow(trace::Engine engine)
     qApp->installEventFilter(this);
     connect(&workspace_, &Workspace::opened, this, &MainWindow::showVariants);
     connect(&workspace_, &Workspace::statusChanged, this, &MainWindow::showStatus);
+    connect(&workspace_, &Workspace::linkFollowed, this, &MainWindow::follow);
     connect(&workspace_, &Workspace::compareWanted, this, &MainWindow::showComparison);
     connect(&workspace_, &Workspace::runStarted, panes_->map(), qOverload<>(&QWidget::setFocus));
     showStatus();
@@ -168,8 +171,19 @@ void MainWindow::chooseRecordingName(bool withData) {
 }
 
 void MainWindow::showGallery() {
-    openAndForget(new Gallery(this, workspace_.lesson() != nullptr ? workspace_.lesson()->folder : Path(),
-                              [this](const lesson::Lesson& lesson) { workspace_.openLesson(lesson); }));
+    openAndForget(new Gallery(
+        this, workspace_.lesson() != nullptr ? workspace_.lesson()->folder : Path(),
+        [this](const lesson::Lesson& lesson) { workspace_.openLesson(lesson); },
+        [this](const QString& link) { follow(link); }));
+}
+
+void MainWindow::follow(const QString& link) {
+    if (link == "workbench") {
+        openAndForget(new WorkbenchDialog(this, player_.scene(), workspace_.runs.engine(),
+                                          [this](Slide slide) { showExport(std::move(slide)); }));
+    } else if (link == "claims") {
+        openAndForget(makeClaimsDialog(this, [this](const lesson::Claim& claim) { workspace_.settle(claim); }));
+    }
 }
 
 void MainWindow::showComparison() {

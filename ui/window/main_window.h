@@ -32,6 +32,7 @@ private:
     void chooseFile();
     void chooseRecordingName(bool withData);
     void showGallery();
+    void follow(const QString& link);
     void showComparison();
     Slide slideOf(const QWidget* widget);
     void showExport(Slide slide);

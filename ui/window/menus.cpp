@@ -82,6 +82,8 @@ void MainWindow::makeMenus() {
     ScriptPane& script = workspace_.script();
     const Menu file(this, "&File");
     file.add("&Lessons…", "Ctrl+G", [this] { showGallery(); });
+    file.add("Format &workbench…", "Ctrl+K", [this] { follow("workbench"); });
+    file.add("&True or false?…", "", [this] { follow("claims"); });
     file.add("&New script", "Ctrl+N", [this] { workspace_.newScript(); });
     file.add("&Open…", "Ctrl+O", [this] { chooseFile(); });
     QMenu* recent = file.menu->addMenu("Open &recent");

@@ -1,6 +1,7 @@
 #include "ui/window/workspace.h"
 
 #include "analysis/narration.h"
+#include "base/installation.h"
 #include "base/text.h"
 #include "trace/recording_file.h"
 #include "ui/lessons/gallery.h"
@@ -56,6 +57,7 @@ Workspace::Workspace(QWidget* window, trace::Engine engine)
         }
         leaveLesson();
     });
+    connect(lessonCard_, &LessonCard::linkFollowed, this, &Workspace::linkFollowed);
     connect(lessonCard_, &LessonCard::runWanted, this, &Workspace::run);
     connect(lessonCard_, &LessonCard::runAllWanted, this, &Workspace::runAllVariants);
     connect(lessonCard_, &LessonCard::compareWanted, this, &Workspace::compareWanted);
@@ -208,6 +210,22 @@ void Workspace::openLesson(const lesson::Lesson& lesson) {
             Q_EMIT opened();
         }
     });
+}
+
+void Workspace::settle(const lesson::Claim& claim) {
+    if (!claim.lesson.empty()) {
+        open(installation::lessons() / claim.lesson);
+        if (lesson() != nullptr && lesson()->name == claim.lesson) {
+            lessonCard_->revealResult();
+            runAllVariants();
+        }
+    } else if (script_->mayDiscard()) {
+        script_->show("claim.py", text("# {}?\n{}", claim.text, claim.script));
+        arguments_->clear();
+        settings_->clear();
+        leaveLesson();
+        run();
+    }
 }
 
 void Workspace::chooseVariant(std::size_t index) {

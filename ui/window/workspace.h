@@ -34,6 +34,7 @@ public:
     void newScript();
     void open(const Path& path);
     void openLesson(const lesson::Lesson& lesson);
+    void settle(const lesson::Claim& claim);
     void chooseVariant(std::size_t index);
     void showRun(const SharedReplay& replay);
     void saveRecording(const Path& path, bool withData);
@@ -49,6 +50,7 @@ Q_SIGNALS:
     void statusChanged();
     void runStarted();
     void compareWanted();
+    void linkFollowed(const QString& link);
 
 private:
     QWidget* makeScriptOptions();

@@ -11,7 +11,11 @@ from crossings import engine, script
 def _run(link: engine.Engine) -> None:
     path = os.fsdecode(link.path)
     script.path = path
-    code = compile(link.source, path, "exec")
+    try:
+        code = compile(link.source, path, "exec")
+    except SyntaxError as error:
+        error.msg = script.explain_syntax(error, link.source)
+        raise
     script.adopt(path, decode_source(link.source))
     sys.argv = [path, *map(os.fsdecode, link.arguments)]
     for name in filter(None, link.settings.get("spark.submit.pyFiles", "").split(",")):

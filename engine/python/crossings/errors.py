@@ -10,8 +10,8 @@ class UnsupportedError(NotImplementedError, AttributeError):
 
     __module__ = "crossings"
 
-    def __init__(self, what: str) -> None:
-        super().__init__(f"Crossings does not support {what}. docs/pyspark.md lists what it does.")
+    def __init__(self, what: str, page: str = "pyspark") -> None:
+        super().__init__(f"Crossings does not support {what}. docs/{page}.md lists what it does.")
 
 
 def no_attribute(owner: Any, name: str, unsupported: str) -> NoReturn:

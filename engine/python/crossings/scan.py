@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn
 
-from crossings import marks, wire
+from crossings import marks, script, wire
 
 _LARGEST = 16 << 20
 
@@ -55,8 +55,10 @@ def main() -> None:
 def _for_editor(source: bytes) -> list[marks.Mark]:
     try:
         return marks.find(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return [marks.Mark(getattr(error, "lineno", 1) or 1, "syntax", None, getattr(error, "msg", str(error)))]
+    except SyntaxError as error:
+        return [marks.Mark(error.lineno or 1, "syntax", None, script.explain_syntax(error, source))]
+    except (ValueError, RecursionError, MemoryError) as error:
+        return [marks.Mark(1, "syntax", None, str(error))]
 
 
 def _print_marks(paths: list[Path], style: str) -> NoReturn:

@@ -86,6 +86,17 @@ def _hide_our_frames(report: "TracebackException | None") -> None:
         _hide_our_frames(report.__context__)
 
 
+def explain_syntax(error: SyntaxError, text: bytes) -> str:
+    import re
+
+    if re.search(rb"(?m)^\s*((lazy )?va[lr] \w+.*=|case class \w|object \w+.*\{|import org\.apache\.spark)", text):
+        return (
+            "This looks like Scala, and Crossings runs Python. For Scala's side of serialization, open the lessons "
+            "“From objects to bytes”, “Java against Kryo” and “Task not serializable”, or see docs/jvm.md."
+        )
+    return error.msg
+
+
 class Failure(NamedTuple):
     traceback: str
     message: str

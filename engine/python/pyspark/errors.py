@@ -61,7 +61,7 @@ _RAISED_IN_TASKS: dict[str, type[PySparkException]] = {
     r"CAST_INVALID_INPUT.* to \"BOOLEAN|DUPLICATED_MAP_KEY|NULL_MAP_KEY": SparkRuntimeException,
     r"CAST_INVALID_INPUT": NumberFormatException,
     r"INVALID_ARRAY_INDEX": ArrayIndexOutOfBoundsException,
-    r"\w*(OVERFLOW|BY_ZERO|OUT_OF_RANGE)": ArithmeticException,
+    r"(?!KRYO)\w*(OVERFLOW|BY_ZERO|OUT_OF_RANGE)": ArithmeticException,
 }
 
 
@@ -82,7 +82,7 @@ def _kind_and_text(message: str, of_query: bool) -> tuple[type[PySparkException]
 
 def from_engine(message: str, line: int, of_query: bool) -> PySparkException:
     """The engine sends only words, which begin with Spark's error condition."""
-    kind, text = _kind_and_text(message, of_query)
+    kind, text = _kind_and_text(message.removeprefix("org.apache.spark.SparkException: "), of_query)
     error = kind(text)
     error._condition = found[1] if (found := re.match(r"\[([A-Z_.]+)\]", text)) else None
     error._script_line = line

@@ -14,7 +14,7 @@ from pyspark.broadcast import Broadcast
 if TYPE_CHECKING:
     from pyspark.context import SparkContext
 
-_numbers = count()
+next_broadcast = count().__next__
 _inspected: dict[tuple[int, str], tuple[int, int]] = {}  # by line and name: the command's size, and its own
 
 
@@ -83,7 +83,7 @@ def _crossed(reporter: Reporter, cargo: str, line: int, began: Start, size: int)
 
 
 def _publish(context: "SparkContext", data: bytes, line: int, cargo: str) -> Broadcast[Any]:
-    number = next(_numbers)
+    number = next_broadcast()
     context._engine.ask("broadcast", [(data, 1)], id=number, line=line, function=cargo == "function")
     broadcast: Broadcast[Any] = Broadcast(number, line, cargo, data if cargo != "function" else None)
     context._engine.release_with(broadcast, "broadcast", number)

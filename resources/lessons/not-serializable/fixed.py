@@ -1,0 +1,44 @@
+"""Three fixes: val r = rate; @transient val db; and a connection made in the task."""
+
+import argparse
+
+from crossings import jvm
+from crossings.jvm import AnyRef, Serializable, Transient
+from pyspark.sql import SparkSession
+
+jvm.package("shop")
+
+
+def job(spark):
+    class Connection(AnyRef):
+        pass
+
+    class Pricing(Serializable):
+        rate: int
+        db: Transient[Connection]
+
+        def with_copy(self, rdd):
+            rate = self.rate
+            return rdd.map(lambda x: x * rate)
+
+        def with_this(self, rdd):
+            return rdd.map(lambda x: x * self.rate)
+
+        def with_own(self, rdd):
+            pairs = rdd.map(lambda x: (x, Connection()))
+            return pairs.keys()
+
+    sc = jvm.Context(spark)
+    rdd = sc.parallelize(range(8), 4)
+    pricing = Pricing(2, Connection())
+    total = pricing.with_copy(rdd).count()
+    total += pricing.with_this(rdd).count()
+    total += pricing.with_own(rdd).count()
+    print("counted:", total)
+
+
+if __name__ == "__main__":
+    cli = argparse.ArgumentParser()
+    knobs = vars(cli.parse_args())
+    with SparkSession.builder.getOrCreate() as spark:
+        job(spark, **knobs)

@@ -1,0 +1,41 @@
+"""Each order is an object, and each step calls a function on it."""
+
+import argparse
+
+from crossings import jvm
+from crossings.jvm import CaseClass, Long
+from pyspark.sql import SparkSession
+
+jvm.package("shop")
+
+
+def job(spark, rows):
+    class Order(CaseClass, uid=1):
+        id: Long
+        item: str
+        quantity: int
+        price: float
+        paid: bool
+
+    def order(i):
+        item = "item-" + i % 1000
+        price = i % 400 * 0.25
+        n, paid = i % 10 + 1, i % 2 == 0
+        return Order(i, item, n, price, paid)
+
+    sc = jvm.Context(spark)
+    orders = sc.parallelize(range(rows), 4).map(order)
+    orders.cache().count()
+    paid = orders.filter(lambda o: o.paid)
+    sums = paid.map(
+        lambda o: (o.item, o.price * o.quantity)
+    ).reduceByKey(lambda a, b: a + b)
+    print("total:", sum(s for _, s in sums.collect()))
+
+
+if __name__ == "__main__":
+    cli = argparse.ArgumentParser()
+    cli.add_argument("--rows", type=int, default=1_000_000)
+    knobs = vars(cli.parse_args())
+    with SparkSession.builder.getOrCreate() as spark:
+        job(spark, **knobs)
