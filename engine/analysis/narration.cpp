@@ -153,11 +153,19 @@ std::string caption(const Replay& replay, StoryTime time) {
     if (time >= replay.story().length() && (recording.end || replay.isCutShort())) {
         return outcome(replay);
     }
+    const Time now = replay.story().realAt(time);
+    if (const auto next = trace::until(recording.collections, now).end();
+        next != recording.collections.end() && next->at - next->pause <= now) {
+        return text("A {} collection stops {} for {}: it traces {}, promotes {} and frees {}.",
+                    next->full ? "full" : "minor", placeName(recording, {trace::Site::Executor, next->executor}),
+                    showDuration(next->pause), showCount(next->traced, "object"), showBytes(next->promoted),
+                    showBytes(next->freed));
+    }
     const auto* beat = replay.story().beatAt(time);
     if (beat != nullptr && time < beat->end + std::chrono::seconds(2)) {
         return describe(recording, recording.crossings[beat->crossing]);
     }
-    return progress(recording, replay.story().realAt(time));
+    return progress(recording, now);
 }
 
 std::string briefError(const trace::RunEnded& end) {

@@ -33,6 +33,7 @@ StoryTime dwellFor(const trace::Crossing& crossing, int inStage, int earlierStag
 void Story::extend(const trace::Recording& recording) {
     const Time before = std::exchange(horizon_, recording.horizon);
     if (std::exchange(crossings_, recording.crossings.size()) == crossings_ || before == horizon_) {
+        dwell(before, dwellForHeap(recording));
         return;
     }
     const trace::Crossing& crossing = recording.crossings.back();
@@ -46,20 +47,38 @@ void Story::extend(const trace::Recording& recording) {
     const int scope = crossing.stage != trace::none ? crossing.stage : -1 - int(recording.currentStage.values.size());
     const int inStage = seenInStage_[{scope, kind}]++;
     const int earlierStages = inStage == 0 ? stagesSeen_[kind]++ : stagesSeen_[kind] - 1;
-    const StoryTime dwell = dwellFor(crossing, inStage, earlierStages);
-    if (dwell == StoryTime::zero()) {
+    const StoryTime length = dwellFor(crossing, inStage, earlierStages);
+    if (length == StoryTime::zero()) {
         return;
     }
     const Time began = std::clamp(crossing.at - std::min(crossing.wall, crossing.at), before, crossing.at - Time(1));
     const StoryTime start = at(began);
-    const StoryTime end = start + std::max<StoryTime>(dwell, crossing.at - began);
-    if (began > knots_.back().real) {
-        knots_.push_back({began, start});
-    }
-    knots_.push_back({crossing.at, end});
+    dwell(began, length);
     if (inStage == 0) {
-        beats_.push_back({static_cast<int>(crossings_) - 1, start, end});
+        beats_.push_back({static_cast<int>(crossings_) - 1, start, knots_.back().story});
     }
+}
+
+void Story::dwell(Time from, StoryTime length) {
+    if (length > StoryTime::zero() && from < horizon_) {
+        const StoryTime start = at(from);
+        if (from > knots_.back().real) {
+            knots_.push_back({from, start});
+        }
+        knots_.push_back({horizon_, start + std::max<StoryTime>(length, horizon_ - from)});
+    }
+}
+
+/// The first executor's heap is seen to fill a few times, and the first collections of each kind are read out.
+StoryTime Story::dwellForHeap(const trace::Recording& recording) {
+    if (recording.collections.size() > collections_[0] + collections_[1]) {
+        const std::size_t ordinal = ++collections_.at(recording.collections.back().full ? 1 : 0);
+        return ordinal <= 2 ? 2600ms : ordinal <= 12 ? 300ms : 0ms;
+    }
+    const auto young = recording.gauges.find({trace::Gauge::HeapYoung, {trace::Site::Executor, 0}});
+    return young != recording.gauges.end() && young->second.times.back() == horizon_ && young->second.times.size() <= 60
+               ? 120ms
+               : 0ms;
 }
 
 // Rounding up here and down in realAt makes the round trip exact, since no slope is below 1.

@@ -44,7 +44,12 @@ private:
     };
     using Kind = std::tuple<trace::Boundary, trace::Cargo, trace::Step, trace::Site, bool>;
 
+    /// Stretches the time from then to the horizon.
+    void dwell(Time from, StoryTime length);
+    StoryTime dwellForHeap(const trace::Recording& recording);
+
     std::vector<Knot> knots_{{}};
+    std::array<std::size_t, 2> collections_{}; ///< Minor and full.
     std::vector<Beat> beats_;
     std::map<std::pair<int, Kind>, int> seenInStage_;
     std::map<Kind, int> stagesSeen_;

@@ -86,6 +86,10 @@ Duration threadCpuTime() {
     return std::chrono::seconds(now.tv_sec) + Duration(now.tv_nsec);
 }
 
+Path executable() {
+    return std::filesystem::read_symlink("/proc/self/exe");
+}
+
 int coreCount() {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;

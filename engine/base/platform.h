@@ -13,6 +13,7 @@ namespace crossings::platform {
 
 Duration threadCpuTime();
 int coreCount();
+Path executable();
 /// The processor's name and the number of cores.
 std::string describeMachine();
 bool isTerminal(int descriptor);

@@ -87,7 +87,7 @@ QWidget* makePanel(Player& player) {
     tabs->addTab(table("findings", Style::Prose), "Findings");
     tabs->addTab(sideBySide("jobsTab", table("jobs", Style::Sortable), picture("graph"), 55), "Jobs");
     const int stage =
-        tabs->addTab(sideBySide("stageTab", picture("timeline"), table("quantiles", Style::Fixed), 37), "Stage");
+        tabs->addTab(sideBySide("stageTab", picture("timeline"), table("quantiles", Style::Fixed), 34), "Stage");
     tabs->addTab(table("tasks", Style::Sortable), "Tasks");
     const int bytes = tabs->addTab(picture("bytes"), "Bytes");
     tabs->addTab(picture("plan"), "SQL");

@@ -314,4 +314,8 @@ class _Scanner(ast.NodeVisitor):
 
 
 def find(source: str | bytes) -> list[Mark]:
-    return sorted(_Scanner(ast.parse(source)).marks, key=lambda mark: (mark.line, mark.kind, mark.message))
+    tree = ast.parse(source)
+    found = _Scanner(tree).marks
+    if any(isinstance(node, ast.ImportFrom) and (node.module or "").startswith("crossings") for node in tree.body):
+        found = {mark for mark in found if mark.kind not in ("rdd-function", "captured-self")}  # none goes to Python
+    return sorted(found, key=lambda mark: (mark.line, mark.kind, mark.message))
