@@ -21,6 +21,11 @@ dependencies:
   - openssl
   - lz4-c
   - xxhash
+  - zstd
+  - snappy
+  - liblzf
+  - libarchive
+  - simdjson
   - cli11
   - tomlplusplus
   - indicators

@@ -1,4 +1,4 @@
-add_executable(crossings main.cpp commands.cpp run_command.cpp)
+add_executable(crossings main.cpp commands.cpp run_command.cpp sweep_command.cpp)
 set_target_properties(crossings PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(crossings PRIVATE session ui Boost::json CLI11::CLI11 indicators::indicators)
 # RPATH rather than RUNPATH, so that a user's LD_LIBRARY_PATH cannot bring in another Qt.

@@ -1,10 +1,12 @@
 #include "app/commands.h"
 
+#include "analysis/quantities.h"
 #include "analysis/report.h"
 #include "analysis/vocabulary.h"
 #include "base/platform.h"
 #include "base/text.h"
 #include "lesson/figures.h"
+#include "session/scan.h"
 #include "session/session.h"
 #include "ui/export/exporter.h"
 #include "ui/lessons/gallery.h"
@@ -31,7 +33,18 @@ private:
 };
 
 std::vector<std::shared_ptr<const analysis::Replay>> loadAll(const std::vector<Path>& files) {
-    return files | std::views::transform(load) | std::ranges::to<std::vector>();
+    std::vector<std::shared_ptr<const analysis::Replay>> runs;
+    for (const Path& file : files) {
+        runs.append_range(analysis::Replay::load(file));
+        if (runs.back()->isCutShort()) {
+            print(stderr, text("crossings: {} is cut short; it opens as far as it goes.\n", file.string()));
+        }
+    }
+    return runs;
+}
+
+std::vector<const analysis::Replay*> pointersTo(const std::vector<std::shared_ptr<const analysis::Replay>>& runs) {
+    return runs | std::views::transform([](auto& run) { return run.get(); }) | std::ranges::to<std::vector>();
 }
 
 /// What the window would have shown, for where there is none.
@@ -71,28 +84,46 @@ void print(std::FILE* stream, std::string_view words) {
     std::fflush(stream);
 }
 
-std::shared_ptr<const analysis::Replay> load(const Path& file) {
-    auto replay = std::make_shared<analysis::Replay>(analysis::Replay::load(file));
-    if (replay->isCutShort()) {
-        print(stderr, text("crossings: {} is cut short; it opens as far as it goes.\n", file.string()));
+int report(const Path& file, bool json) {
+    const auto runs = loadAll({file});
+    if (runs.size() > 1) {
+        print(stdout, json ? analysis::comparisonJson(analysis::Comparison(pointersTo(runs)))
+                           : analysis::toText(analysis::toTable(analysis::sweepChart(pointersTo(runs), {}))));
+    } else {
+        print(stdout, json ? analysis::reportJson(*runs[0]) : analysis::summaryText(*runs[0]));
     }
-    return replay;
+    return Success;
 }
 
-int report(const Path& file, bool json) {
-    const auto replay = load(file);
-    print(stdout, json ? analysis::reportJson(*replay) : analysis::summaryText(*replay));
-    return Success;
+int scan(const std::vector<Path>& paths, bool json) {
+    const auto [marks, faults] = session::scanFiles(paths);
+    boost::json::array list;
+    std::string lines;
+    for (const auto& [file, mark] : marks) {
+        list.push_back(boost::json::object{{"path", file.string()},
+                                           {"line", mark.line},
+                                           {"kind", mark.kind},
+                                           {"bounded", boost::json::value_from(mark.bounded)},
+                                           {"message", mark.message}});
+        lines += text("{}:{}: {}: {}\n", file.string(), mark.line, mark.kind, mark.message);
+    }
+    print(stdout, json                              ? analysis::toJsonText(list)
+                  : marks.empty() && faults.empty() ? "No crossings found.\n"
+                                                    : lines);
+    std::ranges::for_each(faults, [](const std::string& fault) { print(stderr, text("crossings: {}\n", fault)); });
+    return faults.empty() ? Success : Failure;
 }
 
 int compare(const std::vector<Path>& files, int job, bool json) {
     const auto runs = loadAll(files);
-    const analysis::Comparison comparison(
-        runs | std::views::transform([](auto& run) { return run.get(); }) | std::ranges::to<std::vector>(), job);
+    const analysis::Comparison comparison(pointersTo(runs), job);
     if (comparison.measures.empty() && job != trace::none) {
         fail("None of these runs has a job {}.", job);
     }
     print(stdout, json ? analysis::comparisonJson(comparison) : analysis::toText(comparison.table()));
+    if (const auto answers = comparison.answers(); !json && answers.size > 0 && answers.size <= 40) {
+        print(stdout, "\n" + analysis::toText(answers));
+    }
     return Success;
 }
 
@@ -112,6 +143,7 @@ int exportView(const ExportOptions& options) {
                        options.seconds};
     try {
         request.check();
+        analysis::quantityNamed(options.sweep.metric);
     } catch (const Error& error) {
         print(stderr, text("crossings: {}\n", error.what()));
         return WrongUsage;
@@ -125,6 +157,10 @@ int exportView(const ExportOptions& options) {
             slide.inspected = analysis::Focus::on(term.boundary);
             slide.inspected.stage = options.stage;
         }
+    }
+    slide.sweep = options.sweep;
+    if (slide.view == "sweep" && !analysis::isSweep(pointersTo(slide.compared))) {
+        fail("{} is not a sweep. crossings sweep makes one.", options.files[0].string());
     }
     slide.inspected.format = options.format;
     if (const auto& formats = slide.replay->recording().formats;

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "analysis/replay.h"
-#include "trace/run_request.h"
+#include "analysis/sweep_chart.h"
+#include "lesson/sweep.h"
 
 /// Each returns the exit status, or throws an Error for bad input.
 namespace crossings::app {
@@ -15,6 +16,14 @@ struct RunOptions {
     bool withData = false;
 };
 
+struct SweepOptions {
+    trace::RunRequest base; ///< Its script may name a lesson.
+    std::vector<lesson::Axis> axes;
+    std::vector<std::string> variants;
+    int repeats = 1;
+    Path save;
+};
+
 struct ExportOptions {
     std::vector<Path> files;
     std::string view;
@@ -23,6 +32,7 @@ struct ExportOptions {
     int job = trace::none;
     std::string boundary;
     std::string format;
+    analysis::SweepLook sweep;
     int width = 0; ///< 0 for the format's own.
     int height = 0;
     std::string theme = "light";
@@ -40,11 +50,11 @@ int run(RunOptions options, analysis::Replay& replay);
 int report(const Path& file, bool json);
 int compare(const std::vector<Path>& files, int job, bool json);
 int exportView(const ExportOptions& options);
+int sweep(const SweepOptions& options);
+int scan(const std::vector<Path>& paths, bool json);
 int lessons(bool json);
 int window(const Path& file);
 
-/// Warns on stderr if the file is cut short.
-std::shared_ptr<const analysis::Replay> load(const Path& file);
 void print(std::FILE* stream, std::string_view words);
 
 } // namespace crossings::app

@@ -3,7 +3,6 @@
 #include "base/installation.h"
 #include "base/platform.h"
 #include "base/text.h"
-#include "session/session.h"
 
 #include <CLI/CLI.hpp>
 
@@ -14,27 +13,57 @@ using namespace crossings::app;
 
 namespace {
 
-void addRun(CLI::App& cli, int& status) {
-    struct Given {
-        RunOptions options;
-        std::vector<std::string> settings;
-        std::string pyFiles;
+/// The options that run and sweep share.
+void addSurroundings(CLI::App& command, trace::RunRequest& request) {
+    const auto addPairs = [&](const char* name, Settings& into, const char* help, const char* form) {
+        command
+            .add_option_function<std::vector<std::string>>(
+                name,
+                [=, &into](const std::vector<std::string>& pairs) {
+                    for (const std::string& pair : pairs) {
+                        // A source's name may hold = too, as in day=1, but hardly ever its stand-in's.
+                        const std::size_t equals = name == std::string_view("--conf")
+                                                       ? pair.find('=')
+                                                       : pair.substr(0, pair.find("schema:")).rfind('=');
+                        if (equals == 0 || equals == std::string::npos) {
+                            throw CLI::ValidationError(name,
+                                                       text("should be written as {}, but one is '{}'", form, pair));
+                        }
+                        into[pair.substr(0, equals)] = pair.substr(equals + 1);
+                    }
+                },
+                help)
+            ->type_name(form)
+            ->allow_extra_args(false);
     };
-    const auto given = std::make_shared<Given>();
-    auto* command = cli.add_subcommand("run", "Run a PySpark script. All that follows SCRIPT goes to the script");
+    addPairs("--conf", request.settings, "A Spark setting; may be repeated", "KEY=VALUE");
+    addPairs("--source", request.sources, "A file, or schema:SCHEMA, to stand in for a path or table; may be repeated",
+             "NAME=FILE");
+    command
+        .add_option_function<std::string>(
+            "--py-files", [&](const std::string& files) { request.settings["spark.submit.pyFiles"] = files; },
+            "Files for the Python path, separated by commas")
+        ->type_name("FILES");
+    command.add_option("--python", request.python, "Your own interpreter, so that your libraries import")
+        ->type_name("PATH");
+    command.add_option("--spark", request.sparkMaster, "Run on real Spark, through your spark-submit")
+        ->type_name("MASTER");
+    command.add_flag("!--no-skip", request.skipsMagics, "Fail at a notebook's magics and dbutils calls");
+}
+
+void addRun(CLI::App& cli, int& status) {
+    const auto options = std::make_shared<RunOptions>();
+    auto* command =
+        cli.add_subcommand("run", "Run a PySpark script or notebook. All that follows SCRIPT goes to the script");
     command->usage("Usage: crossings run [OPTIONS] SCRIPT [ARGS]")
         ->prefix_command(CLI::PrefixCommandMode::PositionalOnly);
-    command->add_option("--conf", given->settings, "A Spark setting; may be repeated")
-        ->type_name("KEY=VALUE")
-        ->allow_extra_args(false);
-    command->add_option("--py-files", given->pyFiles, "Files for the Python path, separated by commas")
-        ->type_name("FILES");
-    command->add_option("--save", given->options.save, "Write the recording")->type_name("FILE.crossings");
-    command->add_flag("--with-data", given->options.withData, "Keep the sampled bytes and records in the recording");
-    command->add_option("--report", given->options.report, "Write the JSON report")->type_name("FILE.json");
-    command->add_option("--title", given->options.request.title, "The run's name in comparisons and exports");
+    addSurroundings(*command, options->request);
+    command->add_option("--save", options->save, "Write the recording")->type_name("FILE.crossings");
+    command->add_flag("--with-data", options->withData, "Keep the sampled bytes and records in the recording");
+    command->add_option("--report", options->report, "Write the JSON report")->type_name("FILE.json");
+    command->add_option("--title", options->request.title, "The run's name in comparisons and exports");
     command->callback([=, &status] {
-        trace::RunRequest& request = given->options.request;
+        trace::RunRequest& request = options->request;
         request.arguments = command->remaining();
         if (request.arguments.empty()) {
             throw CLI::RequiredError("SCRIPT");
@@ -45,18 +74,41 @@ void addRun(CLI::App& cli, int& status) {
         }
         request.script = request.arguments.front();
         request.arguments.erase(request.arguments.begin());
-        try {
-            std::ranges::for_each(given->settings,
-                                  [&](const std::string& setting) { addSetting(request.settings, setting); });
-        } catch (const Error& error) {
-            throw CLI::ValidationError("--conf", error.what());
-        }
-        if (!given->pyFiles.empty()) {
-            request.settings["spark.submit.pyFiles"] = given->pyFiles;
-        }
         analysis::Replay replay;
-        status = run(given->options, replay);
+        status = run(*options, replay);
     });
+}
+
+void addSweep(CLI::App& cli, int& status) {
+    const auto options = std::make_shared<SweepOptions>();
+    auto* command =
+        cli.add_subcommand("sweep", "Run a lesson's variants, or a script, over every combination of some values");
+    command->add_option("LESSON", options->base.script, "A lesson's name or folder, or a script")->required();
+    command
+        ->add_option_function<std::vector<std::string>>(
+            "--over",
+            [=](const std::vector<std::string>& given) {
+                for (const std::string& one : given) {
+                    const std::size_t equals = one.find('=');
+                    if (equals == std::string::npos) {
+                        throw CLI::ValidationError("--over",
+                                                   text("should be written as NAME=V1,V2, but one is '{}'", one));
+                    }
+                    options->axes.push_back(lesson::axisOf(one.substr(0, equals), one.substr(equals + 1)));
+                }
+            },
+            "A knob, script option or setting. Two may vary; any with one value is held there")
+        ->type_name("NAME=V1,V2,...")
+        ->allow_extra_args(false)
+        ->required();
+    command->add_option("--variants", options->variants, "Only these of the lesson's")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command->add_option("--repeats", options->repeats, "Runs of each point, for a median and a range")
+        ->check(CLI::Range(1, 1000));
+    command->add_option("--save", options->save)->type_name("FILE")->required();
+    addSurroundings(*command, options->base);
+    command->callback([=, &status] { status = sweep(*options); });
 }
 
 void addExport(CLI::App& cli, int& status) {
@@ -76,6 +128,17 @@ void addExport(CLI::App& cli, int& status) {
         ->check(CLI::IsMember(analysis::boundaryTerms() | std::views::transform(&analysis::BoundaryTerm::key) |
                               std::ranges::to<std::vector<std::string>>()));
     command->add_option("--format", options->format, "For the view formats: whose bytes to show; Java by default");
+    command->add_option("--metric", options->sweep.metric,
+                        "For the view sweep: time by default, or such as shuffle.bytes");
+    command
+        ->add_option_function<std::string>(
+            "--log",
+            [=](const std::string& axes) {
+                options->sweep.logX = axes.contains('x');
+                options->sweep.logY = axes.contains('y');
+            },
+            "A sweep's logarithmic axes; by default, those that span widely")
+        ->check(CLI::IsMember({"none", "x", "y", "xy"}));
     command->add_option("--job", options->job, "Compare this job alone")->check(CLI::NonNegativeNumber);
     command
         ->add_option_function<std::string>(
@@ -129,10 +192,11 @@ int main(int argc, char** argv) {
     });
     comparing->add_option("FILE", files, "Repeats of one run count as one, with a median and range")->required();
     comparing->add_option("--job", job, "This job alone")->check(CLI::NonNegativeNumber);
+    addSweep(cli, status);
     addExport(cli, status);
     auto* listing = cli.add_subcommand("lessons", "List the lessons")->callback([&] { status = lessons(json); });
     auto* scanning = cli.add_subcommand("scan", "Find the crossings in scripts without running them")->callback([&] {
-        status = crossings::session::scanFiles(files, json) ? Success : Failure;
+        status = scan(files, json);
     });
     scanning->add_option("PATH", files, "Scripts, notebooks or folders")->required();
     for (auto* command : {reporting, comparing, listing, scanning}) {

@@ -37,7 +37,7 @@ public:
         const trace::Stage* stage = analysis::Moment{replay}.stage();
         if (interactive_ && !midLine_ && stage != nullptr && stage->ended == trace::never) {
             const auto sums = stage->group.sumsAt(replay.recording().tasks, trace::atTheEnd);
-            bar_.set_option(indicators::option::PrefixText(text("Stage {} ", stage->id)));
+            bar_.set_option(indicators::option::PrefixText(text("Stage {} ", trace::stageName(stage->id))));
             bar_.set_option(
                 indicators::option::PostfixText(text("({} + {}) / {}", sums.succeeded, sums.running(), stage->tasks)));
             bar_.set_progress(std::min<Count>(100 * sums.succeeded / std::max(stage->tasks, 1), 99));

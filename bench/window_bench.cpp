@@ -37,7 +37,7 @@ int main(int argc, char** argv) {
     ui::Player& player = window.workspace().player;
     window.resize(1920, 1080);
     window.show();
-    const auto replay = std::make_shared<analysis::Replay>(analysis::Replay::load(argv[1]));
+    const auto replay = analysis::Replay::load(argv[1]).at(0);
     window.workspace().showRun(replay);
     QApplication::processEvents();
     QApplication::processEvents();

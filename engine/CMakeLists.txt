@@ -15,7 +15,8 @@ function(layer name)
   endif()
 endfunction()
 
-layer(base)
+# Boost's definitions would keep the other layers from sharing the precompiled header.
+layer(base PRIVATE $<LINK_ONLY:Boost::json> PkgConfig::lz4 PkgConfig::xxhash)
 target_include_directories(base PUBLIC .)
 target_precompile_headers(base PRIVATE
   <algorithm> <chrono> <condition_variable> <filesystem> <format> <fstream> <functional> <generator> <map> <memory>
@@ -27,15 +28,16 @@ file(CONFIGURE OUTPUT base/locations.h @ONLY CONTENT [[
 ]])
 
 layer(trace PUBLIC base PRIVATE CapnProto::capnp-json Boost::headers PkgConfig::xxhash)
-layer(analysis PUBLIC trace PRIVATE Boost::json)
+layer(eventlog PUBLIC trace PRIVATE simdjson::simdjson Snappy::snappy PkgConfig::unpacking)
+layer(analysis PUBLIC trace eventlog PRIVATE Boost::json)
 layer(lesson PUBLIC analysis PRIVATE tomlplusplus::tomlplusplus)
 layer(data PUBLIC base PRIVATE Boost::json PkgConfig::xxhash)
 layer(heap PUBLIC base PRIVATE data Boost::headers OpenSSL::Crypto)
-layer(codec PUBLIC data heap PRIVATE Arrow::arrow_shared Boost::headers PkgConfig::lz4 PkgConfig::xxhash)
+layer(codec PUBLIC data heap PRIVATE Arrow::arrow_shared Boost::headers)
 layer(expr PUBLIC data PRIVATE codec ICU::uc OpenSSL::Crypto)
 layer(plan PUBLIC expr PRIVATE Boost::json)
 layer(workbench PUBLIC heap trace PRIVATE codec Boost::serialization CapnProto::capnp)
 layer(cluster PUBLIC data heap trace PRIVATE codec CapnProto::capnp)
 layer(bridge PUBLIC data trace)
 layer(exec PUBLIC cluster bridge plan PRIVATE codec Boost::serialization Boost::json Parquet::parquet_shared)
-layer(session PUBLIC trace PRIVATE exec codec workbench Boost::json)
+layer(session PUBLIC trace PRIVATE exec codec eventlog workbench Boost::json)

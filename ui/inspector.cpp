@@ -19,7 +19,9 @@ Explanation ofCrossing(const trace::Recording& recording, const trace::Crossing&
     if (crossing.encodedBytes != crossing.bytes) {
         about.facts.emplace_back("Uncompressed", showCount(crossing.encodedBytes));
     }
-    about.facts.emplace_back("Wall, CPU", showDuration(crossing.wall) + ", " + showDuration(crossing.cpu));
+    if (!recording.run.ranOnSpark) {
+        about.facts.emplace_back("Wall, CPU", showDuration(crossing.wall) + ", " + showDuration(crossing.cpu));
+    }
     if (crossing.line > 0) {
         about.facts.emplace_back("Script line", std::to_string(crossing.line));
     }
@@ -27,7 +29,7 @@ Explanation ofCrossing(const trace::Recording& recording, const trace::Crossing&
 }
 
 Explanation ofTask(const trace::Recording& recording, const trace::Task& task, Time time) {
-    Explanation about{"Task", text("Task {} of stage {}", task.id, task.stage),
+    Explanation about{"Task", text("Task {} of stage {}", task.id, trace::stageName(task.stage)),
                       text("{} on {}. {}", analysis::statusName(task.statusAt(time)),
                            analysis::placeName(recording, {trace::Site::Executor, task.executor}),
                            task.ended <= time ? task.failure : "")};
@@ -46,7 +48,7 @@ Explanation ofStage(const trace::Recording& recording, const trace::Stage& stage
         calls.push_back(operation.name);
     }
     return {"Stage",
-            text("Stage {}: {}", stage.id, stage.name),
+            text("Stage {}: {}", trace::stageName(stage.id), stage.name),
             join(calls, " → "),
             {{"Status", analysis::statusName(stage.statusAt(time))},
              {"Tasks done",
@@ -66,6 +68,10 @@ Explanation ofLine(const trace::Recording& recording, int line, Time time) {
             }
         }
     }
+    if (const auto cell = std::ranges::find_last(recording.cells, line, &trace::CellRun::line);
+        !cell.empty() && about.body.empty()) {
+        about.body = analysis::describe(recording, cell.front());
+    }
     if (about.facts.empty() && about.body.empty()) {
         about.body = "Nothing has crossed a boundary from this line.";
     }
@@ -76,8 +82,10 @@ Explanation ofBoundary(const trace::Recording& recording, const analysis::Bounda
     Explanation about{text("Boundary: {}", term.name), term.route, term.explanation};
     if (const auto totals = recording.totals[term.boundary].at(time); totals.bytes > 0) {
         about.facts = {{"Bytes so far", showBytes(totals.bytes)},
-                       {"Encoding", showDuration(totals.encodeTime)},
-                       {"Decoding", showDuration(totals.decodeTime)}};
+                       {"Encoding", figure(recording, analysis::Unit::Time, totals.encodeTime.count()).show()},
+                       {"Decoding", figure(recording, analysis::Unit::Time, totals.decodeTime.count()).show()}};
+    } else if (!recording.knows(term.boundary)) {
+        about.facts = {{"Bytes", "not in the log"}};
     }
     return about;
 }

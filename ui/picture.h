@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/comparison.h"
+#include "analysis/sweep_chart.h"
 #include "ui/theme.h"
 
 #include <QPainter>
@@ -20,6 +21,7 @@ struct Scene {
     int job = trace::none;
     std::set<std::string> hiddenSeries;
     double axisMaximum = 0;
+    analysis::SweepLook sweep;
 
     Time time() const { return replay->story().realAt(position); }
     analysis::Moment moment() const { return {*replay, time(), selection.stage}; }

@@ -48,7 +48,7 @@ void PictureView::paintEvent(QPaintEvent* /*event*/) {
 
 const Spot* PictureView::spotAt(QPointF point) const {
     const auto found = std::ranges::find_last_if(spots_, [&](const Spot& spot) { return spot.area.contains(point); });
-    return found.empty() || adjust ? nullptr : &found.front();
+    return found.empty() || (adjust && !chosen) ? nullptr : &found.front();
 }
 
 bool PictureView::event(QEvent* event) {
@@ -67,7 +67,7 @@ bool PictureView::event(QEvent* event) {
 // What was under the press is what gets selected, since a parcel has moved on by the release.
 void PictureView::mousePressEvent(QMouseEvent* event) {
     const Spot* spot = spotAt(dragFrom_ = event->position());
-    if (event->button() == Qt::LeftButton && !adjust) {
+    if (event->button() == Qt::LeftButton && (!adjust || chosen)) {
         pressed_ = spot != nullptr ? spot->focus : analysis::Focus();
     }
 }
@@ -86,7 +86,7 @@ void PictureView::mouseMoveEvent(QMouseEvent* event) {
 
 void PictureView::mouseReleaseEvent(QMouseEvent* /*event*/) {
     if (const auto focus = std::exchange(pressed_, std::nullopt)) {
-        player_.select(*focus);
+        chosen ? chosen(*focus) : player_.select(*focus);
     }
 }
 

@@ -16,6 +16,8 @@ public:
 
     /// Changes the scene before each painting. Such a picture is of other runs, so clicks in it select nothing.
     std::function<void(Scene&)> adjust;
+    /// If set, it hears of clicks in such a picture.
+    std::function<void(const analysis::Focus&)> chosen;
 
 protected:
     bool event(QEvent* event) override;

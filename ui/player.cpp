@@ -42,7 +42,7 @@ void Player::setLook(const Theme& theme, double em) {
 }
 
 bool Player::isRunning() const {
-    return !replay_->isEmpty() && !replay_->recording().end && !replay_->isCutShort();
+    return !replay_->isEmpty() && replay_->recording().ending() == nullptr && !replay_->isCutShort();
 }
 
 void Player::setPlaying(bool playing) {

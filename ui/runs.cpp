@@ -18,8 +18,11 @@ std::vector<SharedReplay> preferringTimed(const std::vector<const Runs::Entry*>&
 }
 
 bool isSameRun(const trace::RunRequest& one, const trace::RunRequest& other) {
-    return std::tie(one.script, one.source, one.arguments, one.settings) ==
-           std::tie(other.script, other.source, other.arguments, other.settings);
+    const auto identity = [](const trace::RunRequest& run) {
+        return std::tie(run.script, run.source, run.arguments, run.settings, run.python, run.sources, run.cells,
+                        run.sparkMaster);
+    };
+    return identity(one) == identity(other);
 }
 
 } // namespace
@@ -42,32 +45,90 @@ void Runs::start(trace::RunRequest request) {
         request.title = text("{} ({})", base, number);
     }
     request.title = same != history_.end() ? same->replay->title() : request.title;
-    queue_.push_back({{}, std::move(request)});
-    startNext();
+    enqueue({{{}, std::move(request)}});
 }
 
-void Runs::startTimed(const std::vector<trace::RunRequest>& requests) {
+/// Behind a session, if one is still ending.
+void Runs::enqueue(std::vector<Entry> entries) {
+    endSession();
+    const bool free = queue_.empty();
+    planned_ = entries.size();
+    std::ranges::move(entries, std::back_inserter(queue_));
+    session_ = queue_.back().request.cells;
+    free ? startNext() : Q_EMIT changed();
+}
+
+void Runs::follow(const Path& log) {
+    stopFollowing();
+    enqueue({{{}, {.title = log.filename().string(), .script = log, .followsLog = true}}});
+}
+
+void Runs::stopFollowing() {
+    if (isBusy() && queue_.front().request.followsLog) {
+        stop();
+    }
+}
+
+void Runs::runCells(trace::RunRequest request, std::vector<Cell> cells) {
+    if (!session_ && (!isBusy() || (queue_.size() == 1 && queue_.front().request.cells))) {
+        request.cells = std::make_shared<trace::CellQueue>();
+        enqueue({{{}, std::move(request)}});
+    }
+    if (session_) {
+        session_->add(std::move(cells));
+        idle_ = false;
+        Q_EMIT changed();
+    }
+}
+
+void Runs::endSession() {
+    if (const auto ending = std::exchange(session_, {})) {
+        ending->interrupt();
+        ending->close();
+        idle_ = false;
+    }
+}
+
+void Runs::startSweep(const std::vector<trace::RunRequest>& requests) {
+    if (!isBusy()) {
+        sweep_.clear();
+        enqueue({std::from_range,
+                 requests | std::views::transform([](auto& request) { return Entry{{}, request, true}; })});
+    }
+}
+
+void Runs::startTimed(const std::vector<trace::RunRequest>& requests, int repeats) {
     if (isBusy()) {
         return;
     }
-    for (int round = 0; round < timedRepeats; ++round) {
-        for (const auto& request : requests) {
-            std::erase_if(history_, [&](const Entry& entry) { return isSameRun(entry.request, request); });
-            queue_.push_back({{}, request, true});
-        }
+    std::vector<Entry> entries;
+    for (const auto& request : std::views::repeat(requests, repeats) | std::views::join) {
+        std::erase_if(history_, [&](const Entry& entry) { return isSameRun(entry.request, request); });
+        entries.push_back({{}, request, true});
     }
-    planned_ = queue_.size();
-    startNext();
+    enqueue(std::move(entries));
 }
 
 void Runs::stop() {
-    queue_.resize(std::min(queue_.size(), 1UZ));
-    thread_.request_stop();
+    if (session_ && queue_.size() == 1 && !session_->isInterrupted()) {
+        session_->interrupt();
+    } else {
+        session_.reset();
+        queue_.resize(std::min(queue_.size(), 1UZ));
+        thread_.request_stop();
+    }
+    Q_EMIT changed();
 }
 
 std::string Runs::progress() const {
     if (thread_.get_stop_token().stop_requested()) {
         return "Stopping…";
+    }
+    if (session_ && session_->isInterrupted()) {
+        return "Stopping the cell… Stop again ends the session.";
+    }
+    if (isBusy() && !isTiming() && (queue_.front().request.followsLog || !queue_.front().request.sparkMaster.empty())) {
+        return queue_.front().request.followsLog ? "Following the log…" : "Running on real Spark…";
     }
     return isTiming()
                ? text("Timing run {} of {}: {}", planned_ - queue_.size() + 1, planned_, queue_.front().request.title)
@@ -87,38 +148,66 @@ void Runs::startNext() {
 void Runs::drain() {
     Entry& entry = queue_.front();
     const bool wasEmpty = entry.replay->isEmpty();
-    entry.replay->append(inbox_->take());
+    const std::size_t cellsBefore = entry.replay->recording().cells.size();
+    const bool idle =
+        session_ && queue_.size() == 1 && session_->isIdle(); // asked first, so that its last events are in
+    auto events = inbox_->take();
+    if (events.empty() && idle == idle_) {
+        return;
+    }
+    entry.replay->append(std::move(events));
     if (!entry.timed && !entry.replay->isEmpty()) {
         if (wasEmpty) {
             Q_EMIT started(entry.replay);
         }
+        if (entry.replay->recording().cells.size() > cellsBefore) {
+            Q_EMIT cellStarted(entry.replay);
+        }
         Q_EMIT grew();
     }
     if (!entry.replay->recording().end) {
+        if (std::exchange(idle_, idle) != idle) {
+            Q_EMIT changed();
+        }
         return;
     }
+    idle_ = false;
+    session_ = session_ == entry.request.cells ? nullptr : session_;
     thread_ = {};
     drainer_.stop();
     const bool timed = entry.timed;
     Entry done = std::move(entry);
     queue_.pop_front();
-    remember(std::move(done));
+    const bool swept = !done.request.varied.empty();
+    if (!swept) {
+        remember(std::move(done));
+    } else if (done.replay->recording().end->outcome != trace::Outcome::Stopped) {
+        sweep_.push_back(done.replay);
+    }
     if (isBusy()) {
-        startNext();
+        if (!drainer_.isActive()) { // unless whoever heard of the change has started a run
+            startNext();
+        }
+    } else if (swept) {
+        Q_EMIT changed();
     } else if (timed) {
         Q_EMIT timingEnded();
     }
 }
 
 void Runs::add(std::shared_ptr<analysis::Replay> replay) {
-    std::erase_if(history_, [&](const Entry& entry) { return entry.replay->file() == replay->file(); });
+    std::erase_if(history_, [&](const Entry& entry) {
+        return entry.replay->file() == replay->file() &&
+               entry.replay->recording().run.epochMilliseconds == replay->recording().run.epochMilliseconds;
+    });
     remember({std::move(replay)});
 }
 
 void Runs::remember(Entry entry) {
     history_.push_back(std::move(entry));
-    const auto sizes =
-        history_ | std::views::transform([](const Entry& kept) { return std::ssize(kept.replay->file()); });
+    const auto sizes = history_ | std::views::transform([](const Entry& kept) {
+                           return std::ssize(kept.replay->file()) + (100 * std::ssize(kept.replay->recording().tasks));
+                       });
     while (history_.size() > mostKept ||
            (history_.size() > timedRepeats && std::ranges::fold_left(sizes, Bytes(), std::plus()) > 200 * MiB)) {
         history_.pop_front();

@@ -101,13 +101,15 @@ std::vector<View> makeViews() {
                     {chart},
                     true};
     };
+    const ChartSource sweep = [](const Scene& scene) { return sweepChart(scene.compared, scene.sweep); };
     return {
         ofPicture("map", "Map", makeMap, atPlayhead(boundaryTable), where),
         ofPicture("steps", "Steps: a page for each crossing", makeMap, stepTable, where),
         ofPicture("timeline", "Task timeline", makeTimeline, atPlayhead(taskTable),
                   [](const Scene& scene) {
                       const auto* stage = scene.moment().stage();
-                      return stage != nullptr ? text("Stage {}: task timeline", stage->id) : "Task timeline";
+                      return stage != nullptr ? text("Stage {}: task timeline", trace::stageName(stage->id))
+                                              : "Task timeline";
                   }),
         ofPicture("graph", "Stage graph", makeStageGraph, atPlayhead(stageTable),
                   [](const Scene&) { return "Stages"; }),
@@ -126,6 +128,7 @@ std::vector<View> makeViews() {
         ofChart("partitions", "Partition sizes", partitionChart),
         ofTable("summary", "Summary of boundaries", boundaryTable),
         ofTable("findings", "Findings", findingTable),
+        ofTable("cells", "Cells", cellTable),
         ofTable("jobs", "Jobs", jobTable),
         ofTable("stages", "Stages", stageTable),
         ofTable("quantiles", "Stage quantiles", quantileTable),
@@ -146,6 +149,13 @@ std::vector<View> makeViews() {
          compared,
          versus,
          {comparing(Unit::Bytes)},
+         true},
+        {"sweep",
+         "Sweep",
+         [=](bool titled) { return makeChart(sweep, titled); },
+         [=](const Scene& scene) { return toTable(filtered(sweep(scene), scene)); },
+         [=](const Scene& scene) { return sweep(scene).title; },
+         {sweep},
          true},
         comparison("compare-bytes", "Compare: bytes", Unit::Bytes),
         comparison("compare-time", "Compare: time", Unit::Time),

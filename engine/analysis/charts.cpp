@@ -33,7 +33,7 @@ trace::Metrics sums(const Moment& moment, Time time) {
 }
 
 std::string scopeOf(const Moment& moment) {
-    return moment.stageId == trace::none ? "all tasks" : text("stage {}", moment.stageId);
+    return moment.stageId == trace::none ? "all tasks" : text("stage {}", trace::stageName(moment.stageId));
 }
 
 /// As steps. A long series keeps the highest value of each stretch, so that no peak is lost.
@@ -41,6 +41,10 @@ template <class Value>
 void addLine(Chart& chart, const Moment& moment, std::string name, const trace::Series<Value>& series) {
     const auto number = [](Value value) { return double(Duration(value).count()); };
     if (series.values.empty() || std::ranges::max(series.values) == Value()) {
+        return;
+    }
+    if (constexpr std::size_t mostLines = 24; chart.series.size() == mostLines) {
+        chart.title += chart.title.ends_with(')') ? "" : text(" (the first {} lines)", mostLines);
         return;
     }
     chart.maximum = std::max(chart.maximum, number(std::ranges::max(series.values)));
@@ -75,12 +79,27 @@ double Chart::highest() const {
 
 Table toTable(const Chart& chart) {
     Table table{chart.title, chart.hint, {{"Series"}, {chart.categoryName}, {"Value"}}};
+    if (chart.kind == Chart::Kind::Curves) {
+        table.columns = {{"Series"}, {chart.categoryName}, {"Median"}, {"Lowest"}, {"Highest"}, {"Failure"}};
+    }
     std::vector<Row> rows;
     for (const auto& series : chart.series) {
         for (const auto& point : series.points) {
             const Cell where = chart.kind == Chart::Kind::Lines ? Cell(Unit::Time, point.x)
                                                                 : Cell(chart.categories.at(std::size_t(point.x)).name);
-            rows.push_back({{series.name, where, {chart.unit, point.value}}});
+            auto& cells =
+                rows
+                    .emplace_back(Row{
+                        {series.name, where, {chart.unit, point.failed ? std::nullopt : std::optional(point.value)}}})
+                    .cells;
+            if (chart.kind == Chart::Kind::Curves) {
+                if (where.words.find_first_not_of("0123456789,") == std::string::npos) {
+                    cells[1] = {Unit::Count, chart.positions[std::size_t(point.x)]};
+                }
+                cells.emplace_back(chart.unit, point.range.transform([](auto range) { return range.first; }));
+                cells.emplace_back(chart.unit, point.range.transform([](auto range) { return range.second; }));
+                cells.emplace_back(point.note);
+            }
         }
     }
     table.setRows(std::move(rows));
@@ -183,7 +202,8 @@ Chart sizeChart(const Moment& moment) {
 Chart memoryChart(const Moment& moment) {
     Chart chart{.kind = Chart::Kind::Lines,
                 .title = "Memory over time",
-                .hint = "Memory is sampled once the script runs.",
+                .hint = moment.recording().run.ranOnSpark ? "This log holds no block updates."
+                                                          : "Memory is sampled once the script runs.",
                 .categoryName = "Time"};
     for (const auto& [key, series] : moment.recording().gauges) {
         const auto& [gauge, place] = key;
@@ -204,7 +224,8 @@ Chart memoryChart(const Moment& moment) {
 Chart pauseChart(const Moment& moment) {
     Chart chart{.kind = Chart::Kind::Lines,
                 .title = "GC pauses so far, of each collector",
-                .hint = "No collector has paused yet.",
+                .hint = moment.recording().run.ranOnSpark ? "A log holds only each task's GC time. See Stages."
+                                                          : "No collector has paused yet.",
                 .unit = Unit::Time,
                 .categoryName = "Time"};
     const auto& recording = moment.recording();
@@ -233,7 +254,7 @@ Chart partitionChart(const Moment& moment) {
     const auto [metric, boundary] =
         *std::ranges::find_if(sizes.begin(), sizes.end() - 1, [&](auto s) { return totals[s.first] > 0; });
     const int stride = (std::max(stage->tasks - 1, 0) / int(mostColumns)) + 1;
-    chart.title = text("Stage {}: {} of each partition{}", stage->id, termFor(metric).name,
+    chart.title = text("Stage {}: {} of each partition{}", trace::stageName(stage->id), termFor(metric).name,
                        stride > 1 ? text(" (the largest of every {})", stride) : "");
     chart.series.push_back({termFor(metric).name, Tint::of(boundary)});
     for (Count first = 0; first < stage->tasks; first += stride) {

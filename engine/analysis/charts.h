@@ -16,7 +16,7 @@ struct Tint {
 
 /// The figures of a chart, apart from how it is drawn.
 struct Chart {
-    enum class Kind : std::uint8_t { Bars, Columns, Lines, Lanes };
+    enum class Kind : std::uint8_t { Bars, Columns, Lines, Lanes, Curves };
     struct Category {
         std::string name;
         Focus focus;
@@ -28,6 +28,8 @@ struct Chart {
         double value = 0;
         std::string note; ///< Follows the value in its label.
         std::optional<std::pair<double, double>> range;
+        int run = trace::none; ///< In a sweep, as is the next.
+        bool failed = false;
         bool operator==(const Point&) const = default;
     };
     struct Series {
@@ -47,6 +49,10 @@ struct Chart {
     std::vector<Series> series;
     double maximum = 0; ///< The value axis reaches at least this far, so that it holds still during playback.
     double span = 0;    ///< Likewise for the time axis of lines.
+
+    std::vector<double> positions; ///< Of the categories, along the axis of curves.
+    bool logX = false;
+    bool logY = false;
 
     bool isEmpty() const;
     double highest() const;

@@ -11,15 +11,21 @@ constexpr auto hint = "Choose two or more runs to compare, or press “Run all v
 
 std::string identityOf(const trace::Recording& recording) {
     std::string identity = recording.run.source + '\0' + join(recording.run.arguments, std::string(1, 0));
+    identity +=
+        recording.run.source.empty() ? text("{} {}", recording.run.epochMilliseconds, recording.tasks.size()) : "";
     if (recording.cluster) {
         for (const trace::Setting& setting : recording.cluster->settings) {
-            identity += text("\n{}={}", setting.name, setting.value);
+            identity += setting.given || !recording.run.ranOnSpark ? text("\n{}={}", setting.name, setting.value) : "";
         }
     }
-    return identity + recording.run.machine + (recording.end ? std::to_string(int(recording.end->outcome)) : "");
+    return identity + join(recording.run.standIns, " ") + recording.run.machine +
+           (recording.end ? std::to_string(int(recording.end->outcome)) : "");
 }
 
 std::optional<trace::Totals> totalsOf(const trace::Recording& recording, int job, trace::Boundary boundary) {
+    if (!recording.knows(boundary)) {
+        return std::nullopt;
+    }
     if (job == trace::none) {
         return recording.totals[boundary].last();
     }
@@ -98,9 +104,10 @@ Comparison::Comparison(const std::vector<const Replay*>& runs, int onlyJob)
         });
     }
     if (job == trace::none) {
-        add("cached in memory", Unit::Bytes, {}, [](auto& recording) { return double(recording.mostCached()); });
+        add("cached in memory", Unit::Bytes, {},
+            [](auto& recording) { return figure(recording, Unit::Bytes, recording.mostCached()).number; });
         add("closures unpickled", Unit::Bytes, {},
-            [](auto& recording) { return double(recording.unpickledShipments); });
+            [](auto& recording) { return figure(recording, Unit::Bytes, recording.unpickledShipments).number; });
     }
     std::ranges::stable_sort(measures, std::greater(), [](const Measure& row) {
         return std::ranges::max(row.byVariant |
@@ -156,6 +163,29 @@ Table Comparison::table() const {
         }
     }
     table.setRows(std::move(rows));
+    return table;
+}
+
+Table Comparison::answers() const {
+    Table table{"What each run printed", "None of these runs printed anything.", {{"Line"}, {"Agree"}}};
+    std::vector<std::vector<std::string>> outputs;
+    std::size_t longest = 0;
+    for (const Variant& variant : variants) {
+        std::string printed;
+        for (const trace::Printed& piece : variant.runs.front()->recording().output) {
+            printed += piece.stream == trace::Stream::DriverOut ? piece.text : "";
+        }
+        table.columns.push_back({variant.name});
+        longest = std::max(longest, outputs.emplace_back(split(trimmed(printed), '\n')).size());
+    }
+    std::ranges::for_each(outputs, [&](auto& lines) { lines.resize(longest); });
+    table.size = longest;
+    table.row = [outputs](std::size_t index) {
+        const bool same = std::ranges::all_of(outputs, [&](auto& lines) { return lines[index] == outputs[0][index]; });
+        Row row{{{Unit::Id, index + 1}, same ? "yes" : "no"}, {}, {}, !same};
+        std::ranges::for_each(outputs, [&](auto& lines) { row.cells.emplace_back(lines[index]); });
+        return row;
+    };
     return table;
 }
 

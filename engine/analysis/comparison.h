@@ -38,6 +38,7 @@ struct Comparison {
 
     /// Bytes first, since they repeat, then times.
     Table table() const;
+    Table answers() const;
     Chart chart(Unit unit) const;
 
     std::vector<Variant> variants;

@@ -13,6 +13,7 @@ constexpr Bytes fatClosure = 256 * KiB;
 constexpr Bytes notableShuffle = 64 * KiB;
 constexpr Bytes largeResult = 4 * MiB;
 constexpr Duration notablePauses = 200ms;
+constexpr Duration notableLoss = 1s;
 constexpr int skewRatio = 3;
 constexpr Count notableRows = 100;
 
@@ -22,6 +23,8 @@ struct StageView {
     trace::Metrics sums;
 
     std::int64_t operator[](Metric metric) const { return sums[metric].value_or(0); }
+    bool logged() const { return recording.run.ranOnSpark; }
+    std::string name() const { return trace::stageName(stage.id); }
     /// The first call of a reduce stage, or the last of a map stage, is the one that shuffles.
     const trace::Operation* call(bool first) const {
         return stage.operations.empty() ? nullptr : first ? &stage.operations.front() : &stage.operations.back();
@@ -79,61 +82,111 @@ std::optional<Finding> spill(const StageView& view) {
     }
     const auto* call = view.call(view[Metric::ShuffleWriteBytes] == 0);
     return Finding{"spill",
-                   text("Stage {} ran short of memory and spilled {} to disk.", view.stage.id,
+                   text("Stage {} ran short of memory and spilled {} to disk.", trace::stageName(view.stage.id),
                         showBytes(view[Metric::DiskSpilled])),
                    "Use more partitions, combine before grouping, or raise the memory limit.",
                    call != nullptr ? call->line : view.stage.line};
 }
 
 std::optional<Finding> skew(const StageView& view) {
-    const auto& ended = view.stage.group.ended.values;
-    if (ended.size() < 3 || view[Metric::ShuffleReadBytes] < notableShuffle) {
+    const bool ofInput = view.logged() && view[Metric::InputBytes] > view[Metric::ShuffleReadBytes];
+    const Metric read = ofInput ? Metric::InputBytes : Metric::ShuffleReadBytes;
+    std::vector<std::pair<Bytes, std::int64_t>> tasks;
+    for (const int position :
+         view.stage.group.ended.values | std::views::take(view[read] < notableShuffle ? 0 : INT_MAX)) {
+        if (const trace::Task& task = view.recording.tasks[position]; task.outcome == trace::Outcome::Succeeded) {
+            tasks.emplace_back(task.metrics[read].value_or(0), task.metrics[Metric::Duration].value_or(0));
+        }
+    }
+    if (tasks.size() < 3) {
         return std::nullopt;
     }
-    std::vector<Bytes> sizes;
-    sizes.reserve(ended.size());
-    for (const int position : ended) {
-        sizes.push_back(view.recording.tasks[position].metrics[Metric::ShuffleReadBytes].value_or(0));
+    const auto median = [&](auto part) {
+        std::ranges::nth_element(tasks, tasks.begin() + (std::ssize(tasks) / 2), {}, part);
+        return tasks[tasks.size() / 2].*part;
+    };
+    const auto [largest, took] = std::ranges::max(tasks);
+    const Bytes usual = median(&std::pair<Bytes, std::int64_t>::first);
+    if (largest < notableShuffle || largest < skewRatio * usual) {
+        return std::nullopt;
     }
-    const auto median = sizes.begin() + (std::ssize(sizes) / 2);
-    std::ranges::nth_element(sizes, median);
-    const Bytes largest = std::ranges::max(sizes);
-    if (largest < notableShuffle || largest < skewRatio * *median) {
+    const Duration lost(took - median(&std::pair<Bytes, std::int64_t>::second));
+    if (view.logged() && lost < notableLoss) {
         return std::nullopt;
     }
     const auto* call = view.call(true);
     return Finding{"skew",
-                   text("One task of stage {} read {} of the shuffle, against a median of {}.", view.stage.id,
-                        showBytes(largest), showBytes(*median)),
-                   "Spread the busiest keys with a salt, or combine before the shuffle.",
-                   call != nullptr ? call->line : view.stage.line};
+                   text("One task of stage {} read {} of the {}, against a median of {}.", view.name(),
+                        showBytes(largest), ofInput ? "input" : "shuffle", showBytes(usual)),
+                   ofInput ? "Store the input in files of even size, in a format that can be split."
+                           : "Spread the busiest keys with a salt, or combine before the shuffle.",
+                   call != nullptr ? call->line : view.stage.line,
+                   trace::none,
+                   std::max(lost, Duration())};
 }
 
 std::optional<Finding> gcPressure(const StageView& view) {
     const Duration paused(view[view.recording.gcMetric()]);
     const Duration ran(view[Metric::RunTime]);
-    if (paused < notablePauses || paused * 4 < ran) {
+    if (view.logged() ? paused < notableLoss || paused < ran / 10 : paused < notablePauses || paused < ran / 4) {
         return std::nullopt;
     }
     return Finding{"gc-pressure",
                    text("{} collector paused stage {} for {} of its {} of task time.",
-                        view.recording.usesHeap() ? "The heap's" : "Python's", view.stage.id, showDuration(paused),
-                        showDuration(ran)),
+                        view.logged()               ? "The JVM's"
+                        : view.recording.usesHeap() ? "The heap's"
+                                                    : "Python's",
+                        view.name(), showDuration(paused), showDuration(ran)),
                    "Hold fewer objects at once: stream the records, use more partitions, or cache them serialized.",
-                   view.stage.line};
+                   view.stage.line,
+                   trace::none,
+                   paused};
 }
 
 std::optional<Finding> largeResults(const StageView& view) {
     const auto* call = view.call(false);
-    if (call == nullptr ||
-        !(call->name.starts_with("collect") || call->name == "toPandas" || call->name == "toArrow") ||
-        view[Metric::ResultSize] < largeResult) {
+    const std::string name = view.logged() ? "Stage " + view.name() : call != nullptr ? call->name : "";
+    // Every task reports a few KiB of its own, so in a log only the average tells rows from reports.
+    const bool collects = view.logged() ? view[Metric::ResultSize] >= Bytes{view.stage.tasks} * 64 * KiB
+                                        : name.starts_with("collect") || name == "toPandas" || name == "toArrow";
+    if (!collects || view[Metric::ResultSize] < largeResult) {
         return std::nullopt;
     }
-    return Finding{"unbounded-result",
-                   text("{} sent {} to the driver, and that grows with the data.", call->name,
-                        showBytes(view[Metric::ResultSize])),
-                   "Aggregate first, take a few records, or write to storage.", view.stage.line};
+    return Finding{
+        "unbounded-result",
+        text("{} sent {} to the driver, and that grows with the data.", name, showBytes(view[Metric::ResultSize])),
+        "Aggregate first, take a few records, or write to storage.",
+        view.stage.line,
+        trace::none,
+        Duration(view[Metric::ResultSerializationTime] + view[Metric::GettingResultTime])};
+}
+
+std::optional<Finding> slowDeserialization(const StageView& view) {
+    const Duration lost(view[Metric::DeserializeTime]);
+    if (!view.logged() || lost < notableLoss || lost.count() < view[Metric::Duration] / 5) {
+        return std::nullopt;
+    }
+    return Finding{"task-deserialization",
+                   text("Stage {} spent {} of its {} of task time deserializing tasks.", view.name(),
+                        showDuration(lost), showDuration(Duration(view[Metric::Duration]))),
+                   "Broadcast what the closure captures, or use fewer and larger tasks. An executor's first tasks also "
+                   "load classes.",
+                   view.stage.line,
+                   trace::none,
+                   lost};
+}
+
+std::optional<Finding> pythonTransfer(const StageView& view) {
+    if (view[Metric::PythonBytes] < MiB) {
+        return std::nullopt;
+    }
+    return Finding{
+        "python-transfer",
+        text("Stage {} moved {} to and from Python workers.", view.name(), showBytes(view[Metric::PythonBytes])),
+        "Use a built-in function, or a pandas or Arrow UDF on only the columns that it needs.",
+        view.stage.line,
+        trace::none,
+        view.sums[Metric::PythonTime].transform([](auto time) { return Duration(time); })};
 }
 
 std::optional<Finding> partialCache(const trace::Dataset& dataset, Time time) {
@@ -203,9 +256,8 @@ std::vector<const trace::ClosureShipped*> closures(const trace::Recording& recor
 
 std::vector<Finding> findings(const trace::Recording& recording, Time time) {
     std::vector<Finding> found;
-    std::set<std::pair<std::string, int>> seen; // a loop repeats its stages, but one finding for a line is enough
     const auto add = [&](std::optional<Finding> finding, int stage = trace::none) {
-        if (finding && seen.emplace(finding->kind, finding->line).second) {
+        if (finding) {
             finding->stage = stage;
             found.push_back(std::move(*finding));
         }
@@ -221,7 +273,8 @@ std::vector<Finding> findings(const trace::Recording& recording, Time time) {
     for (const auto& [id, stage] : recording.stages) {
         if (stage.ended <= time) {
             const StageView view{recording, stage, stage.group.sumsAt(recording.tasks, time).metrics};
-            for (const auto& rule : {groupByKey, spill, skew, gcPressure, largeResults}) {
+            for (const auto& rule :
+                 {groupByKey, spill, skew, gcPressure, largeResults, slowDeserialization, pythonTransfer}) {
                 add(rule(view), id);
             }
         }
@@ -230,6 +283,16 @@ std::vector<Finding> findings(const trace::Recording& recording, Time time) {
     for (const auto& [id, dataset] : recording.datasets) {
         add(partialCache(dataset, time));
     }
+    if (recording.run.ranOnSpark) {
+        std::ranges::stable_sort(found, std::greater(), &Finding::lost);
+    }
+    // A loop repeats its stages, but one finding for a line is enough; or in a log, a few of the worst for a call.
+    std::map<std::tuple<std::string, int, std::string_view>, int> seen;
+    std::erase_if(found, [&](const Finding& finding) {
+        const trace::Stage* stage = recording.run.ranOnSpark ? recording.findStage(finding.stage) : nullptr;
+        return ++seen[{finding.kind, finding.line, stage != nullptr ? std::string_view(stage->name) : ""}] >
+               (stage != nullptr ? 3 : 1);
+    });
     return found;
 }
 

@@ -23,7 +23,7 @@ std::string cargoOf(const trace::Crossing& crossing) {
     default:
         return crossing.records > 0
                    ? showCount(crossing.records,
-                               crossing.format > Format::Text && !isOfObjects(crossing.format) ? "row" : "record")
+                               crossing.format > Format::Text && crossing.format < Format::Java ? "row" : "record")
                    : "its data";
     }
 }
@@ -40,7 +40,7 @@ std::string inBatches(const trace::Crossing& crossing) {
 std::string action(const trace::Recording& recording, const trace::Crossing& crossing) {
     const std::string from = placeName(recording, crossing.from);
     const std::string to = placeName(recording, crossing.to);
-    const std::string task = text("task {}", crossing.task);
+    const std::string task = crossing.task != trace::none ? text("task {}", crossing.task) : "a task";
     const std::string cargo = cargoOf(crossing);
     const bool encodes = crossing.step == Step::Encode;
     const std::string batched = inBatches(crossing);
@@ -59,7 +59,7 @@ std::string action(const trace::Recording& recording, const trace::Crossing& cro
         return encodes ? "the driver serializes what the function captured"
                        : task + " deserializes its own copy of the closure";
     }
-    if (crossing.boundary == Boundary::Cache && crossing.task == trace::none && encodes) {
+    if (crossing.boundary == Boundary::Cache && crossing.task == trace::none && encodes && !recording.run.ranOnSpark) {
         return text("{} must leave {}, so they are serialized", cargo, from);
     }
     switch (crossing.boundary) {
@@ -89,8 +89,9 @@ std::string action(const trace::Recording& recording, const trace::Crossing& cro
         if (!encodes) {
             return "the driver decodes the result of " + task;
         }
-        return crossing.records > 0 ? text("{} returns {} to the driver", task, cargo)
-                                    : task + " tells the driver that it is done";
+        return crossing.records > 0
+                   ? text("{} returns {} to the driver", task, cargo)
+                   : task + (recording.run.ranOnSpark ? " returns its result" : " tells the driver that it is done");
     case Boundary::ToPython:
         return text("{} pipes {} to its Python worker{}", task, cargo, batched);
     case Boundary::FromPython:
@@ -115,9 +116,11 @@ std::string progress(const trace::Recording& recording, Time now) {
     const trace::Stage* stage =
         recording.currentStage.countAt(now) > 0 ? recording.findStage(recording.currentStage.at(now)) : nullptr;
     if (stage == nullptr || stage->statusAt(now) != trace::Status::Running) {
-        return "The script is running on the driver. Nothing crosses until it calls an action.";
+        return recording.run.ranOnSpark
+                   ? "The driver is at work between stages."
+                   : "The script is running on the driver. Nothing crosses until it calls an action.";
     }
-    return text("Stage {} is running: {} of {} done.", stage->id,
+    return text("Stage {} is running: {} of {} done.", trace::stageName(stage->id),
                 showCount(stage->group.sumsAt(recording.tasks, now).succeeded), showCount(stage->tasks, "task"));
 }
 
@@ -126,7 +129,24 @@ std::string progress(const trace::Recording& recording, Time now) {
 std::string describe(const trace::Recording& recording, const trace::Crossing& crossing) {
     std::string sentence = action(recording, crossing);
     sentence[0] = static_cast<char>(std::toupper(sentence[0]));
-    return text("{}: {} in {}.", sentence, showBytes(crossing.bytes), showDuration(crossing.wall));
+    const bool pooled = recording.run.ranOnSpark && crossing.task == trace::none && crossing.stage != trace::none;
+    return text("{}: {}{}{}.", sentence, showBytes(crossing.bytes),
+                recording.run.ranOnSpark && crossing.wall == Duration() ? "" : " in " + showDuration(crossing.wall),
+                pooled ? ", with others like it" : "");
+}
+
+std::string describe(const trace::Recording& recording, const trace::CellRun& cell) {
+    const auto bytes = [&](const BoundaryTerm& term) {
+        return recording.bytesOf(cell, term.boundary, trace::atTheEnd);
+    };
+    const BoundaryTerm& most = *std::ranges::max_element(boundaryTerms(), {}, bytes);
+    if (cell.jobs > 0) {
+        return text("The cell ran {}. Busiest boundary: “{}”, {}.", showCount(cell.jobs, "job"), most.name,
+                    showBytes(bytes(most)));
+    }
+    const char* kind = cell.end && !cell.end->lazy.empty() ? "Plan only" : "No job ran";
+    return bytes(most) == 0 ? text("{}: nothing crossed.", kind)
+                            : text("{}: nothing crossed but {} on the driver.", kind, showBytes(bytes(most)));
 }
 
 const char* formatName(const trace::Crossing& crossing) {
@@ -141,7 +161,8 @@ const char* formatName(const trace::Crossing& crossing) {
         return "Python's batches in Kryo frames";
     }
     constexpr std::array names{"pickle",    "text",    "UnsafeRow",          "compressed columns",
-                               "Arrow IPC", "Parquet", "Java serialization", "Kryo"};
+                               "Arrow IPC", "Parquet", "Java serialization", "Kryo",
+                               "unknown"};
     return crossing.cargo == Cargo::Table ? "UnsafeRow" : names.at(std::to_underlying(crossing.format));
 }
 
@@ -150,7 +171,7 @@ std::string caption(const Replay& replay, StoryTime time) {
         return "Wherever data crosses a path, objects become bytes. Click a path, or press Run.";
     }
     const trace::Recording& recording = replay.recording();
-    if (time >= replay.story().length() && (recording.end || replay.isCutShort())) {
+    if (time >= replay.story().length() && (recording.ending() != nullptr || replay.isCutShort())) {
         return outcome(replay);
     }
     const Time now = replay.story().realAt(time);
@@ -189,15 +210,22 @@ std::string briefError(const trace::RunEnded& end) {
 
 std::string outcome(const Replay& replay) {
     const trace::Recording& recording = replay.recording();
+    const trace::RunEnded* end = recording.ending();
+    if (end == nullptr) {
+        return replay.isCutShort()
+                   ? text("This {} is cut short after {}.", recording.run.ranOnSpark ? "log" : "recording",
+                          showDuration(recording.horizon))
+                   : "Running.";
+    }
+    if (end->outcome == trace::Outcome::Stopped) {
+        return !recording.end ? "The cell was stopped. The session still has its variables and caches."
+                              : text("Stopped after {}.", showDuration(recording.horizon));
+    }
+    if (end->outcome == trace::Outcome::Failed) {
+        return (end->line > 0 ? "Failed at " : "Failed: ") + briefError(*end);
+    }
     if (!recording.end) {
-        return replay.isCutShort() ? text("This recording is cut short after {}.", showDuration(recording.horizon))
-                                   : "Running.";
-    }
-    if (recording.end->outcome == trace::Outcome::Stopped) {
-        return text("Stopped after {}.", showDuration(recording.horizon));
-    }
-    if (recording.end->outcome == trace::Outcome::Failed) {
-        return (recording.end->line > 0 ? "Failed at " : "Failed: ") + briefError(*recording.end);
+        return describe(recording, recording.cells.back());
     }
     if (recording.jobs.empty()) {
         if (!recording.formats.empty()) {
@@ -207,9 +235,17 @@ std::string outcome(const Replay& replay) {
     }
     const auto bytes = [&](const BoundaryTerm& term) { return recording.totals[term.boundary].last().bytes; };
     const BoundaryTerm& most = *std::ranges::max_element(boundaryTerms(), {}, bytes);
+    const auto failed =
+        std::ranges::count(recording.jobs | std::views::values, trace::Outcome::Failed, &trace::Job::outcome);
     return text("Finished {} and {}: job time {}. Busiest boundary: “{}”, {}.",
-                showCount(std::ssize(recording.jobs), "job"), showCount(std::ssize(recording.tasks), "task"),
-                Cell(jobTime(recording)).show(), most.name, showBytes(bytes(most)));
+                showCount(std::ssize(recording.jobs), "job") +
+                    (failed > 0 ? text(" ({} failed)", showCount(failed)) : ""),
+                showCount(std::ssize(recording.tasks), "task"), Cell(jobTime(recording)).show(), most.name,
+                showBytes(bytes(most)));
+}
+
+std::string engineName(const trace::Recording& recording) {
+    return recording.run.ranOnSpark ? std::string(trimmed("Spark " + recording.run.sparkVersion)) : "Crossings";
 }
 
 std::string describeCluster(const trace::Recording& recording) {
@@ -217,25 +253,37 @@ std::string describeCluster(const trace::Recording& recording) {
         return "no cluster started";
     }
     const auto& cluster = *recording.cluster;
+    if (recording.run.ranOnSpark) {
+        const auto removed =
+            std::ranges::count_if(recording.executors, [](auto& one) { return one.removed != trace::never; });
+        return text("{} · {}{}{}", engineName(recording), showCount(cluster.executors, "executor"),
+                    cluster.slots > 0 ? " × " + showCount(cluster.slots, "core") : "",
+                    removed > 0 ? text(", {} removed", showCount(removed)) : "");
+    }
     const bool crowded = Count{cluster.executors} * cluster.slots > recording.run.cores;
-    return text("{} × {}{}{}", showCount(cluster.executors, "executor"), showCount(cluster.slots, "core"),
+    return text("{}{} × {}{}{}", recording.run.standIns.empty() ? "" : "Stand-in data · ",
+                showCount(cluster.executors, "executor"), showCount(cluster.slots, "core"),
                 recording.usesHeap() ? ", on our engine's heap" : "",
                 crowded ? " (more slots than real cores, so times include waiting)" : "");
 }
 
 std::string provenance(const trace::Recording& recording) {
     const std::string arguments = join(recording.run.arguments, " ");
-    return text("Timed on Crossings' own engine, not Spark · {} · {} · {}{}{}", describeCluster(recording),
-                recording.run.machine, recording.run.script, arguments.empty() ? "" : " ", arguments);
+    return text("{} · {} · {} · {}{}{}",
+                recording.run.ranOnSpark ? "From Spark's event log" : "Timed on Crossings' own engine, not Spark",
+                describeCluster(recording), recording.run.machine, recording.run.script, arguments.empty() ? "" : " ",
+                arguments);
 }
 
 std::optional<Duration> jobTime(const trace::Recording& recording) {
     Duration total{};
+    Time covered{}; // jobs that run side by side count once
     for (const auto& [id, job] : recording.jobs) {
         if (job.ended == trace::never) {
             return std::nullopt;
         }
-        total += job.ended - job.started;
+        total += std::max(job.ended, covered) - std::max(job.started, covered);
+        covered = std::max(job.ended, covered);
     }
     return total;
 }

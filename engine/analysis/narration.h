@@ -6,6 +6,7 @@
 namespace crossings::analysis {
 
 std::string describe(const trace::Recording& recording, const trace::Crossing& crossing);
+std::string describe(const trace::Recording& recording, const trace::CellRun& cell);
 const char* formatName(const trace::Crossing& crossing);
 /// One sentence on what is happening at that point of the story.
 std::string caption(const Replay& replay, StoryTime time);
@@ -15,6 +16,7 @@ std::string outcome(const Replay& replay);
 std::string briefError(const trace::RunEnded& end);
 /// "2 executors × 1 core", with a warning where slots outnumber the machine's cores.
 std::string describeCluster(const trace::Recording& recording);
+std::string engineName(const trace::Recording& recording);
 /// Whose timings these are, on what machine and input.
 std::string provenance(const trace::Recording& recording);
 /// From each job's submission to its end, summed; nothing while one has not ended.

@@ -26,6 +26,9 @@ std::string queryTitle(const Moment& moment) {
     if (query == nullptr) {
         return "Physical plan";
     }
+    if (query->execution != trace::none) {
+        return text("Query {}: {}", query->execution, query->name);
+    }
     return text("Query {}: {} · {} planned in {}", query - moment.recording().queries.data(), query->name,
                 showCount(query->logicalSteps, "step"), showDuration(query->planning));
 }
@@ -54,18 +57,19 @@ Table operatorTable(const Moment& moment) {
         const trace::PlanNode& node = query->nodes[index];
         const auto ran = metricsAt(moment, node);
         const auto figure = [&](Unit unit, std::int64_t trace::OperatorMetrics::* member) {
-            return Cell(unit, ran.transform([&](auto& known) { return double(known.*member); }));
+            return ran ? analysis::figure(moment.recording(), unit, *ran.*member) : Cell(unit, std::nullopt);
         };
-        return Row{{node.name,
-                    {Unit::Id, node.line},
-                    {Unit::Id, node.span > 0 ? std::optional<double>(node.span) : std::nullopt},
-                    node.crosses ? termFor(node.boundary).name : "",
-                    figure(Unit::Count, &trace::OperatorMetrics::rows),
-                    figure(Unit::Bytes, &trace::OperatorMetrics::bytes),
-                    figure(Unit::Bytes, &trace::OperatorMetrics::returnedBytes),
-                    ran.transform([](auto& known) { return known.time; }),
-                    node.detail},
-                   focusOn(node)};
+        return Row{
+            {node.name,
+             analysis::figure(moment.recording(), Unit::Id, node.line),
+             {Unit::Id, node.span > 0 ? std::optional<double>(node.span) : std::nullopt},
+             node.crosses ? termFor(node.boundary).name : "",
+             figure(Unit::Count, &trace::OperatorMetrics::rows),
+             figure(Unit::Bytes, &trace::OperatorMetrics::bytes),
+             figure(Unit::Bytes, &trace::OperatorMetrics::returnedBytes),
+             ran ? analysis::figure(moment.recording(), Unit::Time, ran->time.count()) : Cell(Unit::Time, std::nullopt),
+             node.detail},
+            focusOn(node)};
     };
     return table;
 }

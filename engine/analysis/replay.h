@@ -4,6 +4,7 @@
 #include "analysis/story.h"
 #include "base/files.h"
 
+#include <functional>
 #include <stop_token>
 
 namespace crossings::analysis {
@@ -13,14 +14,16 @@ class Replay {
 public:
     Replay();
     /// Throws an Error that names the file and the cause. A file that is cut short opens as far as it goes.
-    static Replay load(const Path& path, const std::stop_token& stop = {});
+    /// It holds one run, a sweep's many, or a Spark event log.
+    static std::vector<std::shared_ptr<Replay>> load(const Path& path, const std::stop_token& stop = {},
+                                                     const std::function<void(double)>& progress = {});
 
     /// Returns the bytes by which `file` grew.
     std::string_view append(std::vector<trace::Event> events);
 
     const trace::Recording& recording() const { return recording_; }
     const Story& story() const { return story_; }
-    /// Without the user's data, unless `sampledData` is added to its end.
+    /// Without the user's data, unless `sampledData` is added to its end. Empty for a large log, which is its own file.
     const std::string& file() const { return file_; }
     std::string sampledData() const;
     bool isCutShort() const { return cutShort_; }
@@ -31,6 +34,8 @@ public:
     std::optional<Quantiles> quantiles(const trace::Stage& stage, trace::Metric metric, Time time) const;
 
 private:
+    void readLog(const Path& path, const std::stop_token& stop, const std::function<void(double)>& progress);
+    void finishLoading();
     void take(std::vector<trace::Event> events);
 
     trace::Recording recording_;

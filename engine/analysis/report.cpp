@@ -78,67 +78,107 @@ json::object application(const Replay& replay) {
     const auto& recording = replay.recording();
     const std::int64_t start = recording.run.epochMilliseconds;
     const std::int64_t duration = recording.end ? std::llround(toMilliseconds(recording.horizon)) : 0;
-    return {{"id", text("local-{}", start)},
+    const auto skipped = [&](std::string_view kind) {
+        const auto found = std::ranges::find(recording.warnings, kind, &trace::Warned::kind);
+        return found == recording.warnings.end() ? 0 : found->count;
+    };
+    const bool logged = recording.run.ranOnSpark;
+    return {{"id", logged ? recording.run.applicationId : text("local-{}", start)},
+            {"appSparkVersion", logged ? json::value(recording.run.sparkVersion) : json::value()},
+            {"skippedLines", skipped("skipped-lines")},
+            {"unknownEvents", skipped("unknown-events")},
             {"name", recording.cluster ? recording.cluster->application : recording.run.script},
             {"completed", recording.end.has_value()},
             {"startTimeEpoch", start},
             {"endTimeEpoch", recording.end ? start + duration : -1},
             {"duration", duration},
             {"title", recording.run.title},
-            {"engine", "Crossings"},
+            {"engine", logged ? "Spark" : "Crossings"},
+            {"standIns", json::value_from(recording.run.standIns)},
             {"machine", recording.run.machine},
-            {"gcTimeSource", recording.usesHeap() ? "the engine's heap" : "Python's collector"}};
+            {"gcTimeSource", logged                 ? "the JVM"
+                             : recording.usesHeap() ? "the engine's heap"
+                                                    : "Python's collector"}};
+}
+
+/// The partitions that some task of these stages finished since then.
+Count completedIndices(const trace::Recording& recording, std::span<const int> stages, Time from = {}) {
+    std::vector<std::pair<int, int>> done;
+    for (const int id : stages) {
+        for (const int position : recording.stages.at(id).group.ended.values) {
+            if (const trace::Task& task = recording.tasks[position];
+                task.outcome == trace::Outcome::Succeeded && task.ended >= from) {
+                done.emplace_back(trace::stageNumber(id), task.index);
+            }
+        }
+    }
+    std::ranges::sort(done);
+    return std::ranges::unique(done).begin() - done.begin();
 }
 
 json::object jobJson(const trace::Recording& recording, const trace::Job& job) {
     static constexpr std::array statuses{"UNKNOWN", "RUNNING", "SUCCEEDED", "FAILED", "FAILED"};
     std::map<std::string, Count> counts;
+    std::set<int> numbers;
+    std::set<int> completed;
+    std::vector<int> ran;
     for (const int id : job.stages) {
         const trace::Stage& stage = recording.stages.at(id);
-        const auto sums = stage.group.sumsAt(recording.tasks, trace::atTheEnd);
-        const Status status = stage.statusAt(trace::atTheEnd);
-        counts["numTasks"] += stage.tasks;
+        const bool skipped = stage.started > job.ended; // a later job may have run it
+        const auto sums = stage.group.sumsAt(recording.tasks, skipped ? Time() : trace::atTheEnd);
+        const auto before = stage.group.sumsAt(recording.tasks, job.started); // an earlier job may have begun it
+        const Status status = skipped ? Status::Skipped : stage.Lifetime::statusAt(trace::atTheEnd);
+        counts["numTasks"] += numbers.insert(trace::stageNumber(id)).second ? stage.tasks : 0;
         counts["numActiveTasks"] += sums.running();
-        counts["numCompletedTasks"] += sums.succeeded;
-        counts["numCompletedIndices"] += sums.succeeded;
-        counts["numFailedTasks"] += sums.failed;
-        counts["numKilledTasks"] += sums.stopped;
-        counts["numSkippedTasks"] += status == Status::Skipped ? stage.tasks : 0;
+        counts["numCompletedTasks"] += sums.succeeded - before.succeeded;
+        counts["numFailedTasks"] += sums.failed - before.failed;
+        counts["numKilledTasks"] += sums.stopped - before.stopped;
+        counts["numSkippedTasks"] += skipped ? stage.tasks : 0;
         counts["numActiveStages"] += status == Status::Running ? 1 : 0;
-        counts["numCompletedStages"] += status == Status::Succeeded ? 1 : 0;
-        counts["numSkippedStages"] += status == Status::Skipped ? 1 : 0;
+        counts["numSkippedStages"] += skipped ? 1 : 0;
         counts["numFailedStages"] += status == Status::Failed || status == Status::Stopped ? 1 : 0;
+        status == Status::Succeeded ? void(completed.insert(trace::stageNumber(id)))
+                                    : void(completed.erase(trace::stageNumber(id)));
+        ran.insert(ran.end(), skipped ? 0 : 1, id);
     }
+    counts["numCompletedStages"] = std::ssize(completed);
+    counts["numCompletedIndices"] = completedIndices(recording, ran, job.started);
     json::object object{{"jobId", job.id},
                         {"name", job.name},
                         {"status", statuses.at(std::to_underlying(job.statusAt(trace::atTheEnd)))},
-                        {"stageIds", json::value_from(job.stages)}};
+                        {"stageIds", json::value_from(numbers)}};
     putTime(object, "submissionTime", recording, job.started);
     putTime(object, "completionTime", recording, job.ended);
     object.insert(counts.begin(), counts.end());
     return object;
 }
 
-json::object stageJson(const trace::Recording& recording, const trace::Stage& stage) {
+/// `reported` has the metrics that any task of the run has.
+json::object stageJson(const trace::Recording& recording, const trace::Stage& stage, const trace::Metrics& reported) {
     static constexpr std::array statuses{"PENDING", "ACTIVE", "COMPLETE", "FAILED", "FAILED", "SKIPPED"};
     const auto sums = stage.group.sumsAt(recording.tasks, trace::atTheEnd);
-    json::object object{{"stageId", stage.id},
-                        {"attemptId", 0},
+    json::object object{{"stageId", trace::stageNumber(stage.id)},
+                        {"attemptId", trace::stageAttempt(stage.id)},
                         {"name", stage.name},
-                        {"status", statuses.at(std::to_underlying(stage.statusAt(trace::atTheEnd)))},
+                        {"status", statuses.at(std::to_underlying(recording.jobs.at(stage.job).ended == trace::never
+                                                                      ? stage.Lifetime::statusAt(trace::atTheEnd)
+                                                                      : stage.statusAt(trace::atTheEnd)))},
                         {"numTasks", stage.tasks},
                         {"numActiveTasks", sums.running()},
                         {"numCompleteTasks", sums.succeeded},
                         {"numFailedTasks", sums.failed},
                         {"numKilledTasks", sums.stopped},
-                        {"numCompletedIndices", sums.succeeded}};
+                        {"numCompletedIndices", completedIndices(recording, {&stage.id, 1})}};
     putTime(object, "submissionTime", recording, stage.started);
     putTime(object, "firstTaskLaunchedTime", recording, sums.started > 0 ? stage.group.started.times[0] : trace::never);
     putTime(object, "completionTime", recording, stage.ended);
     if (!stage.failure.empty()) {
         object["failureReason"] = stage.failure;
     }
-    const trace::Metrics metrics = stage.group.ended.values.empty() ? trace::Metrics(0) : sums.metrics; // a sum of none
+    trace::Metrics metrics = sums.metrics;
+    for (auto&& [sum, anywhere] : std::views::zip(metrics.values, reported.values)) { // a sum of none is 0
+        sum = sum < 0 && (recording.run.ranOnSpark ? anywhere >= 0 : stage.group.ended.values.empty()) ? 0 : sum;
+    }
     for (const Field& field : fields) {
         if (field.inStage != nullptr) {
             object[field.inStage] = figure(metrics[metricOf(field, recording)], field.milliseconds);
@@ -150,8 +190,9 @@ json::object stageJson(const trace::Recording& recording, const trace::Stage& st
 }
 
 json::value summaryJson(const Replay& replay, const trace::Stage& stage) {
-    json::value summary =
-        json::object{{"stageId", stage.id}, {"attemptId", 0}, {"quantiles", json::value_from(quantilePoints)}};
+    json::value summary = json::object{{"stageId", trace::stageNumber(stage.id)},
+                                       {"attemptId", trace::stageAttempt(stage.id)},
+                                       {"quantiles", json::value_from(quantilePoints)}};
     for (const Field& field : fields) {
         json::value values;
         if (const auto quantiles = replay.quantiles(stage, metricOf(field, replay.recording()), trace::atTheEnd)) {
@@ -172,13 +213,13 @@ json::object executorJson(const trace::Recording& recording, int id) {
         return figure(sums.metrics[metric].value_or(0), milliseconds);
     };
     return {{"id", executorId(recording, id)},
-            {"isActive", true},
+            {"isActive", recording.executors[id].removed == trace::never},
             {"rddBlocks", recording.executors[id].cachedBlocks.last()},
             {"memoryUsed", gauge(trace::Gauge::StorageMemory)},
             {"diskUsed", gauge(trace::Gauge::DiskUsed)},
-            {"totalCores", recording.cluster->slots},
-            {"maxTasks", recording.cluster->slots},
-            {"maxMemory", recording.cluster->pool},
+            {"totalCores", recording.executors[id].known.slots},
+            {"maxTasks", recording.executors[id].known.slots},
+            {"maxMemory", recording.executors[id].known.pool},
             {"activeTasks", sums.running()},
             {"failedTasks", sums.failed},
             {"completedTasks", sums.succeeded},
@@ -256,14 +297,17 @@ std::string toJsonText(const json::value& value) {
 std::string summaryText(const Replay& replay) {
     const auto& recording = replay.recording();
     std::string out = text("{} · {}\n{}\n", replay.title(), describeCluster(recording), outcome(replay));
-    if (const Table table = boundaryTable({replay}); table.size > 0) {
-        out += "\n" + toText(table);
+    for (const auto& make : {cellTable, boundaryTable, formatTable}) {
+        if (const Table table = make({replay}); table.size > 0) {
+            out += "\n" + toText(table);
+        }
     }
-    if (const Table table = formatTable({replay}); table.size > 0) {
-        out += "\n" + toText(table);
-    }
+
     for (const Finding& finding : findings(recording)) {
-        out += text("\nFinding on line {} ({}): {}\n  {}\n", finding.line, finding.kind, finding.evidence, finding.fix);
+        out += text("\nFinding{} ({}{}): {}\n  {}\n", finding.line > 0 ? text(" on line {}", finding.line) : "",
+                    finding.kind,
+                    finding.lost && recording.run.ranOnSpark ? text(", {} lost", showDuration(*finding.lost)) : "",
+                    finding.evidence, finding.fix);
     }
     return out;
 }
@@ -272,15 +316,22 @@ std::string reportJson(const Replay& replay) {
     const auto& recording = replay.recording();
     json::object report{{"application", application(replay)}};
     for (const char* key :
-         {"jobs", "stages", "taskSummaries", "executors", "storage", "lines", "closures", "findings"}) {
+         {"jobs", "stages", "taskSummaries", "executors", "storage", "cells", "lines", "closures", "findings"}) {
         report[key].emplace_array();
     }
     const auto add = [&](const char* key, json::value item) { report[key].get_array().push_back(std::move(item)); };
     for (const auto& [id, job] : recording.jobs) {
         add("jobs", jobJson(recording, job));
     }
-    for (const auto& [id, stage] : recording.stages) {
-        add("stages", stageJson(recording, stage));
+    trace::Metrics reported(recording.tasks.empty() ? 0 : trace::Metrics::unknown);
+    for (const trace::Executor& executor : recording.executors) {
+        reported += executor.group.sumsAt(recording.tasks, trace::atTheEnd).metrics;
+    }
+    std::vector ids(std::from_range, recording.stages | std::views::keys);
+    std::ranges::stable_sort(ids, {}, trace::stageNumber);
+    for (const int id : ids) {
+        const trace::Stage& stage = recording.stages.at(id);
+        add("stages", stageJson(recording, stage, reported));
         if (replay.quantiles(stage, Metric::Duration, trace::atTheEnd)) {
             add("taskSummaries", summaryJson(replay, stage));
         }
@@ -300,23 +351,38 @@ std::string reportJson(const Replay& replay) {
         }
         add("lines", json::object{{"line", line}, {"bytes", std::move(bytes)}});
     }
+    for (const trace::CellRun& cell : recording.cells) {
+        json::object bytes;
+        for (const BoundaryTerm& term : boundaryTerms()) {
+            if (const Bytes sent = recording.bytesOf(cell, term.boundary, trace::atTheEnd); sent > 0) {
+                bytes[term.key] = sent;
+            }
+        }
+        add("cells", json::object{{"line", cell.line}, {"jobs", cell.jobs}, {"bytes", std::move(bytes)}});
+    }
     for (const auto* closure : closures(recording)) {
         add("closures", closureJson(*closure));
     }
     for (const Finding& finding : findings(recording)) {
-        add("findings", json::object{{"kind", finding.kind},
-                                     {"message", finding.message()},
-                                     {"line", ifAbove(finding.line, 0)},
-                                     {"stageId", ifAbove(finding.stage, trace::none)}});
+        add("findings",
+            json::object{
+                {"kind", finding.kind},
+                {"message", finding.message()},
+                {"line", ifAbove(finding.line, 0)},
+                {"stageId", ifAbove(trace::stageNumber(finding.stage), trace::none)},
+                {"timeLostMs", figure(finding.lost.transform([](Duration lost) { return lost.count(); }), true)}});
     }
     json::object crossings;
     for (const BoundaryTerm& term : boundaryTerms()) {
         const auto totals = recording.totals[term.boundary].last();
-        crossings[term.key] = {{"bytes", totals.bytes},
-                               {"records", totals.records},
-                               {"encodeMs", toMilliseconds(totals.encodeTime)},
-                               {"decodeMs", toMilliseconds(totals.decodeTime)},
-                               {"decodedBytes", totals.decodedBytes}};
+        const auto known = [&](std::int64_t sum, bool milliseconds = false) {
+            return recording.run.ranOnSpark && sum == 0 ? json::value() : figure(sum, milliseconds);
+        };
+        crossings[term.key] = {{"bytes", recording.knows(term.boundary) ? json::value(totals.bytes) : json::value()},
+                               {"records", known(totals.records)},
+                               {"encodeMs", known(totals.encodeTime.count(), true)},
+                               {"decodeMs", known(totals.decodeTime.count(), true)},
+                               {"decodedBytes", known(totals.decodedBytes)}};
     }
     report["crossings"] = std::move(crossings);
     report["error"] = nullptr;

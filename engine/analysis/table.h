@@ -16,6 +16,7 @@ struct Focus {
     std::bitset<trace::boundaryCount> boundaries;
     bool fromLine = false; ///< The line was chosen, and the stage only follows from it.
     std::string format;    ///< In the workbench.
+    int run = trace::none; ///< In a sweep.
 
     static Focus on(trace::Boundary boundary) { return {.boundaries = 1U << std::to_underlying(boundary)}; }
     bool has(trace::Boundary boundary) const { return boundaries[std::to_underlying(boundary)]; }

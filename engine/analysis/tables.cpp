@@ -14,8 +14,8 @@ using trace::Site;
 
 constexpr auto noStage = "No stage has started yet. Press Run, or move the playhead on.";
 
-Column columnFor(Metric metric, const char* name = nullptr) {
-    return {name != nullptr ? name : termFor(metric).name, termFor(metric).help()};
+Column columnFor(const Moment& moment, Metric metric, const char* name = nullptr) {
+    return {name != nullptr ? name : termFor(metric).name, termFor(metric).help(moment.recording())};
 }
 
 Cell lineCell(int line) {
@@ -66,13 +66,18 @@ Table boundaryTable(const Moment& moment) {
     std::vector<Row> rows;
     for (const BoundaryTerm& term : boundaryTerms()) {
         if (const auto totals = moment.recording().totals[term.boundary].at(moment.time); totals.bytes > 0) {
+            const auto cell = [&](Unit unit, Count value) { return figure(moment.recording(), unit, value); };
             rows.push_back({{term.name,
                              {Unit::Bytes, totals.bytes},
-                             {Unit::Count, totals.records},
-                             totals.encodeTime,
-                             totals.decodeTime},
+                             cell(Unit::Count, totals.records),
+                             cell(Unit::Time, totals.encodeTime.count()),
+                             cell(Unit::Time, totals.decodeTime.count())},
                             Focus::on(term.boundary),
                             term.explanation});
+        } else if (!moment.recording().knows(term.boundary) && !moment.recording().jobs.empty()) {
+            rows.push_back({{term.name, {Unit::Bytes, std::nullopt}, "", "", ""},
+                            Focus::on(term.boundary),
+                            "The event log does not say."});
         }
     }
     table.setRows(std::move(rows));
@@ -80,10 +85,20 @@ Table boundaryTable(const Moment& moment) {
 }
 
 Table findingTable(const Moment& moment) {
-    Table table{"Findings", "Nothing to report so far.", {{"Line"}, {"Kind"}, {"Evidence"}, {"Fix"}}};
+    const bool logged = moment.recording().run.ranOnSpark;
+    Table table{"Findings",
+                "Nothing to report so far.",
+                {logged ? Column{"Time lost", "Summed over tasks; for skew, by how much one task held up its stage. A "
+                                              "log does not time spills."}
+                        : Column{"Line"},
+                 {"Kind"},
+                 {"Evidence"},
+                 {"Fix"}}};
     std::vector<Row> rows;
     for (const Finding& finding : findings(moment.recording(), moment.time)) {
-        rows.push_back({{lineCell(finding.line), finding.kind, finding.evidence, finding.fix}, {.line = finding.line}});
+        rows.push_back(
+            {{logged ? Cell(finding.lost) : lineCell(finding.line), finding.kind, finding.evidence, finding.fix},
+             {.stage = logged ? finding.stage : trace::none, .line = finding.line}});
     }
     table.setRows(std::move(rows));
     return table;
@@ -139,7 +154,7 @@ Table stageTable(const Moment& moment) {
     Table table{
         "Stages", noStage, {{"Stage Id"}, {"Description"}, {"Status"}, {"Duration"}, {"Tasks", "Succeeded / total."}}};
     for (const Metric metric : sums) {
-        table.columns.push_back(columnFor(metric));
+        table.columns.push_back(columnFor(moment, metric));
     }
     const auto& recording = moment.recording();
     std::vector<const trace::Stage*> stages;
@@ -152,12 +167,13 @@ Table stageTable(const Moment& moment) {
     table.row = [&recording, stages, time = moment.time](std::size_t index) {
         const trace::Stage& stage = *stages[index];
         const auto totals = stage.group.sumsAt(recording.tasks, time);
-        Row row{{{Unit::Id, stage.id},
-                 stage.name,
-                 statusName(stage.statusAt(time)),
-                 stage.elapsedAt(time),
-                 fraction(totals.succeeded, stage.tasks, totals.failed)},
-                {.stage = stage.id}};
+        Row row{
+            {{Unit::Id, trace::stageNumber(stage.id)},
+             (trace::stageAttempt(stage.id) > 0 ? text("Retry {}: ", trace::stageAttempt(stage.id)) : "") + stage.name,
+             statusName(stage.statusAt(time)),
+             stage.elapsedAt(time),
+             fraction(totals.succeeded, stage.tasks, totals.failed)},
+            {.stage = stage.id}};
         for (const Metric metric : sums) {
             row.cells.push_back(termFor(metric).cell(totals.metrics));
         }
@@ -173,11 +189,11 @@ Table quantileTable(const Moment& moment) {
         return table;
     }
     table.title =
-        text("Stage {}: summary metrics for {}", stage->id,
+        text("Stage {}: summary metrics for {}", trace::stageName(stage->id),
              showCount(stage->group.sumsAt(moment.recording().tasks, moment.time).succeeded, "completed task"));
     std::vector<Row> rows;
     for (const MetricTerm* term : metricsOf(moment, *stage)) {
-        Row& row = rows.emplace_back(Row{{term->name}, {}, term->help()});
+        Row& row = rows.emplace_back(Row{{term->name}, {}, term->help(moment.recording())});
         const auto quantiles = moment.replay.quantiles(*stage, term->metric, moment.time);
         for (std::size_t point = 0; point < quantilePoints.size(); ++point) {
             row.cells.emplace_back(term->unit, quantiles.transform([&](auto& known) { return double(known[point]); }));
@@ -198,10 +214,10 @@ Table taskTable(const Moment& moment) {
     }
     const auto terms = metricsOf(moment, *stage);
     for (const MetricTerm* term : terms) {
-        table.columns.push_back(columnFor(term->metric));
+        table.columns.push_back(columnFor(moment, term->metric));
     }
     table.columns.push_back({"Errors"});
-    table.title = text("Stage {}: tasks", stage->id);
+    table.title = text("Stage {}: tasks", trace::stageName(stage->id));
     table.hint = "No task of this stage has started.";
     table.size = stage->group.started.countAt(moment.time);
     table.row = [&recording = moment.recording(), stage, terms, time = moment.time](std::size_t index) {
@@ -210,7 +226,8 @@ Table taskTable(const Moment& moment) {
         Row row{{{Unit::Id, task.index},
                  {Unit::Id, task.id},
                  {Unit::Id, task.attempt},
-                 statusName(task.statusAt(time)),
+                 text("{}{}", ended && task.failure == "Resubmitted" ? "Resubmitted" : statusName(task.statusAt(time)),
+                      task.speculative ? " (speculative)" : ""),
                  executorId(recording, task.executor),
                  task.started},
                 {.task = task.id}};
@@ -225,16 +242,19 @@ Table taskTable(const Moment& moment) {
 }
 
 Table storageTable(const Moment& moment) {
-    Table table{"Storage",
-                "Nothing is cached. Call cache() or persist() on an RDD or a DataFrame, and then an action.",
-                {{"ID"},
-                 {"RDD Name"},
-                 {"Storage Level"},
-                 {"Cached Partitions", "Partitions of which some executor holds a copy."},
-                 {"Fraction Cached", "How much of the RDD need not be computed again.\nFormula: cached partitions / "
-                                     "partitions, with replicas counted once\nSource: The executors' block stores."},
-                 {"Size in Memory", "Stored bytes, with replicas.\nSource: The executors' block stores."},
-                 {"Size on Disk", "Stored bytes, with replicas.\nSource: The executors' block stores."}}};
+    Table table{
+        "Storage",
+        moment.recording().run.ranOnSpark
+            ? "A log holds cached blocks only with spark.eventLog.logBlockUpdates.enabled. This one has none so far."
+            : "Nothing is cached. Call cache() or persist() on an RDD or a DataFrame, and then an action.",
+        {{"ID"},
+         {"RDD Name"},
+         {"Storage Level"},
+         {"Cached Partitions", "Partitions of which some executor holds a copy."},
+         {"Fraction Cached", "How much of the RDD need not be computed again.\nFormula: cached partitions / "
+                             "partitions, with replicas counted once\nSource: The executors' block stores."},
+         {"Size in Memory", "Stored bytes, with replicas.\nSource: The executors' block stores."},
+         {"Size on Disk", "Stored bytes, with replicas.\nSource: The executors' block stores."}}};
     std::vector<Row> rows;
     for (const auto& [id, dataset] : moment.recording().datasets) {
         if (dataset.usage.countAt(moment.time) > 0) {
@@ -327,6 +347,35 @@ Table formatTable(const Moment& moment) {
     return table;
 }
 
+Table cellTable(const Moment& moment) {
+    const auto& recording = moment.recording();
+    Table table{"Bytes of each cell",
+                "Cells appear here when a notebook or a scratchpad runs.",
+                {{"Cell"}, {"Line"}, {"Status"}, {"Jobs"}}};
+    const std::vector<BoundaryTerm> terms(std::from_range, boundaryTerms() | std::views::filter([&](auto& term) {
+                                                               return recording.totals[term.boundary].last().bytes > 0;
+                                                           }));
+    std::ranges::for_each(terms, [&](auto& term) { table.columns.push_back({term.name, term.explanation}); });
+    table.size = trace::until(recording.cells, moment.time).size();
+    table.row = [&recording, terms, time = moment.time](std::size_t index) {
+        const trace::CellRun& cell = recording.cells[index];
+        const trace::Lifetime life{cell.at, cell.end ? cell.end->at : trace::never,
+                                   cell.end ? cell.end->ending.outcome : trace::Outcome::Succeeded};
+        const bool planOnly = life.ended <= time && cell.jobs == 0 && !cell.end->lazy.empty();
+        Row row{{{Unit::Id, index + 1},
+                 lineCell(cell.line),
+                 planOnly ? "Plan only" : statusName(life.statusAt(time)),
+                 {Unit::Count, cell.jobs}},
+                {.line = cell.line},
+                shortened(cell.source, 300)};
+        std::ranges::for_each(terms, [&](auto& term) {
+            row.cells.emplace_back(Unit::Bytes, recording.bytesOf(cell, term.boundary, time));
+        });
+        return row;
+    };
+    return table;
+}
+
 Table executorTable(const Moment& moment) {
     const std::array sums{moment.recording().gcMetric(), Metric::InputBytes, Metric::ShuffleReadBytes,
                           Metric::ShuffleWriteBytes};
@@ -342,33 +391,43 @@ Table executorTable(const Moment& moment) {
                  {"Failed Tasks"},
                  {"Complete Tasks"},
                  {"Total Tasks"},
-                 columnFor(Metric::Duration, "Task Time")}};
+                 columnFor(moment, Metric::Duration, "Task Time")}};
     for (const Metric metric : sums) {
-        table.columns.push_back(columnFor(metric));
+        table.columns.push_back(columnFor(moment, metric));
     }
     const auto& recording = moment.recording();
-    std::vector<Row> rows;
-    for (int id = 0; recording.cluster && id < std::ssize(recording.executors); ++id) {
+    if (recording.run.ranOnSpark) {
+        table.columns.push_back({"Removed", "When and why an executor was lost or given back."});
+    }
+    table.size = recording.executors.size();
+    table.row = [&recording, sums, time = moment.time](std::size_t index) {
+        const int id = int(index);
+        const trace::Executor& executor = recording.executors[id];
         const auto gauge = [&](Gauge kind) {
-            return Cell(Unit::Bytes, recording.gaugeAt(kind, {Site::Executor, id}, moment.time));
+            return Cell(Unit::Bytes, recording.gaugeAt(kind, {Site::Executor, id}, time));
         };
-        const auto totals = recording.executors[id].group.sumsAt(recording.tasks, moment.time);
-        Row& row = rows.emplace_back(Row{{executorId(recording, id),
-                                          {Unit::Count, recording.executors[id].cachedBlocks.at(moment.time)},
-                                          gauge(Gauge::StorageMemory),
-                                          {Unit::Bytes, recording.cluster->pool},
-                                          gauge(Gauge::DiskUsed),
-                                          {Unit::Count, recording.cluster->slots},
-                                          {Unit::Count, totals.running()},
-                                          {Unit::Count, totals.failed},
-                                          {Unit::Count, totals.succeeded},
-                                          {Unit::Count, totals.started},
-                                          termFor(Metric::Duration).cell(totals.metrics)}});
+        const auto totals = executor.group.sumsAt(recording.tasks, time);
+        Row row{{executorId(recording, id),
+                 figure(recording, Unit::Count, executor.cachedBlocks.at(time)),
+                 gauge(Gauge::StorageMemory),
+                 figure(recording, Unit::Bytes, executor.known.pool),
+                 gauge(Gauge::DiskUsed),
+                 figure(recording, Unit::Count, executor.known.slots),
+                 {Unit::Count, totals.running()},
+                 {Unit::Count, totals.failed},
+                 {Unit::Count, totals.succeeded},
+                 {Unit::Count, totals.started},
+                 termFor(Metric::Duration).cell(totals.metrics)}};
         for (const Metric metric : sums) {
             row.cells.push_back(termFor(metric).cell(totals.metrics));
         }
-    }
-    table.setRows(std::move(rows));
+        if (recording.run.ranOnSpark) {
+            row.cells.emplace_back(executor.removed <= time
+                                       ? text("After {}: {}", showDuration(executor.removed), executor.known.removal)
+                                       : "");
+        }
+        return row;
+    };
     return table;
 }
 
@@ -381,8 +440,15 @@ Table environmentTable(const Moment& moment) {
         std::vector<Row> rows{
             {{"Engine", "Crossings", "", "Stands where Spark's JVM stands: " + describeCluster(recording) + "."}},
             {{"Machine", recording.run.machine, "", "Where this run was timed."}}};
+        if (recording.run.ranOnSpark) {
+            rows = {{{"Engine", engineName(recording), "", describeCluster(recording)}}};
+        }
         for (const trace::Setting& setting : recording.cluster->settings) {
-            rows.push_back({{setting.name, setting.value, setting.given ? "this run" : "default", setting.note}});
+            rows.push_back({{setting.name, setting.value,
+                             setting.given              ? "this run"
+                             : recording.run.ranOnSpark ? ""
+                                                        : "default",
+                             setting.note}});
         }
         table.setRows(std::move(rows));
     }
@@ -392,7 +458,9 @@ Table environmentTable(const Moment& moment) {
 Table closureTable(const Moment& moment) {
     Table table{
         "What each function captured",
-        "No function has been shipped yet. Each is serialized, with all that it refers to, when a job needs it.",
+        moment.recording().run.ranOnSpark
+            ? "An event log does not hold what a function captured."
+            : "No function has been shipped yet. Each is serialized, with all that it refers to, when a job needs it.",
         {{"Function or capture"},
          {"Type"},
          {"Serialized", "With all that it holds. An object that is reached twice counts where it is met first."},

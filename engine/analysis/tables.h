@@ -25,6 +25,7 @@ Table storageTable(const Moment& moment);
 Table blockTable(const Moment& moment);
 Table collectionTable(const Moment& moment);
 Table formatTable(const Moment& moment);
+Table cellTable(const Moment& moment);
 Table executorTable(const Moment& moment);
 Table environmentTable(const Moment& moment);
 Table closureTable(const Moment& moment);

@@ -62,6 +62,13 @@ constexpr auto metrics = std::to_array<MetricTerm>({
     {Metric::HeapGcTime, Unit::Time, "GC Time (heap)",
      "Pauses of the executor's heap while the task ran. They fall inside the other phases.",
      "sum of pauses during the task", "Our engine's collector, which stops every task of the executor."},
+    {Metric::JvmGcTime, Unit::Time, "GC Time (JVM)",
+     "Pauses of the executor's JVM while the task ran. They fall inside the other phases.",
+     "sum of pauses during the task", "The JVM."},
+    {Metric::PythonTime, Unit::Time, "Python: Time in Workers", "What Spark 4.1 and later report for a UDF.",
+     "sum over the task's Python operators", "Their SQL metrics."},
+    {Metric::PythonBytes, Unit::Bytes, "Python: Sent and Returned", "What Spark 3.4 and later report for a UDF.",
+     "sum over the task's Python operators", "Their SQL metrics."},
     {Metric::ResultSerializationTime, Unit::Time, "Result Serialization Time",
      "Encoding the task's result for the driver.", "time to write the Cap'n Proto message", onExecutor},
     {Metric::GettingResultTime, Unit::Time, "Getting Result Time",
@@ -133,8 +140,10 @@ const MetricTerm& termFor(Metric metric) {
     return metrics.at(std::ranges::find(metrics, metric, &MetricTerm::metric) - metrics.begin());
 }
 
-std::string MetricTerm::help() const {
-    return text("{}\nFormula: {}\nSource: {}", measures, formula, source);
+std::string MetricTerm::help(const trace::Recording& recording) const {
+    return recording.run.ranOnSpark && metric != Metric::Duration && metric != Metric::SchedulerDelay
+               ? text("{}\nSource: Spark's own figure, from its event log.", measures)
+               : text("{}\nFormula: {}\nSource: {}", measures, formula, source);
 }
 
 Cell MetricTerm::cell(const trace::Metrics& values) const {
@@ -149,13 +158,23 @@ std::array<Duration, phaseNames.size()> phasesOf(const trace::Metrics& values) {
             time(Metric::GettingResultTime)};
 }
 
+Cell figure(const trace::Recording& recording, Unit unit, std::int64_t value) {
+    return {unit, recording.run.ranOnSpark && value == 0 ? std::nullopt : std::optional(double(value))};
+}
+
 std::string executorId(const trace::Recording& recording, int executor) {
+    if (recording.run.ranOnSpark && executor < std::ssize(recording.executors)) {
+        return recording.executors[executor].known.id;
+    }
     return recording.cluster && recording.cluster->local ? "driver" : std::to_string(executor);
 }
 
 std::string placeName(const trace::Recording& recording, trace::Place place) {
+    if (place.executor == trace::none) {
+        return "other executors (the log does not say which)";
+    }
     const bool alone = recording.cluster && recording.cluster->local;
-    std::string executor = alone ? "the executor" : text("executor {}", place.executor);
+    std::string executor = alone ? "the executor" : "executor " + executorId(recording, place.executor);
     switch (place.site) {
     case trace::Site::DriverPython:
         return "the script";

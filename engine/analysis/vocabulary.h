@@ -23,7 +23,7 @@ struct MetricTerm {
     const char* formula;
     const char* source;
 
-    std::string help() const;
+    std::string help(const trace::Recording& recording) const;
     Cell cell(const trace::Metrics& metrics) const;
 };
 /// Those that tables show, in Spark's order.
@@ -36,6 +36,8 @@ inline constexpr std::array phaseNames{
     "Shuffle Write Time", "Result Serialization Time", "Getting Result Time"};
 std::array<Duration, phaseNames.size()> phasesOf(const trace::Metrics& metrics);
 
+/// A sum to which an event log may have had nothing to add, and whose 0 then means unknown.
+Cell figure(const trace::Recording& recording, Unit unit, std::int64_t value);
 std::string executorId(const trace::Recording& recording, int executor);
 /// In lower case, for use inside a sentence.
 std::string placeName(const trace::Recording& recording, trace::Place place);

@@ -32,6 +32,10 @@ Path pythonPackages() {
     return prefix() ? *prefix() / "share/crossings/python" : Path(CROSSINGS_SOURCE) / "engine/python";
 }
 
+Path pythonLibraries() {
+    return environment() / "lib/python3.13/site-packages";
+}
+
 Path fonts() {
     return environment() / "fonts";
 }

@@ -8,6 +8,7 @@ namespace crossings::installation {
 std::string version();
 Path program(std::string_view name);
 Path pythonPackages();
+Path pythonLibraries();
 Path fonts();
 Path resources();
 Path lessons();

@@ -90,6 +90,16 @@ Path executable() {
     return std::filesystem::read_symlink("/proc/self/exe");
 }
 
+std::optional<Path> findProgram(const Path& name) {
+    for (const std::string& folder : split(name.has_parent_path() ? "." : environment()["PATH"], ':')) {
+        if (const Path found = std::filesystem::absolute(folder / name);
+            access(found.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(found)) {
+            return found.lexically_normal();
+        }
+    }
+    return std::nullopt;
+}
+
 int coreCount() {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
@@ -223,6 +233,10 @@ Child::~Child() {
 // The child is reaped by the destructor alone, so until then its id cannot pass to another process.
 void Child::kill() {
     ::kill(-pid_, SIGKILL);
+}
+
+void Child::interrupt() const {
+    ::kill(pid_, SIGINT);
 }
 
 std::optional<int> Child::look(int options) const {

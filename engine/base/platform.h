@@ -14,6 +14,8 @@ namespace crossings::platform {
 Duration threadCpuTime();
 int coreCount();
 Path executable();
+/// As a shell would find it: a bare name on PATH.
+std::optional<Path> findProgram(const Path& name);
 /// The processor's name and the number of cores.
 std::string describeMachine();
 bool isTerminal(int descriptor);
@@ -65,6 +67,8 @@ public:
 
     /// Safe from any thread.
     void kill();
+    /// As Ctrl-C would, to it alone.
+    void interrupt() const;
     /// The exit status, or minus the signal that ended it; nothing while it runs.
     std::optional<int> status();
     int wait();

@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include <boost/algorithm/string/replace.hpp>
+#include <regex>
+
 namespace crossings {
 namespace {
 
@@ -112,10 +115,12 @@ bool isInert(std::string_view name) {
     });
 }
 
-/// Spark's own rule, spark.redaction.regex, which it applies to names and to values.
+/// Spark's own rule, spark.redaction.regex, which it applies to names and to values; and a few more names.
 bool isSecret(std::string_view words) {
     const std::string lower = lowered(words);
-    return std::ranges::any_of(std::array{"secret", "password", "token", "access.key", "accesskey", "access-key"},
+    return std::ranges::any_of(std::array{"secret", "password", "token", "access.key", "accesskey", "access-key",
+                                          "account.key", "api.key", "apikey", "api_key", "private.key", "access_key",
+                                          "credential"},
                                [&](const char* mark) { return lower.contains(mark); });
 }
 
@@ -286,7 +291,7 @@ std::vector<SettingReport> explain(const Settings& settings) {
         const std::string_view note = known != nullptr ? known->meaning
                                       : isInert(name)  ? "Has no effect here."
                                                        : "Not a setting that Crossings knows.";
-        reports.push_back({name, isSecret(name) || isSecret(value) ? hidden : value, std::string(note), true});
+        reports.push_back({name, Redactor().setting(name, value), std::string(note), true});
     }
     for (const Known& known : modelled) {
         if (!known.fallback.empty() && !settings.contains(std::string(known.name))) {
@@ -296,11 +301,13 @@ std::vector<SettingReport> explain(const Settings& settings) {
     return reports;
 }
 
+std::vector<std::string> modelledSettings() {
+    return modelled | std::views::transform(&Known::name) | std::ranges::to<std::vector<std::string>>();
+}
+
 std::vector<std::string> notices(const Settings& settings) {
     std::vector<std::string> names = split(inert, ' ');
-    for (const Known& known : modelled) {
-        names.emplace_back(known.name);
-    }
+    names.append_range(modelledSettings());
     std::vector<std::string> lines;
     std::vector<std::string> idle;
     for (const auto& [name, value] : settings) {
@@ -321,6 +328,29 @@ std::vector<std::string> notices(const Settings& settings) {
         lines.push_back(text("These settings have no effect here: {}.", join(idle, ", ")));
     }
     return lines;
+}
+
+Redactor::Redactor(const Settings& settings) {
+    for (const auto& [name, value] : settings) {
+        if (isSecret(name) && value.size() >= 6 && value != hidden) {
+            secrets_.push_back(value);
+        }
+    }
+}
+
+std::string Redactor::setting(std::string_view name, const std::string& value) const {
+    return isSecret(name) || isSecret(value) ? hidden : (*this)(value);
+}
+
+std::string Redactor::operator()(std::string words) const {
+    for (const std::string& secret : secrets_) {
+        boost::replace_all(words, secret, hidden);
+    }
+    static const std::regex given(
+        R"(((?:password|secret|token)=|://[^/:@\s]{1,80}:(?=[^/@\s]{1,200}@))[^\s,;&@]{1,400})", std::regex::icase);
+    return words.contains('@') || (words.contains('=') && isSecret(words))
+               ? std::regex_replace(words, given, std::string("$1") + hidden)
+               : words;
 }
 
 std::vector<std::string> redactArguments(std::vector<std::string> arguments) {

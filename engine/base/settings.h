@@ -67,11 +67,24 @@ struct SettingReport {
 
 /// Every modelled setting and every given one, each with what it does here.
 std::vector<SettingReport> explain(const Settings& settings);
+std::vector<std::string> modelledSettings();
+
 /// One line for each misspelt setting, and one for all that have no effect here.
 std::vector<std::string> notices(const Settings& settings);
 
 /// Script arguments with the values of options such as --password hidden.
 std::vector<std::string> redactArguments(std::vector<std::string> arguments);
+/// Hides an application's secrets in its settings, and wherever else they turn up.
+class Redactor {
+public:
+    explicit Redactor(const Settings& settings = {});
+    std::string setting(std::string_view name, const std::string& value) const;
+    std::string operator()(std::string words) const;
+
+private:
+    std::vector<std::string> secrets_;
+};
+
 /// "64m" and the like, as Spark reads them; a bare number counts in `unit`.
 std::optional<Bytes> parseSize(std::string_view size, Bytes unit);
 

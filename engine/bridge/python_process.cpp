@@ -24,17 +24,18 @@ std::map<std::string, std::string> pythonEnvironment() {
     variables["PYTHONPATH"] = installation::pythonPackages().string();
     variables["PYTHONHASHSEED"] = "0";
     variables["PYTHONUTF8"] = "1";
+    variables["CROSSINGS_LIBRARIES"] = installation::pythonLibraries().string();
     return variables;
 }
 
 } // namespace
 
-PythonProcess::PythonProcess(const std::string& module, Streams streams) {
+PythonProcess::PythonProcess(const Path& interpreter, const std::string& module, Streams streams) {
     platform::Pipe down;
     platform::Pipe up;
     child_.emplace(
-        std::vector<std::string>{installation::program("python").string(), "-s", "-P", "-c",
-                                 text("from {} import main; main()", module)},
+        std::vector<std::string>{(interpreter.empty() ? installation::program("python") : interpreter).string(),
+                                 interpreter.empty() ? "-sP" : "-P", "-c", text("from {} import main; main()", module)},
         pythonEnvironment(),
         std::vector{streams.input, streams.output, streams.error, down.reader.descriptor(), up.writer.descriptor()});
     toChild_ = std::move(down.writer);
@@ -119,6 +120,29 @@ void PythonProcess::flush() {
     for (pump(); unsent() > 0; pump()) {
         wait();
     }
+}
+
+Path checkedInterpreter(const Path& chosen) {
+    if (chosen.empty()) {
+        return chosen;
+    }
+    const Path interpreter = platform::findProgram(chosen).value_or(chosen);
+    platform::Pipe answer;
+    platform::Child asked(
+        {interpreter.string(), "-c", "import sys; sys.stdout.write('Python %d.%d' % sys.version_info[:2])"},
+        pythonEnvironment(), {-1, answer.writer.descriptor(), -1});
+    answer.writer = platform::PipeEnd();
+    answer.reader.stopBlocking();
+    platform::waitForPipes({&answer.reader}, nullptr, std::chrono::seconds(10));
+    std::string version(16, 0);
+    version.resize(answer.reader.read(version).value_or(0));
+    if (!version.starts_with("Python ")) {
+        fail("{} does not answer as a Python interpreter would.", interpreter.string());
+    }
+    if (!version.starts_with("Python 3.") || parseNumber<int>(version.substr(9)) < 12) {
+        fail("{} is {}, and Crossings needs 3.12 or later.", interpreter.string(), version);
+    }
+    return interpreter;
 }
 
 std::string describeExit(int status) {

@@ -30,7 +30,8 @@ public:
         int output = -1;
         int error = -1;
     };
-    PythonProcess(const std::string& module, Streams streams);
+    /// With no `interpreter`, on our own.
+    PythonProcess(const Path& interpreter, const std::string& module, Streams streams);
 
     /// Adds to what `pump` will send.
     void queue(FrameKind kind, std::string_view bytes, Count records = 0);
@@ -61,6 +62,9 @@ private:
     std::string incoming_;
     std::size_t taken_ = 0;
 };
+
+/// The user's interpreter, looked up on PATH if it is a bare name. Throws an Error if it cannot run our package.
+Path checkedInterpreter(const Path& chosen);
 
 /// How an exit status reads in a message.
 std::string describeExit(int status);

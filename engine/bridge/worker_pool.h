@@ -10,7 +10,8 @@ namespace crossings::bridge {
 class WorkerPool {
 public:
     /// `greeting` is the first control message of each new worker, and `output` takes all that they print.
-    WorkerPool(std::string greeting, int output) : greeting_(std::move(greeting)), output_(output) {}
+    WorkerPool(Path interpreter, std::string greeting, int output)
+        : interpreter_(std::move(interpreter)), greeting_(std::move(greeting)), output_(output) {}
 
     struct Lease {
         std::unique_ptr<PythonProcess> worker;
@@ -21,6 +22,7 @@ public:
     void giveBack(std::unique_ptr<PythonProcess> worker);
 
 private:
+    Path interpreter_;
     std::string greeting_;
     int output_;
     std::mutex mutex_;

@@ -1,7 +1,7 @@
 #include "cluster/block_stream.h"
 
+#include "base/lz4_blocks.h"
 #include "base/text.h"
-#include "codec/lz4_blocks.h"
 
 #include <spanstream>
 
@@ -24,7 +24,7 @@ void BlockWriter::add(const data::Batch& batch) {
         });
         watch = {};
     }
-    codec::packLz4Blocks(plain_, ready);
+    packLz4Blocks(plain_, ready);
     if (counts.empty() || !format_.serializer->holdsRows() || counts.back() + batch.records > Count{data::batchRows} ||
         (stream_ && counted_ > 64 * KiB)) {
         counts.push_back(0);
@@ -40,7 +40,7 @@ void BlockWriter::finish() {
     if (std::exchange(open_, false) && format_.compressed) {
         const trace::Stopwatch watch;
         const Bytes before = std::ssize(ready);
-        codec::finishLz4Blocks(plain_, ready);
+        finishLz4Blocks(plain_, ready);
         plain_.shrink_to_fit();
         meter_->add(watch, {.bytes = std::ssize(ready) - before});
     }
@@ -50,7 +50,7 @@ data::Batches readBlock(std::streambuf& source, BlockFormat format, std::span<co
                         trace::Meter& meter) {
     meter.setFormat(format.serializer->format());
     const auto stream = format.serializer->newStream();
-    codec::Lz4BlockReader unpacked(source);
+    Lz4BlockReader unpacked(source);
     std::streambuf& plain = format.compressed ? unpacked : source;
     trace::Meter::Amount before;
     for (std::size_t index = 0;; ++index) {

@@ -38,9 +38,9 @@ public:
     bool add(const data::Batch& batch) {
         if (keepsLive()) {
             live_.push_back(batch);
-            // An object that batches share counts in each, until they are weighed together again.
-            liveSize_ += liveSize({&batch, 1});
-            liveSize_ = std::has_single_bit(live_.size()) ? liveSize(live_) : liveSize_;
+            // What it shares with the batch before it is counted already.
+            const Bytes pair = liveSize(std::span(live_).last(std::min(live_.size(), 2UZ)));
+            liveSize_ += pair - std::exchange(lastSize_, liveSize({&batch, 1}));
         } else {
             writer_.add(batch);
         }
@@ -137,6 +137,7 @@ private:
     Bytes reserved_ = 0;
     std::vector<data::Batch> live_;
     Bytes liveSize_ = 0;
+    Bytes lastSize_ = 0;
 };
 
 Block copyBetween(TaskContext& task, const Block& block, int from, int to) {
@@ -161,7 +162,11 @@ void replicate(TaskContext& task, BlockId id, const Block& block) {
         if (copy.belongsOnHeap()) {
             auto meter =
                 task.meter(Step::Decode, Boundary::Cache, {Site::Executor, peer}, {Site::Memory, peer}, block.line);
-            moveOntoHeap(copy, task.cluster.heapOf(peer), meter);
+            try {
+                moveOntoHeap(copy, task.cluster.heapOf(peer), meter);
+            } catch (const Error&) { // the peer's heap is full, which is no fault of this task
+                continue;
+            }
         }
         copies += task.cluster.stores[peer].put(id, std::move(copy)) ? 1 : 0;
     }
@@ -213,7 +218,7 @@ data::Batches readThroughCache(TaskContext& task, CachedPartition wanted, std::f
                                                    ? std::ranges::fold_left(block->counts, Count(), std::plus())
                                                    : std::ssize(block->counts));
     } else {
-        auto input = compute();
+        auto input = wanted.level.deserialized ? compute() : cutByWeight(compute());
         auto next = input.begin();
         {
             Unroller unroller(task, wanted);

@@ -14,6 +14,27 @@ Bytes liveSize(std::span<const data::Batch> batches) {
                                        std::ranges::to<std::vector>());
 }
 
+data::Batches cutByWeight(data::Batches input) {
+    for (data::Batch batch : input) {
+        for (Count start = 0; batch.objects && start < batch.records;) {
+            data::Batch part;
+            {
+                heap::Mutator objects(batch.objects->heap);
+                const auto rest = heap::recordsOf(objects, *batch.objects).first(batch.records).subspan(start);
+                const Bytes weight = std::max<Bytes>(heap::deepSize(objects, rest.first(1)), 1);
+                part.records = std::clamp<Count>(MiB / weight, 1, std::ssize(rest));
+                const std::vector taken(std::from_range, rest.first(part.records));
+                part.objects = part.records == batch.records ? batch.objects : heap::keepAll(objects, taken);
+            }
+            start += part.records;
+            co_yield std::move(part);
+        }
+        if (!batch.objects) {
+            co_yield std::move(batch);
+        }
+    }
+}
+
 void moveOntoHeap(Block& block, heap::Heap& heap, trace::Meter& decoding) {
     const std::string bytes = std::exchange(block.bytes, {});
     if (block.level.deserialized) {

@@ -14,4 +14,7 @@ void moveOntoHeap(Block& block, heap::Heap& heap, trace::Meter& decoding);
 /// A copy with `bytes` in place of `onHeap`. Live objects have to be serialized for that, on `executor`.
 Block asBytes(const Block& block, trace::Inbox& inbox, int executor);
 
+/// Records that share a large object are light on the heap and heavy as bytes, so they are written a few at a time.
+data::Batches cutByWeight(data::Batches input);
+
 } // namespace crossings::cluster

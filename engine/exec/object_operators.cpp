@@ -1,6 +1,7 @@
 #include "exec/object_operators.h"
 
 #include "cluster/broadcast.h"
+#include "cluster/object_blocks.h"
 #include "codec/object_streams.h"
 #include "data/keys.h"
 #include "heap/values.h"
@@ -136,8 +137,8 @@ Batches decoded(cluster::TaskContext& task, const OnObjects& step, int line, Bat
     const auto serializer = codec::objectStream(task.heap(), step.encoding);
     auto meter = task.decoding(Boundary::Task, line);
     for (const Batch& slice : input) {
-        co_yield std::ranges::elements_of(
-            cluster::readBlock(slice.bytes, {serializer.get(), false}, {&slice.records, 1}, meter));
+        const std::span counts(&slice.records, slice.records > 0 ? 1 : 0);
+        co_yield std::ranges::elements_of(cluster::readBlock(slice.bytes, {serializer.get(), false}, counts, meter));
     }
 }
 
@@ -231,7 +232,7 @@ Batches reduceObjects(Heap& heap, Interpreter merge, Batches input) {
 
 Batches partitionObjects(Batches pairs, int reducers) {
     std::map<int, std::vector<data::RowIndex>> shares;
-    for (Batch batch : pairs) {
+    for (Batch batch : cluster::cutByWeight(std::move(pairs))) {
         {
             const Mutator objects(batch.objects->heap, Mutator::Reads);
             for (const auto [index, pair] : heap::recordsOf(objects, *batch.objects) | std::views::enumerate) {

@@ -49,6 +49,10 @@ const Class& comparable(const Mutator& objects, Ref object, std::size_t depth) {
     if (depth > deepestGraph) {
         stackOverflow();
     }
+    thread_local Count reached = 0; // a shared object counts each time, so a small graph can be a huge tree
+    if ((reached = depth == 0 ? 0 : reached + 1) > 1'000'000) {
+        fail("A key, or a side of ==, may reach up to 1,000,000 objects.");
+    }
     if (!type.isCase && !isBox(type) && type.id != Classes::String) {
         fail("{} is equal only to itself, and each task has its own copy. Compare numbers, strings, pairs or case "
              "classes of them.",

@@ -290,6 +290,38 @@ std::vector<Claim> loadClaims() {
     return claims;
 }
 
+Order loadOrder(const Path& file, const Course& course) {
+    const toml::table document = parsed(file);
+    const Section top(file, document, {"title", "steps"});
+    Order order{top.words("title")};
+    for (const auto& node : top.list("steps", 1)) {
+        const Section section = top.child(node, {"lesson", "watch", "run", "question", "minutes"});
+        Order::Step& step = order.steps.emplace_back();
+        step.minutes = int(section.get<std::int64_t>("minutes", 0));
+        if (section.find("run") != nullptr) {
+            const Path saved = file.parent_path() / section.words("run");
+            section.checking(node, [&] { step.run = analysis::Replay::load(saved).front(); });
+            step.question = section.words("question", "Which boundary will carry the most?");
+            step.watched = {0};
+            continue;
+        }
+        const std::string name = section.words("lesson");
+        const auto known = std::ranges::find(course.lessons, name, &Lesson::name);
+        section.checking(section.require("lesson"), [&] {
+            step.lesson = known != course.lessons.end() ? *known : load(file.parent_path() / name);
+        });
+        const auto& variants = step.lesson->variants;
+        for (const auto& wanted : section.list("watch")) {
+            if (step.watched.emplace_back(std::ranges::find(variants, section.scalar(wanted), &Variant::name) -
+                                          variants.begin()) == variants.size()) {
+                section.reject(wanted, text("{} has no variant '{}'", name, section.scalar(wanted)));
+            }
+        }
+        step.watched.append_range(std::views::iota(0UZ, step.watched.empty() ? variants.size() : 0));
+    }
+    return order;
+}
+
 const Lesson* firstLesson(const Course& course) {
     const auto found = std::ranges::find(course.lessons, "group-vs-reduce", &Lesson::name);
     return found != course.lessons.end() ? &*found : course.lessons.empty() ? nullptr : &course.lessons.front();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/replay.h"
 #include "trace/run_request.h"
 
 /// A lesson is a folder: lesson.toml, lesson.md and plain PySpark scripts. docs/teaching.md describes the manifest.
@@ -78,6 +79,21 @@ struct Claim {
     bool isRunnable() const { return !lesson.empty() || !script.empty(); }
 };
 std::vector<Claim> loadClaims();
+
+/// A teacher's running order of lessons and saved runs.
+struct Order {
+    struct Step {
+        std::optional<Lesson> lesson;
+        std::shared_ptr<const analysis::Replay> run; ///< Or this, with the question to ask first.
+        std::string question;
+        std::vector<std::size_t> watched; ///< The variants that are played on the map.
+        int minutes = 0;
+    };
+    std::string title;
+    std::vector<Step> steps;
+};
+/// Throws an Error of the form "file:line: fault".
+Order loadOrder(const Path& file, const Course& course);
 
 /// The one that a new user sees first.
 const Lesson* firstLesson(const Course& course);

@@ -30,6 +30,10 @@ Console::~Console() {
     thread_.request_stop();
     closing_.writer.write("!");
     thread_.join();
+    catchUp();
+}
+
+void Console::catchUp() {
     // Bounded, since a process that escaped its group could go on printing.
     for (int round = 0; round < 16 && drain(); ++round) {
     }
@@ -45,6 +49,7 @@ void Console::watch(const platform::Child* driver) {
 }
 
 bool Console::drain() {
+    const std::scoped_lock lock(draining_);
     bool any = false;
     std::array<char, 64 * KiB> buffer;
     for (std::size_t stream = 0; stream < pipes_.size(); ++stream) {

@@ -19,6 +19,8 @@ public:
     int descriptor(trace::Stream stream) const { return pipes_.at(std::to_underlying(stream)).writer.descriptor(); }
     /// A line of the engine's own; safe from any thread.
     void say(const std::string& line);
+    /// Takes in what has been printed so far, so that it comes before the next event.
+    void catchUp();
     /// Also samples the driver's memory ten times a second, which keeps a live view's clock going.
     void watch(const platform::Child* driver);
 
@@ -30,6 +32,7 @@ private:
     trace::Inbox& inbox_;
     std::array<platform::Pipe, 3> pipes_;
     platform::Pipe closing_;
+    std::mutex draining_;
     std::mutex mutex_;
     const platform::Child* driver_ = nullptr;
     Bytes recorded_ = 0;

@@ -60,7 +60,7 @@ Context::Context(const Config& config, Surroundings surroundings)
         greeting["executor"] = executor;
         greeting["folder"] = cluster.stores[executor].folder().string();
         greeting["memory"] = config.workerMemory;
-        workers_.emplace_back(json::serialize(greeting), around.workerOutput);
+        workers_.emplace_back(around.python, json::serialize(greeting), around.workerOutput);
     }
 }
 

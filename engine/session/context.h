@@ -14,6 +14,7 @@ public:
         cluster::Counters& counters;
         Path scratch;
         std::string script;
+        Path python;
         boost::json::object workerGreeting;
         int workerOutput;
         cluster::Cluster::Warn warn;

@@ -1,10 +1,13 @@
 #include "session/session.h"
 
+#include "base/installation.h"
 #include "cluster/broadcast.h"
 #include "codec/annotations.h"
-#include "session/console.h"
+#include "session/cell_runner.h"
 #include "session/objects.h"
 #include "session/queries.h"
+#include "session/real_spark.h"
+#include "session/scan.h"
 #include "trace/event_codec.h"
 
 #include <boost/json.hpp>
@@ -22,8 +25,10 @@ class Session {
 public:
     Session(const trace::RunRequest& request, trace::Inbox& inbox, std::stop_token stop)
         : request_(request), inbox_(inbox), stop_(std::move(stop)), console_(request, inbox),
-          driver_("crossings.driver", {request.terminal ? 0 : -1, console_.descriptor(Stream::DriverOut),
-                                       console_.descriptor(Stream::DriverError)}) {
+          python_(bridge::checkedInterpreter(request.python)),
+          driver_(python_, "crossings.driver",
+                  {request.terminal ? 0 : -1, console_.descriptor(Stream::DriverOut),
+                   console_.descriptor(Stream::DriverError)}) {
         console_.watch(&driver_.child());
     }
     Session(const Session&) = delete;
@@ -41,9 +46,17 @@ public:
         for (const auto& argument : request_.arguments) {
             driver_.queue(FrameKind::Batch, argument);
         }
-        driver_.queue(FrameKind::Control,
-                      json::serialize(json::object{{"settings", json::value_from(request_.settings)},
-                                                   {"scratch", scratch_.path().string()}}));
+        json::object options{{"settings", json::value_from(request_.settings)},
+                             {"scratch", scratch_.path().string()},
+                             {"sources", json::value_from(request_.sources)}};
+        if (request_.cells || isNotebook(source)) {
+            cells_.emplace(request_, source, inbox_, console_, driver_.child());
+            options["prelude"] = readScript(installation::resources() / "prelude.py");
+            options["skips"] = request_.skipsMagics;
+            options["cells"] = json::value_from(cellsOf(request_.cells ? "" : source) |
+                                                std::views::transform(&Cell::source) | std::ranges::to<std::vector>());
+        }
+        driver_.queue(FrameKind::Control, json::serialize(options));
         try {
             while (true) {
                 take(driver_.receive());
@@ -57,7 +70,7 @@ public:
                 ending_ = {
                     {}, Outcome::Failed, text("The driver's Python ended with {}.", bridge::describeExit(status))};
             }
-            return ending_;
+            return cells_ && cells_->failure ? *cells_->failure : ending_;
         }
     }
 
@@ -151,6 +164,9 @@ private:
         if (verb == "start") {
             return start(request);
         }
+        if (verb == "cell") {
+            return cells_->next(request, stop_);
+        }
         if (verb == "fail") {
             ending_ = {{}, Outcome::Failed, request.string("message"), request.number("line")};
         } else if (!context_) {
@@ -207,11 +223,11 @@ private:
         }
         started.heap = std::min(config.executorMemory, heap::largestHeap);
         inbox_.post(std::move(started));
-        context_.emplace(
-            config, Context::Surroundings{inbox_, counters_, scratch_.path(), request_.script.filename().string(),
-                                          request.fields.at("greeting").as_object(), console_.descriptor(Stream::Task),
-                                          [this](const std::string& line) { console_.say(line); },
-                                          [this](const auto& job) { return whileDriverLives(job); }});
+        context_.emplace(config, Context::Surroundings{
+                                     inbox_, counters_, scratch_.path(), request_.script.filename().string(), python_,
+                                     request.fields.at("greeting").as_object(), console_.descriptor(Stream::Task),
+                                     [this](const std::string& line) { console_.say(line); },
+                                     [this](const auto& job) { return whileDriverLives(job); }});
         queries_.emplace(*context_, settings);
         return {
             {"parallelism", config.defaultParallelism},
@@ -223,6 +239,8 @@ private:
     cluster::JobResult whileDriverLives(const std::function<cluster::JobResult(const std::stop_token&)>& job) {
         std::stop_source cancel;
         const std::stop_callback forward(stop_, [&] { cancel.request_stop(); });
+        const std::stop_callback interrupt(cells_ ? cells_->interruption() : std::stop_token(),
+                                           [&] { cancel.request_stop(); });
         const std::jthread watcher([&](const std::stop_token& done) {
             std::mutex mutex;
             std::unique_lock lock(mutex);
@@ -241,7 +259,9 @@ private:
     std::stop_token stop_;
     platform::ScratchFolder scratch_;
     Console console_;
+    Path python_;
     bridge::PythonProcess driver_;
+    std::optional<CellRunner> cells_;
     cluster::Counters counters_;
     std::optional<Context> context_;
     std::optional<Queries> queries_;
@@ -262,14 +282,24 @@ void run(const trace::RunRequest& request, trace::Inbox& inbox, const std::stop_
                               redactArguments(request.arguments),
                               platform::describeMachine(),
                               platform::coreCount(),
-                              now.time_since_epoch().count()};
+                              now.time_since_epoch().count(),
+                              {std::from_range, request.sources | std::views::keys},
+                              request.variant,
+                              request.varied};
     trace::RunEnded ending;
     bool announced = false;
     try {
-        started.source = request.source ? *request.source : readFile(request.script, trace::maxScriptSize);
+        started.source = request.followsLog ? "" : request.source ? *request.source : readScript(request.script);
+        started.ranOnSpark = request.followsLog || !request.sparkMaster.empty();
+        inbox.setPaused(started.ranOnSpark); // the log keeps the time
+        if (isNotebook(started.source)) {
+            started.source = plainLines(started.source);
+        }
         inbox.post(started);
         announced = true;
-        ending = Session(request, inbox, stop).run(started.source);
+        ending = request.followsLog   ? followLog(request.script, inbox, stop)
+                 : started.ranOnSpark ? runOnSpark(request, started, inbox, stop)
+                                      : Session(request, inbox, stop).run(started.source);
     } catch (const std::exception& error) {
         if (!announced) {
             inbox.post(started);
@@ -277,6 +307,10 @@ void run(const trace::RunRequest& request, trace::Inbox& inbox, const std::stop_
         ending = {{}, Outcome::Failed, error.what()};
     }
     inbox.post(std::move(ending));
+}
+
+trace::Engine engine() {
+    return {run, scan};
 }
 
 } // namespace crossings::session

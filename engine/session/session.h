@@ -7,9 +7,6 @@ namespace crossings::session {
 /// The built-in trace::Runner. It owns the run's threads, processes and scratch folder, and leaves none behind.
 void run(const trace::RunRequest& request, trace::Inbox& inbox, const std::stop_token& stop);
 
-/// Prints the crossings of scripts, notebooks and folders without running them. False if any could not be read.
-bool scanFiles(const std::vector<Path>& paths, bool asJson);
-
 trace::Engine engine();
 
 } // namespace crossings::session

@@ -80,8 +80,11 @@ enum class Metric : std::uint8_t {
     UserCodeTime,
     PickleTime,
     HeapGcTime,
+    JvmGcTime,
+    PythonTime,
+    PythonBytes,
 };
-inline constexpr std::size_t metricCount = 30;
+inline constexpr std::size_t metricCount = 33;
 
 /// A figure for each Metric, any of which may be unknown.
 struct Metrics {
@@ -102,11 +105,28 @@ struct Metrics {
 
 struct Place {
     Site site = Site::Driver;
-    int executor = 0; ///< Whose memory, disk or worker it is.
+    int executor = 0; ///< Whose memory, disk or worker it is; `none` where a log does not say.
     auto operator<=>(const Place&) const = default;
 };
 
 inline constexpr int none = -1;
+inline constexpr int maxExecutors = 100'000;
+
+/// Each attempt at a stage is a stage here, whose id is the stage's number plus so many for each earlier attempt.
+inline constexpr int stagesPerAttempt = 4'000'000;
+inline int stageNumber(int id) {
+    return id % stagesPerAttempt;
+}
+inline int stageAttempt(int id) {
+    return id / stagesPerAttempt;
+}
+
+struct Setting {
+    std::string name;
+    std::string value;
+    std::string note;
+    bool given = false;
+};
 
 struct RunStarted {
     Time at;
@@ -117,13 +137,12 @@ struct RunStarted {
     std::string machine;
     int cores = 0;
     std::int64_t epochMilliseconds = 0;
-};
-
-struct Setting {
-    std::string name;
-    std::string value;
-    std::string note;
-    bool given = false;
+    std::vector<std::string> standIns; ///< The sources for which other data stood in.
+    std::string variant;               ///< In a sweep: its line, and what it varied.
+    std::vector<Setting> varied;
+    bool ranOnSpark = false; ///< And so is known only by its event log.
+    std::string sparkVersion;
+    std::string applicationId;
 };
 
 struct ClusterStarted {
@@ -174,6 +193,8 @@ struct JobEnded {
 struct StageStarted {
     Time at;
     int stage = 0;
+    std::string name; ///< If set, this and the next replace what its job announced.
+    int tasks = 0;
 };
 
 struct StageEnded {
@@ -190,6 +211,7 @@ struct TaskStarted {
     int index = 0;
     int attempt = 0;
     int executor = 0;
+    bool speculative = false;
 };
 
 struct TaskEnded {
@@ -324,6 +346,8 @@ struct Warned {
     int line = 0;
     int stage = none;
     std::string fix;
+    std::string subject; ///< A source that could not be reached.
+    Count count = 0;     ///< Of what was skipped in a log.
 };
 
 struct PlanNode {
@@ -345,6 +369,7 @@ struct QueryPlanned {
     Duration planning{}; ///< With the analysis of each call that built the DataFrame.
     Count logicalSteps = 0;
     std::vector<PlanNode> nodes; ///< Depth first, from the top.
+    int execution = none;        ///< Spark's id, which the plans of one adaptive query share.
 };
 
 struct OperatorMetrics {
@@ -420,10 +445,33 @@ struct RunEnded {
     int line = 0;
 };
 
-using Event =
-    std::variant<RunStarted, ClusterStarted, JobStarted, JobEnded, StageStarted, StageEnded, TaskStarted, TaskEnded,
-                 Crossing, Gauged, Paused, Weighed, Persisted, BlockChanged, ClosureShipped, Warned, Printed, RunEnded,
-                 QueryPlanned, OperatorsRan, Sampled, RoundTripped, Collected, FormatTried>;
+/// Lines past the end of the run's source are added to it.
+struct CellStarted {
+    Time at;
+    int line = 0;
+    std::string source;
+};
+
+struct CellEnded {
+    Time at;
+    RunEnded ending;
+    std::string lazy; ///< The variable that holds the last plan that it made.
+};
+
+/// One of a real cluster's executors, as it is from now on.
+struct ExecutorChanged {
+    Time at;
+    int executor = 0;
+    std::string id;
+    int slots = 0;
+    Bytes pool = 0;
+    std::string removal; ///< Why it has gone.
+};
+
+using Event = std::variant<RunStarted, ClusterStarted, JobStarted, JobEnded, StageStarted, StageEnded, TaskStarted,
+                           TaskEnded, Crossing, Gauged, Paused, Weighed, Persisted, BlockChanged, ClosureShipped,
+                           Warned, Printed, RunEnded, QueryPlanned, OperatorsRan, Sampled, RoundTripped, Collected,
+                           FormatTried, CellStarted, CellEnded, ExecutorChanged>;
 
 inline Time& timeOf(Event& event) {
     return std::visit([](auto& body) -> Time& { return body.at; }, event);

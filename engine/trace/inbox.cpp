@@ -4,9 +4,18 @@ namespace crossings::trace {
 
 void Inbox::post(Event event) {
     const std::scoped_lock lock(mutex_);
-    last_ = timeOf(event) = std::max<Time>(Clock::now() - start_, last_ + Time(1));
+    last_ = timeOf(event) = std::max<Time>(pausedAt_.value_or(Clock::now()) - start_, last_ + Time(1));
     if (std::holds_alternative<RunEnded>(events_.emplace_back(std::move(event)))) {
         ended_.notify_all();
+    }
+}
+
+void Inbox::postTimed(std::vector<Event> events, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    taken_.wait(lock, stop, [&] { return events_.size() < 2000; });
+    for (Event& event : events) {
+        last_ = timeOf(event) = std::max(timeOf(event), last_ + Time(1));
+        events_.push_back(std::move(event));
     }
 }
 
@@ -16,7 +25,15 @@ std::vector<Event> Inbox::take(Duration patience) {
         ended_.wait_for(lock, patience,
                         [&] { return !events_.empty() && std::holds_alternative<RunEnded>(events_.back()); });
     }
+    taken_.notify_all();
     return std::exchange(events_, {});
+}
+
+void Inbox::setPaused(bool paused) {
+    const std::scoped_lock lock(mutex_);
+    const auto now = Clock::now();
+    start_ += now - pausedAt_.value_or(now);
+    pausedAt_ = paused ? std::optional(now) : std::nullopt;
 }
 
 int Inbox::admitSample(const Sampled& kind) {

@@ -11,7 +11,7 @@ enum Boundary {
 }
 enum Step { encode @0; copy @1; decode @2; }
 enum Cargo { rows @0; function @1; taskBinary @2; taskDescription @3; broadcastValue @4; taskResult @5; table @6; }
-enum Format { pickle @0; text @1; unsafeRow @2; cachedColumns @3; arrow @4; parquet @5; java @6; kryo @7; }
+enum Format { pickle @0; text @1; unsafeRow @2; cachedColumns @3; arrow @4; parquet @5; java @6; kryo @7; unknown @8; }
 enum Site { driverPython @0; driver @1; executor @2; memory @3; disk @4; worker @5; storage @6; }
 enum Outcome { succeeded @0; failed @1; stopped @2; }
 enum Stream { driverOut @0; driverError @1; task @2; engine @3; }
@@ -30,7 +30,8 @@ struct StageInfo {
 
 struct RunStarted {
   at @0 :Int64; title @1 :Text; script @2 :Text; source @3 :Text; arguments @4 :List(Text); machine @5 :Text;
-  cores @6 :Int32; epochMilliseconds @7 :Int64;
+  cores @6 :Int32; epochMilliseconds @7 :Int64; standIns @8 :List(Text); variant @9 :Text; varied @10 :List(Setting);
+  ranOnSpark @11 :Bool; sparkVersion @12 :Text; applicationId @13 :Text;
 }
 struct ClusterStarted {
   at @0 :Int64; application @1 :Text; local @2 :Bool; executors @3 :Int32; slots @4 :Int32; pool @5 :Int64;
@@ -39,10 +40,11 @@ struct ClusterStarted {
 }
 struct JobStarted { at @0 :Int64; job @1 :Int32; name @2 :Text; line @3 :Int32; stages @4 :List(StageInfo); }
 struct JobEnded { at @0 :Int64; job @1 :Int32; outcome @2 :Outcome; }
-struct StageStarted { at @0 :Int64; stage @1 :Int32; }
+struct StageStarted { at @0 :Int64; stage @1 :Int32; name @2 :Text; tasks @3 :Int32; }
 struct StageEnded { at @0 :Int64; stage @1 :Int32; outcome @2 :Outcome; failure @3 :Text; }
 struct TaskStarted {
   at @0 :Int64; task @1 :Int32; stage @2 :Int32; index @3 :Int32; attempt @4 :Int32; executor @5 :Int32;
+  speculative @6 :Bool;
 }
 struct TaskEnded { at @0 :Int64; task @1 :Int32; outcome @2 :Outcome; failure @3 :Text; metrics @4 :List(Int64); }
 struct Crossing {
@@ -65,12 +67,13 @@ struct BlockChanged {
 struct ClosureShipped {
   at @0 :Int64; name @1 :Text; line @2 :Int32; bytes @3 :Int64; captures @4 :List(Capture); failure @5 :Text; fix @6 :Text; format @7 :Format;
 }
-struct Warned { at @0 :Int64; kind @1 :Text; message @2 :Text; line @3 :Int32; stage @4 :Int32 = -1; fix @5 :Text; }
+struct Warned { at @0 :Int64; kind @1 :Text; message @2 :Text; line @3 :Int32; stage @4 :Int32 = -1; fix @5 :Text; subject @6 :Text; count @7 :Int64; }
 struct PlanNode {
   id @0 :Int32; parent @1 :Int32; name @2 :Text; detail @3 :Text; line @4 :Int32; span @5 :Int32; crosses @6 :Bool; boundary @7 :Boundary; call @8 :Int32 = -1;
 }
 struct QueryPlanned {
   at @0 :Int64; name @1 :Text; line @2 :Int32; planning @3 :Int64; logicalSteps @4 :Int64; nodes @5 :List(PlanNode);
+  execution @6 :Int32 = -1;
 }
 struct OperatorMetrics { node @0 :Int32; rows @1 :Int64; bytes @2 :Int64; returnedBytes @3 :Int64; time @4 :Int64; }
 struct OperatorsRan { at @0 :Int64; operators @1 :List(OperatorMetrics); }
@@ -99,6 +102,11 @@ struct FormatTried { at @0 :Int64; name @1 :Text; notes @2 :Annotation; trials @
 struct Printed { at @0 :Int64; stream @1 :Stream; text @2 :Text; }
 struct RunEnded { at @0 :Int64; outcome @1 :Outcome; error @2 :Text; line @3 :Int32; }
 
+struct CellStarted { at @0 :Int64; line @1 :Int32; source @2 :Text; }
+struct CellEnded { at @0 :Int64; ending @1 :RunEnded; lazy @2 :Text; }
+
+struct ExecutorChanged { at @0 :Int64; executor @1 :Int32; id @2 :Text; slots @3 :Int32; pool @4 :Int64; removal @5 :Text; }
+
 struct Event {
   union {
     runStarted @0 :RunStarted;
@@ -122,7 +130,8 @@ struct Event {
     queryPlanned @18 :QueryPlanned;
     operatorsRan @19 :OperatorsRan;
     sampled @20 :Sampled; roundTripped @21 :RoundTripped; collected @22 :Collected;
-    formatTried @23 :FormatTried;
+    formatTried @23 :FormatTried; cellStarted @24 :CellStarted; cellEnded @25 :CellEnded;
+    executorChanged @26 :ExecutorChanged;
   }
 }
 

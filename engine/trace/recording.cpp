@@ -5,7 +5,6 @@
 namespace crossings::trace {
 namespace {
 
-constexpr int maxExecutors = 10'000;
 constexpr Time maxRunTime = std::chrono::years(10);
 
 Totals totalsOf(const Crossing& crossing) {
@@ -20,7 +19,7 @@ Totals totalsOf(const Crossing& crossing) {
 
 /// What is left of a task's duration after the phases that were timed, as in Spark's AppStatusUtils.
 void deriveTimes(Task& task) {
-    std::int64_t rest = (task.ended - task.started).count();
+    std::int64_t rest = task.metrics[Metric::Duration].value_or((task.ended - task.started).count());
     task.metrics.set(Metric::Duration, rest);
     for (const Metric phase :
          {Metric::DeserializeTime, Metric::RunTime, Metric::ResultSerializationTime, Metric::GettingResultTime}) {
@@ -79,6 +78,23 @@ public:
         event.trials.resize(event.failure.empty() ? 2 : 0);
         r_.formats.push_back(std::move(event));
     }
+    void operator()(CellStarted& event) {
+        const Count lines = std::ranges::count(r_.run.source, '\n') + 1;
+        if (event.line < 1 || event.line > lines + 1'000'000) {
+            fail("a cell's line is out of range");
+        }
+        if (event.line > lines) {
+            r_.run.source.append(event.line - lines, '\n').append(event.source);
+        }
+        r_.cells.push_back({std::move(event), {}, std::ssize(r_.jobs)});
+    }
+    void operator()(CellEnded& event) {
+        if (r_.cells.empty()) {
+            fail("a cell ends that never began");
+        }
+        r_.cells.back().jobs = std::ssize(r_.jobs) - r_.cells.back().jobsBefore;
+        r_.cells.back().end = std::move(event);
+    }
     void operator()(Weighed& event) { r_.weighings.push_back(event); }
     void operator()(Warned& event) { r_.warnings.push_back(std::move(event)); }
     void operator()(Printed& event) { r_.output.push_back(std::move(event)); }
@@ -86,15 +102,30 @@ public:
     void operator()(Persisted& event) { static_cast<Persisted&>(r_.datasets[event.dataset]) = event; }
 
     void operator()(ClusterStarted& event) {
-        if (event.executors < 1 || event.executors > maxExecutors || event.slots < 1) {
+        if (std::min(event.executors, event.slots) < (r_.run.ranOnSpark ? 0 : 1) || event.executors > maxExecutors) {
             fail("a cluster of {} executors with {} slots is out of range", event.executors, event.slots);
         }
         r_.executors.resize(std::max<std::size_t>(r_.executors.size(), event.executors));
         for (Executor& executor : r_.executors) { // a second context starts with empty stores
+            executor.known = {.slots = event.slots, .pool = event.pool};
             executor.cachedBytes.set(event.at, 0);
             executor.cachedBlocks.set(event.at, 0);
         }
         r_.cluster = std::move(event);
+    }
+
+    void operator()(ExecutorChanged& event) {
+        if (!r_.cluster || event.executor < 0 || event.executor >= maxExecutors) {
+            fail("executor {} is out of range", event.executor);
+        }
+        r_.cluster->executors = std::max(int(r_.executors.size()), event.executor + 1);
+        r_.cluster->slots = std::max(r_.cluster->slots, event.slots);
+        r_.cluster->pool = std::max(r_.cluster->pool, event.pool);
+        r_.executors.resize(r_.cluster->executors);
+        Executor& host = r_.executors[event.executor];
+        host.added = host.known.id.empty() ? event.at : host.added;
+        host.removed = event.removal.empty() ? never : std::min(host.removed, event.at);
+        host.known = std::move(event);
     }
 
     void operator()(JobStarted& event) {
@@ -107,8 +138,10 @@ public:
         for (StageInfo& info : event.stages) {
             job.stages.push_back(info.id);
             Stage& stage = r_.stages[info.id];
-            static_cast<StageInfo&>(stage) = std::move(info);
-            stage.job = job.id;
+            if (stage.started == never) { // unless it shares the stage with an earlier job
+                static_cast<StageInfo&>(stage) = std::move(info);
+                stage.job = job.id;
+            }
         }
     }
 
@@ -122,8 +155,16 @@ public:
     }
 
     void operator()(StageStarted& event) {
-        Stage& stage = known(r_.stages, event.stage, "stage");
+        if (!r_.stages.contains(event.stage)) {
+            addAttempt(event.stage);
+        }
+        Stage& stage = r_.stages.at(event.stage);
+        if (!event.name.empty()) {
+            stage.name = std::move(event.name);
+            stage.tasks = event.tasks;
+        }
         stage.started = event.at;
+        stage.skipped = never;
         r_.currentStage.set(event.at, stage.id);
         for (const int parent : stage.parents) {
             skipIfUnstarted(known(r_.stages, parent, "stage"), event.at);
@@ -143,8 +184,14 @@ public:
         const auto slot = std::ranges::find_if(host.slots, [&](auto& s) { return r_.tasks[s.last()].ended != never; }) -
                           host.slots.begin();
         const int position = static_cast<int>(r_.tasks.size());
-        r_.tasks.push_back(
-            {{.started = event.at}, event.task, event.stage, event.index, event.attempt, event.executor, int(slot)});
+        r_.tasks.push_back({{.started = event.at},
+                            event.task,
+                            event.stage,
+                            event.index,
+                            event.attempt,
+                            event.executor,
+                            int(slot),
+                            event.speculative});
         r_.taskPositions_[event.task] = position;
         host.slots.resize(std::max<std::size_t>(host.slots.size(), slot + 1));
         host.slots[slot].set(event.at, position);
@@ -221,8 +268,28 @@ private:
         return r_.executors[id];
     }
 
+    /// Or a stage whose job is missing from a log.
+    void addAttempt(int id) {
+        if (r_.jobs.empty()) {
+            fail("stage {} begins before any job", id);
+        }
+        const auto* listed = r_.findStage(stageNumber(id));
+        const Stage first = listed != nullptr ? *listed : Stage{{}, {id}, r_.jobs.rbegin()->first};
+        Stage& again = r_.stages[id];
+        static_cast<StageInfo&>(again) = first;
+        again.id = id;
+        again.job = first.job;
+        for (Job& job : r_.jobs | std::views::values) {
+            if (job.ended == never && std::ranges::contains(job.stages, first.id)) {
+                const auto last = std::ranges::find_last(job.stages, first.id, stageNumber).begin();
+                job.stages.insert(last + 1, id);
+                again.job = job.id;
+            }
+        }
+    }
+
     Place checked(Place place) {
-        if (place.executor != 0) {
+        if (place.executor != 0 && (place.executor != none || place.site != Site::Disk)) {
             executor(place.executor);
         }
         return place;
@@ -305,6 +372,26 @@ void Recording::add(Event event) {
     }
     std::visit(Recorder(*this), event);
     horizon = time;
+}
+
+const RunEnded* Recording::ending() const {
+    const bool byCell = !cells.empty() && cells.back().end && (!end || end->outcome == Outcome::Succeeded);
+    return byCell ? &cells.back().end->ending : end ? &*end : nullptr;
+}
+
+bool Recording::knows(Boundary boundary) const {
+    using enum Boundary;
+    return !run.ranOnSpark || totals[boundary].last().bytes > 0 ||
+           std::ranges::contains(std::array{Shuffle, Spill, Result, Input, Output}, boundary);
+}
+
+std::string stageName(int id) {
+    return stageAttempt(id) == 0 ? std::to_string(id) : text("{} (retry {})", stageNumber(id), stageAttempt(id));
+}
+
+Bytes Recording::bytesOf(const CellRun& cell, Boundary boundary, Time time) const {
+    const Time last = std::clamp(time, cell.at, cell.end ? cell.end->at : never);
+    return totals[boundary].at(last).bytes - totals[boundary].at(cell.at).bytes;
 }
 
 Bytes Recording::mostCached() const {

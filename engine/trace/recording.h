@@ -32,6 +32,7 @@ struct Task : Lifetime {
     int attempt = 0;
     int executor = 0;
     int slot = 0;
+    bool speculative = false;
     Metrics metrics;
     std::string failure;
 };
@@ -97,6 +98,9 @@ struct Job : Lifetime {
 };
 
 struct Executor {
+    ExecutorChanged known; ///< Only a log's executors differ from each other.
+    Time added{};
+    Time removed = never;
     TaskGroup group;
     std::vector<Series<int>> slots; ///< Positions in Recording::tasks, by start.
     Series<Duration> pauses;        ///< Of its Python workers.
@@ -114,6 +118,12 @@ struct Dataset : Persisted {
     Series<Usage> usage;
     Series<Count> lost;                              ///< Blocks that were dropped or never fitted.
     std::map<int, std::map<int, BlockChanged>> held; ///< At the end, by partition and executor.
+};
+
+struct CellRun : CellStarted {
+    std::optional<CellEnded> end;
+    Count jobsBefore = 0;
+    Count jobs = 0;
 };
 
 struct Route {
@@ -144,6 +154,7 @@ struct Recording {
     std::vector<QueryPlanned> queries;
     std::map<int, Series<OperatorMetrics>> operators; ///< By plan node.
 
+    std::vector<CellRun> cells;
     std::vector<Collected> collections;
     std::vector<FormatTried> formats; ///< Of the latest record.
     std::map<int, Sampled> samples;
@@ -160,10 +171,18 @@ struct Recording {
     /// Throws an Error for an event that contradicts those before it.
     void add(Event event);
 
+    /// How the run ended; or in a session, how its last cell did. Null while something runs.
+    const RunEnded* ending() const;
+    bool hasFailed() const { return ending() != nullptr && ending()->outcome == Outcome::Failed; }
+    /// False where an event log says nothing.
+    bool knows(Boundary boundary) const;
+    Bytes bytesOf(const CellRun& cell, Boundary boundary, Time time) const;
     /// Whether the script made JVM objects.
     bool usesHeap() const { return gauges.contains({Gauge::HeapOld, {}}); }
     /// The two sources of pauses are never added together, so a view with room for one shows this.
-    Metric gcMetric() const { return usesHeap() ? Metric::HeapGcTime : Metric::GcTime; }
+    Metric gcMetric() const {
+        return run.ranOnSpark ? Metric::JvmGcTime : usesHeap() ? Metric::HeapGcTime : Metric::GcTime;
+    }
     /// In memory: each data set at its fullest.
     Bytes mostCached() const;
     const Task* findTask(int id) const;
@@ -176,6 +195,9 @@ private:
     std::unordered_map<int, int> taskPositions_;
     PerBoundary<Totals> beforeNextJob_{};
 };
+
+/// As Spark's UI names it: "3", or "3 (retry 1)".
+std::string stageName(int id);
 
 /// The leading events of a list in time order that had happened by `time`.
 template <class Events>

@@ -52,6 +52,10 @@ std::string fileChunks(std::span<const Event> events) {
     return chunks;
 }
 
+bool startsRecording(std::string_view bytes) {
+    return bytes.starts_with(magic) && bytes.size() >= magic.size() + word;
+}
+
 bool isRecordingFile(const Path& path) {
     return headerOf(path).starts_with(magic);
 }
@@ -67,14 +71,14 @@ std::size_t readChunks(std::string_view file, const std::string& name,
         fail("{} is empty.", name);
     }
     if (!file.starts_with(magic) || file.size() < magic.size() + word) {
-        fail("{} is not a Crossings recording.", name);
+        fail("{} is not a Crossings recording or a Spark event log.", name);
     }
     if (const auto version = wordAt(file, magic.size()); version > formatVersion) {
         fail("{} was saved by a newer Crossings (format version {}; this one reads up to {}).", name, version,
              formatVersion);
     }
     std::size_t at = magic.size() + word;
-    while (file.size() - at >= chunkHeader) {
+    while (file.size() - at >= chunkHeader && !file.substr(at).starts_with(magic)) {
         const std::size_t length = wordAt(file, at);
         const std::string_view body = file.substr(at + chunkHeader, length);
         try {

@@ -76,7 +76,7 @@ Replay reloaded(std::string_view bytes) {
     const QTemporaryDir folder;
     const Path file = folder.filePath("a.crossings").toStdString();
     replaceFile(file, bytes);
-    return Replay::load(file);
+    return *Replay::load(file).at(0);
 }
 
 Replay whole(std::vector<Event> events) {
@@ -178,7 +178,7 @@ private Q_SLOTS:
     }
 
     void formatVersionOneOpensWhole() {
-        const Replay replay = Replay::load(TEST_DATA "/version-1.crossings");
+        const Replay replay = *Replay::load(TEST_DATA "/version-1.crossings").at(0);
         const Recording& recording = replay.recording();
         QVERIFY(!replay.isCutShort());
         QCOMPARE(recording.run.script, "tour.py");

@@ -212,11 +212,34 @@ CHAIN = "chain = None\nfor _ in range(1_000_000): chain = Node('n', chain)\n"
             "stream classdesc serialVersionUID = 1, local class serialVersionUID = 2",
         ),
         (CHAIN + "assert jvm.size_of(chain) > 24e6; sc.broadcast(chain)", "StackOverflowError"),
+        ("rdd.filter(lambda x: x is None)", "Write == None"),
+        ("def f(x):\n a = Address('a', x); a.zip = 2; return a\nrdd.map(f)", "cannot assign to the field zip"),
+        (
+            "import functools; f = functools.cache(lambda: Address('a', 1))\nfor _ in 'ab': rdd.map(lambda x: f())",
+            "left",
+        ),
+        ("jvm.package('scala')\nclass Tuple2(CaseClass): pass", "Prohibited package name"),
+        ("class Z(CaseClass): x: dict", "Z.x: <class 'dict'> is no JVM type"),
+        ("class Address(CaseClass): city: str\nrdd.count()", "declared again"),
+        ("jvm.compare_formats([bytes(50_000)] * 200)", "up to 1.3 MB"),
         ("val rate = 2", "This looks like Scala"),
     ],
 )
 def test_bad_input_names_its_cause(crossings, body, words):
     assert words in crossings.code(body, PRELUDE, conf=SMALL).report["error"]["message"]
+
+
+def test_records_that_share_a_large_object_fit_and_empty_slices_count(crossings):
+    body = """
+big = sc.broadcast(bytes(1_000_000))
+pairs = lambda n: sc.parallelize(range(n), 1).map(lambda i: (i, big.value))
+assert pairs(200).persist(jvm.StorageLevel.DISK_ONLY).count() == 200
+assert pairs(100_000).cache().count() == 100_000
+assert sc.parallelize([1, 2], 4).count() == 2
+"""
+    report = crossings.code(body, PRELUDE, conf=SMALL | KRYO).report
+    assert report["error"] is None
+    assert "partial-cache" not in str(report["findings"])
 
 
 def test_workbench_weighs_every_format(crossings):

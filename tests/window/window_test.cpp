@@ -11,6 +11,7 @@
 #include <QAbstractItemModelTester>
 #include <QApplication>
 #include <QClipboard>
+#include <QInputDialog>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QSettings>
@@ -145,6 +146,82 @@ private Q_SLOTS:
         runScript("print(sc.range(4).sum())");
         waitForEnd();
         QTRY_COMPARE(find<QPlainTextEdit>("output")->toPlainText(), "6\n");
+    }
+
+    void aSessionKeepsItsCacheBetweenCellsAndThroughStop() {
+        workspace().newScratchpad();
+        key(Qt::Key_Return, Qt::ShiftModifier);
+        waitForEnd();
+        QVERIFY(analysis::outcome(*player().replay()).starts_with("Plan only: nothing crossed"));
+        key(Qt::Key_Return, Qt::ControlModifier);
+        waitForEnd();
+        const Bytes cached = recording().totals[trace::Boundary::Cache].last().bytes;
+        QVERIFY(cached > 0);
+
+        const auto printed = recording().output.size();
+        workspace().runs.runCells({}, {{1, "print('in')\nwhile True: pass"}});
+        QTRY_VERIFY_WITH_TIMEOUT(recording().output.size() > printed, patience);
+        press("stop");
+        waitForEnd();
+        editor().setFocus();
+        key(Qt::Key_Return, Qt::ControlModifier);
+        waitForEnd();
+        QCOMPARE(recording().cells.size(), 4UZ);
+        QVERIFY(recording().cells.back().jobs > 0);
+        QCOMPARE(recording().totals[trace::Boundary::Cache].last().bytes, cached);
+    }
+
+    void aNotebookRunsWithAStandInSource() {
+        replaceFile(file("work.ipynb"), R"json({"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "code",
+            "source": "print(spark.read.parquet('s3://b/k').columns)"}]})json");
+        workspace().open(file("work.ipynb"));
+        QTRY_VERIFY_WITH_TIMEOUT(shows("s3://b/k cannot be reached"), patience);
+        QVERIFY(player().replay()->isEmpty());
+        QTimer::singleShot(0, [] {
+            auto* dialog = qobject_cast<QInputDialog*>(QApplication::activeModalWidget());
+            dialog->setTextValue("id long, name string");
+            dialog->accept();
+        });
+        pressLabelled("Paste a schema…");
+        press("run");
+        waitForEnd();
+        QTRY_VERIFY(find<QPlainTextEdit>("output")->toPlainText().contains("['id', 'name']"));
+        QTRY_VERIFY(shows("Stand-in data"));
+    }
+
+    void aRunningOrderPlaysByTheRemoteAlone() {
+        replaceFile(file("talk.toml"),
+                    text("title = 'Talk'\n[[steps]]\nlesson = 'map-partitions'\n[[steps]]\nrun = '{}'\n"
+                         "question = 'Which is busiest?'\n",
+                         recordingFile));
+        workspace().open(file("talk.toml"));
+        QTRY_VERIFY(shows("1 of 2"));
+        for (int presses = 0; presses < 30 && !shows("Which is busiest?"); ++presses) {
+            QTest::keyClick(window_.get(), Qt::Key_PageDown);
+            waitForEnd();
+        }
+        QVERIFY(shows("Which is busiest?"));
+        QVERIFY(!workspace().runs.history().empty());
+        QCOMPARE(recording().totals[trace::Boundary::Task].at(player().scene().time()).bytes, 0);
+        QTest::keyClick(window_.get(), Qt::Key_PageDown);
+        QVERIFY(player().isPlaying());
+        QVERIFY(shows("The end"));
+    }
+
+    void aLogIsFollowedWhileSparkWritesIt() {
+        const std::string whole = readFile(TEST_DATA "/../eventlogs/codecs/plain/app-20270102072738-0000", MiB);
+        OutputFile log(file("app.inprogress"));
+        log.write(whole.substr(0, whole.size() / 2));
+        log.flush();
+        workspace().open(log.path());
+        QTRY_VERIFY_WITH_TIMEOUT(!recording().tasks.empty(), patience);
+        QVERIFY(!recording().end);
+        log.write(whole.substr(whole.size() / 2));
+        log.flush();
+        waitForEnd();
+        QCOMPARE(recording().end->outcome, trace::Outcome::Succeeded);
+        QCOMPARE(recording().tasks.size(), analysis::Replay::load(log.path())[0]->recording().tasks.size());
+        QVERIFY(recording().warnings.empty());
     }
 
     void keysDrivePlaybackAndPanesFollow() {

@@ -14,7 +14,9 @@ public:
     void paint(Canvas& canvas, const QRectF& whole) override {
         const Inspection view = inspect(canvas.scene);
         if (view.notes == nullptr) {
-            return canvas.hint(whole, view.note);
+            return canvas.hint(whole, canvas.scene.recording().run.ranOnSpark
+                                          ? "An event log holds sizes and times, but none of the bytes."
+                                          : view.note);
         }
         skipped_ =
             std::exchange(shown_, view.notes) == view.notes ? std::min(skipped_, view.notes->runs.size() - 1) : 0;

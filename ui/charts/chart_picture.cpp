@@ -1,5 +1,6 @@
 #include "ui/charts/chart_picture.h"
 
+#include "ui/charts/curves.h"
 #include "ui/charts/lanes.h"
 
 #include <QBarSet>
@@ -143,7 +144,9 @@ public:
             }
             area.setTop(area.top() + canvas.legend(area, entries) + (0.4 * canvas.em));
         }
-        chart.kind == Kind::Bars ? paintBars(canvas, chart, area) : paintUpright(canvas, chart, area);
+        chart.kind == Kind::Bars     ? paintBars(canvas, chart, area)
+        : chart.kind == Kind::Curves ? paintCurves(canvas, chart, area)
+                                     : paintUpright(canvas, chart, area);
         canvas.em = canvas.scene.em;
     }
 

@@ -1,5 +1,6 @@
 #include "ui/editor/code_editor.h"
 
+#include "base/text.h"
 #include "ui/editor/gutter.h"
 #include "ui/inspector.h"
 #include "ui/widgets.h"
@@ -9,10 +10,6 @@
 #include <QToolTip>
 
 namespace crossings::ui {
-
-QString editorText(std::string_view source) {
-    return qt(source.substr(source.starts_with("\xEF\xBB\xBF") ? 3 : 0)).replace("\r\n", "\n").replace('\r', '\n');
-}
 
 CodeEditor::CodeEditor(Player& player, Marks& marks)
     : player_(player), marks_(marks), gutter_(new QWidget(this)), highlighter_(new PythonHighlighter(document())) {
@@ -24,12 +21,12 @@ CodeEditor::CodeEditor(Player& player, Marks& marks)
     gutter_->installEventFilter(this);
     connect(this, &QPlainTextEdit::updateRequest, gutter_, qOverload<>(&QWidget::update));
     connect(this, &QPlainTextEdit::textChanged, this, [this] {
-        matchesRun_.reset();
+        runLines_.reset();
         refresh();
     });
     connect(document(), &QTextDocument::contentsChange, this, [this] { marks_.rescan(source()); });
     connect(&marks, &Marks::changed, this, &CodeEditor::refresh, Qt::QueuedConnection);
-    connect(&player, &Player::shown, this, [this] { matchesRun_.reset(); });
+    connect(&player, &Player::shown, this, [this] { runLines_.reset(); });
     player.follow(this, [this] {
         highlighter_->setDark(player_.theme().dark);
         refresh();
@@ -47,13 +44,67 @@ void CodeEditor::goToLine(int line) {
     }
 }
 
+// A cell is found by its text, wherever later edits have moved it.
+void CodeEditor::matchRun() {
+    const trace::Recording& recording = player_.replay()->recording();
+    const auto lines = split(source(), '\n');
+    auto& numbers = runLines_.emplace(lines.size());
+    cellsMatched_ = recording.cells.size();
+    if (!player_.replay()->isEmpty() && plainLines(recording.run.source) == source()) {
+        std::ranges::iota(numbers, 1);
+        return;
+    }
+    for (const trace::CellRun& cell : recording.cells) {
+        const auto wanted = split(cell.source, '\n');
+        const auto unmoved = lines | std::views::drop(cell.line - 1) | std::views::take(wanted.size());
+        const auto first =
+            std::ranges::equal(unmoved, wanted) ? unmoved.begin() : std::ranges::search(lines, wanted).begin();
+        std::ranges::iota(numbers | std::views::drop(first - lines.begin()) | std::views::take(wanted.size()),
+                          cell.line);
+    }
+}
+
+int CodeEditor::runLineOf(int line) const {
+    return runLines_ && line <= std::ssize(*runLines_) ? runLines_->at(line - 1) : 0;
+}
+
+int CodeEditor::lineOfRunLine(int runLine) const {
+    const auto found = std::ranges::find(*runLines_, runLine);
+    return runLine == 0 || found == runLines_->end() ? 0 : int(found - runLines_->begin()) + 1;
+}
+
+Cell CodeEditor::currentCell() const {
+    const QTextCursor cursor = textCursor();
+    const int first = document()->findBlock(cursor.selectionStart()).blockNumber();
+    if (cursor.hasSelection()) {
+        const int last = document()->findBlock(cursor.selectionEnd() - 1).blockNumber();
+        return {first + 1,
+                join({std::from_range, split(source(), '\n') | std::views::take(last + 1) | std::views::drop(first)},
+                     "\n")};
+    }
+    const auto cells = cellsOf(source());
+    return cells.empty() ? Cell() : *std::prev(std::ranges::upper_bound(cells, first + 1, {}, &Cell::line));
+}
+
+void CodeEditor::goToNextCell() {
+    const auto cells = cellsOf(source());
+    const auto next = std::ranges::upper_bound(cells, textCursor().blockNumber() + 1, {}, &Cell::line);
+    if (next != cells.end()) {
+        return goToLine(std::min(next->line + 1, blockCount()));
+    }
+    moveCursor(QTextCursor::End);
+    if (!isReadOnly() && isNotebook(source())) {
+        insertPlainText(textCursor().atBlockStart() ? "\n# %%\n" : "\n\n# %%\n");
+    }
+}
+
 void CodeEditor::refresh() {
     const trace::Recording& recording = player_.replay()->recording();
-    if (!matchesRun_ && !player_.replay()->isEmpty()) {
-        matchesRun_ = editorText(recording.run.source).toStdString() == source();
+    if (!runLines_ || cellsMatched_ != recording.cells.size()) {
+        matchRun();
     }
-    const int selected = matchesRun_ == true ? player_.selection().line : 0;
-    const int failed = matchesRun_ == true && recording.end ? recording.end->line : 0;
+    const int selected = lineOfRunLine(player_.selection().line);
+    const int failed = lineOfRunLine(recording.hasFailed() ? recording.ending()->line : 0);
     if (const auto before = std::exchange(lit_, {selected, failed, &player_.theme(), marks_.guesses(), marks_.mode()});
         before != lit_) {
         QList<QTextEdit::ExtraSelection> marks;
@@ -83,7 +134,9 @@ void CodeEditor::refresh() {
 }
 
 void CodeEditor::placeGutter() {
-    const int numbers = fontMetrics().horizontalAdvance(QString::number(std::max(blockCount(), 10))) + 10;
+    const int numbers = fontMetrics().horizontalAdvance(QString::number(std::ranges::fold_left(
+                            runLines_.value_or(std::vector<int>()), std::max(blockCount(), 10), std::ranges::max))) +
+                        10;
     const int width = numbers + int(player_.scene().em * 4.4);
     if (viewportMargins().left() != width) {
         setViewportMargins(width, 0, 0, 0);
@@ -103,17 +156,22 @@ void CodeEditor::paintGutter() {
         if (line.top() > height()) {
             break;
         }
-        canvas.text(line, std::to_string(block.blockNumber() + 1),
+        const int number = block.blockNumber() + 1;
+        if (startsCell(block.text().left(20).toStdString())) {
+            canvas.line(line.topLeft(), line.topRight(), scene.theme->muted);
+        }
+        // A cell that was edited has later numbers in its session, and those are what messages use.
+        canvas.text(line, std::to_string(runLineOf(number) > 0 ? runLineOf(number) : number),
                     {.size = 0.85, .muted = true, .align = Qt::AlignRight});
         const QRectF chip(0, line.top(), scene.em * 4.4, line.height() - 4);
-        if (!showsBytes() || !paintMeasured(canvas, chip, block.blockNumber() + 1)) {
-            paintMarks(canvas, chip, marks_.on(block.blockNumber() + 1));
+        if (!showsBytes(number) || !paintMeasured(canvas, chip, runLineOf(number))) {
+            paintMarks(canvas, chip, marks_.on(number));
         }
     }
 }
 
 std::string CodeEditor::explainLine(int line) const {
-    std::string words = showsBytes() ? explain(player_.scene(), {.line = line}).asText() : "";
+    std::string words = showsBytes(line) ? explain(player_.scene(), {.line = runLineOf(line)}).asText() : "";
     for (const trace::Mark& mark : marks_.on(line)) {
         words += (words.empty() ? "" : "\n") + mark.message;
     }
@@ -123,8 +181,8 @@ std::string CodeEditor::explainLine(int line) const {
 void CodeEditor::chooseLine(int line) {
     if (marks_.mode() == Marks::Mode::Guessing) {
         marks_.toggleGuess(line);
-    } else if (matchesRun_ == true) {
-        player_.select({.line = line});
+    } else if (runLineOf(line) > 0) {
+        player_.select({.line = runLineOf(line)});
     }
 }
 

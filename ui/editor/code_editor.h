@@ -16,6 +16,9 @@ public:
     /// Exactly as typed; toPlainText would turn a no-break space inside a string into a plain one.
     std::string source() const;
     void goToLine(int line);
+    /// The selected lines, or else the cell that holds the cursor.
+    Cell currentCell() const;
+    void goToNextCell();
     /// Selects it everywhere; or while a class is guessing, suspects it.
     void chooseLine(int line);
 
@@ -27,7 +30,11 @@ protected:
 
 private:
     void refresh();
-    bool showsBytes() const { return matchesRun_ == true && marks_.mode() != Marks::Mode::Guessing; }
+    /// The line's number in the run on show; 0 if it is no part of it, or has changed.
+    int runLineOf(int line) const;
+    int lineOfRunLine(int runLine) const;
+    void matchRun();
+    bool showsBytes(int line) const { return runLineOf(line) > 0 && marks_.mode() != Marks::Mode::Guessing; }
     std::string explainLine(int line) const;
     void placeGutter();
     void paintGutter();
@@ -37,12 +44,9 @@ private:
     Marks& marks_;
     QWidget* gutter_;
     PythonHighlighter* highlighter_;
-    /// Whether the text is that of the run on show, so that its line numbers still hold; unset after a change.
-    std::optional<bool> matchesRun_;
+    std::optional<std::vector<int>> runLines_; ///< Unset after a change.
+    std::size_t cellsMatched_ = 0;
     std::tuple<int, int, const Theme*, std::set<int>, Marks::Mode> lit_;
 };
-
-/// A script's bytes as the editor holds them: without a byte-order mark, and with plain line feeds.
-QString editorText(std::string_view source);
 
 } // namespace crossings::ui

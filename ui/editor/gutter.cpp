@@ -7,10 +7,15 @@ namespace crossings::ui {
 bool paintMeasured(const Canvas& canvas, const QRectF& chip, int line) {
     const Scene& scene = canvas.scene;
     const auto sent = scene.recording().lines.find(line);
-    if (sent == scene.recording().lines.end()) {
+    const auto cell = std::ranges::find_last_if(scene.recording().cells,
+                                                [&](auto& one) { return one.line == line && startsCell(one.source); });
+    if (sent == scene.recording().lines.end() && cell.empty()) {
         return false;
     }
-    const auto bytes = [&](const analysis::BoundaryTerm& term) { return sent->second[term.boundary].at(scene.time()); };
+    const auto bytes = [&](const analysis::BoundaryTerm& term) {
+        return cell.empty() ? sent->second[term.boundary].at(scene.time())
+                            : scene.recording().bytesOf(cell.front(), term.boundary, scene.time());
+    };
     const bool narrowed = scene.selection.boundaries.count() == 1;
     const auto& most = *std::ranges::max_element(analysis::boundaryTerms(), {}, [&](const auto& term) {
         return std::pair(narrowed && scene.selection.has(term.boundary) && bytes(term) > 0, bytes(term));

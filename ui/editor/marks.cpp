@@ -18,6 +18,8 @@ const MarkLook& lookOf(const trace::Mark& mark) {
         {"broadcast", "bcast", Broadcast},
         {"cache", "cache", Cache},
         {"with-column-loop", "loop", Task},
+        {"magic", "skipped"},
+        {"source", "source?"},
         {"", "fault"},
     });
     return *std::ranges::find(looks.begin(), looks.end() - 1, mark.kind, &MarkLook::kind);
@@ -42,8 +44,10 @@ void Marks::rescan(std::string source) {
 }
 
 void Marks::scan() {
-    thread_ = std::jthread([this, source = source_, edition = edition_](const std::stop_token& stop) {
-        QMetaObject::invokeMethod(this, [this, edition, found = scanner_(source, stop)] {
+    trace::RunRequest request = surroundings();
+    request.source = source_;
+    thread_ = std::jthread([this, request, edition = ++edition_](const std::stop_token& stop) {
+        QMetaObject::invokeMethod(this, [this, edition, found = scanner_(request, stop)] {
             if (edition == edition_) {
                 found_ = found;
                 Q_EMIT changed();

@@ -21,6 +21,9 @@ public:
 
     /// Scans off the GUI thread, once typing pauses. Lines may have moved, so marks and guesses go at once.
     void rescan(std::string source);
+    /// Gives the script's place, interpreter and stand-ins. Call `rescanAsIs` when they change.
+    std::function<trace::RunRequest()> surroundings;
+    void rescanAsIs() { pause_.start(); }
     bool isReady() const { return found_.has_value(); }
     /// In line order, without those that `pythonOnly` leaves out.
     std::vector<trace::Mark> all() const;

@@ -97,15 +97,24 @@ private:
 
 } // namespace
 
-QWidget* makeOutputPane(Player& player) {
+QWidget* makeOutputPane(Player& player, const std::function<void()>& count) {
+    QLabel* verdict = makeWrappedLabel({}, "heading");
+    QWidget* offer = row({verdict, makeButton("Count it", count)});
+    static_cast<QBoxLayout*>(offer->layout())->setStretch(0, 1);
+    offer->setObjectName("offer");
     QLabel* error = makeWrappedLabel({}, "error");
     error->setObjectName("error");
     error->hide();
-    QWidget* pane = column({makeLabel("OUTPUT", "eyebrow"), error, new OutputView(player)});
+    QWidget* pane = column({makeLabel("OUTPUT", "eyebrow"), error, offer, new OutputView(player)});
     pane->layout()->setSpacing(2);
-    player.follow(pane, [error, &player] {
-        const auto& end = player.replay()->recording().end;
-        const bool failed = end && end->outcome == trace::Outcome::Failed;
+    player.follow(pane, [=, &player] {
+        const trace::Recording& recording = player.replay()->recording();
+        const auto* end = recording.ending();
+        const bool failed = recording.hasFailed();
+        const bool planOnly = !recording.end && end != nullptr && recording.cells.back().jobs == 0 &&
+                              !recording.cells.back().end->lazy.empty();
+        verdict->setText(planOnly ? qt(analysis::describe(recording, recording.cells.back())) : QString());
+        offer->setVisible(planOnly);
         const QString message = failed ? qt(analysis::outcome(*player.replay())) : QString();
         error->setText(message.size() > 160 ? message.left(160) + "…" : message);
         error->setToolTip(failed ? tooltip(end->error) : QString());

@@ -13,8 +13,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::string readScript(const Path& path) {
-    std::string source = readFile(path, trace::maxScriptSize);
+std::string readText(const Path& path) {
+    std::string source = readScript(path);
     if (!QByteArrayView(source).isValidUtf8() || source.contains('\0')) {
         fail("{} is neither a recording nor a script in UTF-8. If it is a script, save it as UTF-8.", path.string());
     }
@@ -63,7 +63,7 @@ ScriptPane::ScriptPane(Player& player, Marks& marks)
 }
 
 void ScriptPane::open(const Path& path, bool writable) {
-    load(std::filesystem::absolute(path), readScript(path), writable);
+    load(std::filesystem::absolute(path), readText(path), writable && lowered(path.extension().string()) != ".ipynb");
     watcher_.addPaths({qt(path_.string()), qt(path_.parent_path().string())});
 }
 
@@ -78,7 +78,7 @@ void ScriptPane::load(const Path& path, std::string_view source, bool writable) 
     path_ = path;
     writable_ = writable;
     onDisk_ = source;
-    editor_->setPlainText(editorText(source));
+    editor_->setPlainText(qt(plainLines(source)));
     // A lesson's point is in its first function, and the imports above it would fill a small pane.
     if (const QTextCursor first = editor_->document()->find("def job("); !writable && !first.isNull()) {
         QTimer::singleShot(0, editor_, [this, line = first.blockNumber()] {
@@ -130,11 +130,15 @@ bool ScriptPane::saveAs() {
     QFileDialog dialog(this, "Save script", {}, "Python (*.py)");
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix("py");
-    dialog.selectFile(qt((writable_ ? path_ : path_.filename()).string()));
+    dialog.selectFile(qt((writable_ ? path_ : path_.filename().replace_extension(".py")).string()));
     return dialog.exec() == QDialog::Accepted && writeTo(dialog.selectedFiles().front().toStdString());
 }
 
 bool ScriptPane::writeTo(const Path& path) {
+    if (lowered(path.extension().string()) == ".ipynb") {
+        showProblem(this, "Crossings never rewrites a notebook. Save your edits as a .py file, which keeps the cells.");
+        return false;
+    }
     // The file keeps the line ends and the mark that it came with.
     const std::string bytes = (onDisk_.starts_with("\xEF\xBB\xBF") ? "\xEF\xBB\xBF" : "") +
                               join(split(editor_->source(), '\n'), onDisk_.contains("\r\n") ? "\r\n" : "\n");
@@ -173,7 +177,7 @@ void ScriptPane::fileChanged() {
         if (watcher_.directories().isEmpty()) {
             return;
         }
-        const std::string source = readScript(path_);
+        const std::string source = readText(path_);
         watcher_.addPath(qt(path_.string()));
         if (std::exchange(onDisk_, source) == source) {
             return;
@@ -195,7 +199,7 @@ void ScriptPane::reload() {
     const int line = editor_->textCursor().blockNumber() + 1;
     QTextCursor all(editor_->document());
     all.select(QTextCursor::Document);
-    all.insertText(editorText(onDisk_));
+    all.insertText(qt(plainLines(onDisk_)));
     editor_->document()->setModified(false);
     editor_->goToLine(line);
     noticeBar_->hide();

@@ -70,7 +70,8 @@ ExportDialog::ExportDialog(QWidget* parent, Slide slide, std::vector<std::shared
 
 QWidget* ExportDialog::makeForm() {
     for (const View& view : views()) {
-        if (!view.compares || !base_.compared.empty()) {
+        if (view.name == std::string_view("sweep") ? base_.view == "sweep"
+                                                   : !view.compares || !base_.compared.empty()) {
             view_->addItem(view.label, view.name);
         }
     }

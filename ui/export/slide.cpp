@@ -19,6 +19,7 @@ Scene Slide::scene() const {
         scene.compared.push_back(run.get());
     }
     scene.job = job;
+    scene.sweep = sweep;
     scene.hiddenSeries = hiddenSeries;
     scene.axisMaximum = axisMaximum;
     return scene;
@@ -27,7 +28,7 @@ Scene Slide::scene() const {
 void Slide::lockAxis(const std::vector<std::shared_ptr<const analysis::Replay>>& runs) {
     Slide other = *this;
     other.position.reset();
-    for (const auto& chart : findView(view).charts) {
+    for (const auto& chart : view == "sweep" ? std::vector<ChartSource>() : findView(view).charts) {
         for (const auto& run : runs) {
             other.replay = run;
             axisMaximum = std::max(axisMaximum, filtered(chart(other.scene()), other.scene()).highest());
@@ -53,9 +54,13 @@ void Slide::paint(QPainter& painter, Picture& picture, const std::string& pageLa
     canvas.text(header, pageLabel, {.muted = true, .align = Qt::AlignRight});
 
     std::vector<std::string> sources;
-    for (const auto& variant :
-         analysis::groupRepeats(findView(view).compares ? shown.compared : std::vector{shown.replay})) {
-        const std::string source = analysis::provenance(variant.runs.front()->recording());
+    for (const auto& variant : analysis::groupRepeats(
+             findView(view).compares && view != "sweep" ? shown.compared : std::vector{shown.replay})) {
+        std::string source = analysis::provenance(variant.runs.front()->recording());
+        if (view == "sweep") {
+            source = text("{}· median and range of {}", source.substr(0, source.rfind("· ")),
+                          showCount(std::ssize(compared), "run") + " in all");
+        }
         const auto shared = sources.empty() ? 0 : std::ranges::mismatch(source, sources.front()).in1 - source.begin();
         const auto lastPart = source.rfind("· ", shared); // later runs name only what differs from the first
         sources.push_back(sources.empty() || lastPart == std::string::npos

@@ -13,6 +13,7 @@ struct Slide {
     analysis::Focus inspected;                   ///< For the byte inspector.
     int stage = trace::none;
     int job = trace::none;
+    analysis::SweepLook sweep;
     QSize size{1920, 1080};
     bool dark = false;
     bool transparent = false;

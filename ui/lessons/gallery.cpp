@@ -1,5 +1,6 @@
 #include "ui/lessons/gallery.h"
 
+#include "ui/lessons/progress.h"
 #include "ui/widgets.h"
 
 #include <QFileDialog>
@@ -27,17 +28,23 @@ lesson::Course loadUsersCourse() {
 Gallery::Gallery(QWidget* parent, Path current, std::function<void(const lesson::Lesson&)> open,
                  const std::function<void(const QString&)>& follow)
     : QDialog(parent), current_(std::move(current)), open_(std::move(open)),
-      forget_(makeButton("Forget added folders", [this] {
-          QSettings().remove(foldersKey);
+      forget_(makeButton("Forget added folders",
+                         [this] {
+                             QSettings().remove(foldersKey);
+                             fill();
+                         })),
+      restart_(makeButton("Forget my progress", [this] {
+          progress::forget();
           fill();
       })) {
     setWindowTitle("Lessons");
     list_->setAccessibleName("Lessons");
+    list_->setObjectName("course");
     list_->setWordWrap(true);
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->setStyleSheet("QListWidget::item { padding: 6px; }");
     connect(list_, &QListWidget::itemActivated, this, &Gallery::choose);
-    const auto leadingTo = [=, this](const char* words, const char* link) {
+    const auto leadingTo = [=, this](const char* words, const QString& link) {
         return makeButton(words, [=, this] {
             accept();
             follow(link);
@@ -47,7 +54,9 @@ Gallery::Gallery(QWidget* parent, Path current, std::function<void(const lesson:
             {row({makeLabel("The course", "title"), nullptr, leadingTo("Format workbench", "workbench"),
                   leadingTo("True or false?", "claims")}),
              makeCard("Course", list_),
-             row({makeButton("Add a folder…", [this] { addFolder(); }), forget_, nullptr,
+             row({makeLabel("To teach a class:", "muted"), leadingTo("Present 45 minutes", "45-minutes"),
+                  leadingTo("Present 90 minutes", "90-minutes"), nullptr}),
+             row({makeButton("Add a folder…", [this] { addFolder(); }), forget_, restart_, nullptr,
                   makeButton(
                       "Open", [this] { choose(); }, "primary"),
                   makeButton("Close", [this] { reject(); })})},
@@ -61,8 +70,11 @@ void Gallery::fill() {
     course_ = loadUsersCourse();
     list_->clear();
     for (const auto& lesson : course_.lessons) {
-        list_->addItem(
-            QString("%1. %2\n%3").arg(QString::number(list_->count() + 1), qt(lesson.title), qt(lesson.summary)));
+        list_->addItem(QString("%1. %2\n%3")
+                           .arg(QString::number(list_->count() + 1),
+                                qt(lesson.title + (progress::isDone(lesson) ? "  ✓" : "")),
+                                qt(lesson.summary +
+                                   (progress::describe(lesson).empty() ? "" : "\n" + progress::describe(lesson)))));
         if (lesson.folder == current_ || list_->count() == 1) {
             list_->setCurrentRow(list_->count() - 1);
         }
@@ -72,6 +84,7 @@ void Gallery::fill() {
         item->setFlags(Qt::ItemIsEnabled);
         item->setForeground(Theme::get(palette().window().color().lightness() < 128).danger);
     }
+    restart_->setVisible(progress::any());
     forget_->setVisible(!addedFolders().isEmpty());
 }
 

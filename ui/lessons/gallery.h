@@ -26,6 +26,7 @@ private:
     lesson::Course course_;
     QListWidget* list_ = new QListWidget;
     QPushButton* forget_;
+    QPushButton* restart_;
 };
 
 } // namespace crossings::ui

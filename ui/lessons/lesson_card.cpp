@@ -2,7 +2,7 @@
 
 #include "analysis/narration.h"
 #include "base/text.h"
-#include "ui/editor/code_editor.h"
+#include "ui/lessons/progress.h"
 #include "ui/lessons/spot_page.h"
 #include "ui/widgets.h"
 
@@ -63,19 +63,7 @@ LessonCard::LessonCard(Runs& runs, Marks& marks) : runs_(runs), marks_(marks) {
     tabBar()->setAccessibleName("Lesson steps");
     tabBar()->setFocusPolicy(Qt::TabFocus);
     for (const auto& [page, name] : std::views::zip(pages_, std::array{"Read", "Predict", "Result", "Quiz", "Knobs"})) {
-        auto* content = new QWidget;
-        page = arrange(QBoxLayout::TopToBottom, {}, content);
-        page->setContentsMargins(4, 6, 4, 2);
-        page->setAlignment(Qt::AlignTop);
-        auto* scroller = new QScrollArea;
-        scroller->setAccessibleName(name);
-        scroller->setWidgetResizable(true);
-        scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-        scroller->setFocusPolicy(Qt::TabFocus);
-        scroller->setWidget(content);
-        content->setAutoFillBackground(false);
-        scroller->viewport()->setAutoFillBackground(false);
-        addTab(scroller, name);
+        page = addPage(this, name);
     }
     connect(&runs, &Runs::changed, this, &LessonCard::showResult);
 }
@@ -108,7 +96,7 @@ trace::RunRequest LessonCard::requestFor(std::size_t variant) const {
             position == knob.initial ? "" : text(", {} {}", lowered(knob.label), shownValue(knob.values[position]));
     }
     try {
-        request.source = editorText(readFile(request.script, trace::maxScriptSize)).toStdString();
+        request.source = plainLines(readScript(request.script));
     } catch (const Error&) {
         request.source.reset(); // it has gone since the lesson was loaded, which running it will report
     }
@@ -141,16 +129,19 @@ void LessonCard::showPrediction() {
         return cleared(Predict)->addWidget(makeSpotPage(marks_, [this] { Q_EMIT runWanted(); }));
     }
     addChoices(cleared(Predict), lesson_.prediction, prediction_, [this] {
+        progress::notePrediction(lesson_, lesson_.prediction.choices[*prediction_].text);
         showPrediction();
         showResult();
         setCurrentIndex(Result);
     });
 }
 
-void LessonCard::revealResult() {
-    skippedPrediction_ = true;
+void LessonCard::turnTo(Page page, bool revealed) {
+    skippedPrediction_ = skippedPrediction_ || revealed;
+    answer_ = page == Quiz && revealed ? std::optional(lesson_.quiz.choices.size()) : std::nullopt;
     showResult();
-    setCurrentIndex(Result);
+    showQuiz();
+    setCurrentIndex(page);
 }
 
 void LessonCard::showResult() {
@@ -158,7 +149,7 @@ void LessonCard::showResult() {
     if (!prediction_ && !skippedPrediction_) {
         page->addWidget(makeWrappedLabel("The measurement stays hidden until you have made a prediction."));
         page->addWidget(row({makeButton("Predict", [this] { setCurrentIndex(Predict); }),
-                             makeButton("Show it anyway", [this] { revealResult(); }), nullptr}));
+                             makeButton("Show it anyway", [this] { turnTo(Result, true); }), nullptr}));
         return;
     }
     std::map<std::string, analysis::Variant> measured;
@@ -188,7 +179,11 @@ void LessonCard::showResult() {
     }
     const lesson::Figures figures(lesson_, std::move(measured));
     const auto right = std::ranges::find_if(choices, [&](auto& choice) { return figures.holds(choice.when) == true; });
-    if (prediction_ && right != choices.end()) {
+    progress::noteDone(lesson_,
+                       prediction_.and_then([&](std::size_t choice) { return figures.holds(choices[choice].when); }));
+    if (!prediction_ && right != choices.end()) {
+        page->addWidget(makeWrappedLabel(qt("The run says: " + right->text), "heading"));
+    } else if (right != choices.end()) {
         const bool hit = figures.holds(choices[*prediction_].when) == true;
         page->addWidget(makeWrappedLabel(
             qt(hit ? "You were right: " + choices[*prediction_].text : "The run says otherwise: " + right->text),
@@ -207,8 +202,11 @@ void LessonCard::showQuiz() {
         return;
     }
     const auto& right = *std::ranges::find_if(lesson_.quiz.choices, &lesson::Choice::correct);
-    page->addWidget(makeWrappedLabel(
-        qt((lesson_.quiz.choices[*answer_].correct ? "Right: " : "Not quite. The answer: ") + right.text), "heading"));
+    page->addWidget(makeWrappedLabel(qt((*answer_ == lesson_.quiz.choices.size()  ? "The answer: "
+                                         : lesson_.quiz.choices[*answer_].correct ? "Right: "
+                                                                                  : "Not quite. The answer: ") +
+                                        right.text),
+                                     "heading"));
     page->addWidget(
         makeMarkdown(this, lesson_.quiz.explanation +
                                (lesson_.sparkUi.empty() ? "" : "\n\n**In the real Spark UI:** " + lesson_.sparkUi)));

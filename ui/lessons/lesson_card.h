@@ -21,7 +21,9 @@ public:
     /// With the script as it is on disk, and the knobs as they stand.
     trace::RunRequest requestFor(std::size_t variant) const;
     std::vector<trace::RunRequest> allRequests() const;
-    void revealResult();
+    enum Page : std::uint8_t { Read, Predict, Result, Quiz, Knobs };
+    /// With `revealed`, the result or the quiz's answer is shown without being asked for.
+    void turnTo(Page page, bool revealed);
 
 Q_SIGNALS:
     /// "workbench" or "claims". No link opens anything outside the program.
@@ -33,8 +35,6 @@ Q_SIGNALS:
     void knobsChanged();
 
 private:
-    enum Page : std::uint8_t { Read, Predict, Result, Quiz, Knobs };
-
     QBoxLayout* cleared(Page page);
     void addChoices(QBoxLayout* page, const lesson::Question& question, std::optional<std::size_t>& chosen,
                     const std::function<void()>& then);

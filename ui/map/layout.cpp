@@ -41,10 +41,10 @@ QPainterPath Curve::path() const {
 }
 
 MapLayout::MapLayout(const QRectF& bounds, int executorCount)
-    : area(bounds),
-      em(std::max(
-          std::min({bounds.width() / 54, bounds.height() / 24.5, bounds.height() / (2 + (2.9 * executorCount))}),
-          0.1)) {
+    : perRow(executorCount <= 8 ? 1 : (executorCount + 3) / 4), area(bounds) {
+    executorCount = (executorCount + perRow - 1) / perRow;
+    em = std::max(
+        std::min({bounds.width() / 54, bounds.height() / 24.5, bounds.height() / (2 + (2.9 * executorCount))}), 0.1);
     const double spare = std::min(area.width() - (54 * em), 40 * em);
     const double left = area.center().x() - (((54 * em) + spare) / 2) + (0.3 * em);
     const double tall = area.height() - (24.5 * em);
@@ -90,9 +90,9 @@ std::vector<trace::Route> MapLayout::standingRoutes() const {
                                      {Boundary::ToDriverPython, {Site::Driver}, {Site::DriverPython}}};
     const int count = static_cast<int>(rows.size());
     for (int index = 0; index < count; ++index) {
-        const trace::Place executor{Site::Executor, index};
-        const trace::Place worker{Site::Worker, index};
-        const trace::Place disk{Site::Disk, index};
+        const trace::Place executor{Site::Executor, index * perRow};
+        const trace::Place worker{Site::Worker, index * perRow};
+        const trace::Place disk{Site::Disk, index * perRow};
         routes.append_range(std::to_array<trace::Route>({{Boundary::Task, {Site::Driver}, executor},
                                                          {Boundary::Result, executor, {Site::Driver}},
                                                          {Boundary::ToPython, executor, worker},
@@ -100,7 +100,7 @@ std::vector<trace::Route> MapLayout::standingRoutes() const {
                                                          {Boundary::Shuffle, executor, disk},
                                                          {Boundary::Shuffle, disk, executor},
                                                          {Boundary::Spill, worker, disk},
-                                                         {Boundary::Cache, executor, {Site::Memory, index}}}));
+                                                         {Boundary::Cache, executor, {Site::Memory, index * perRow}}}));
         if (count <= 3 || index == count - 1) { // for many executors, one of each says as much
             routes.push_back({Boundary::Broadcast, {Site::Driver}, executor});
             routes.push_back({Boundary::Input, {Site::Storage}, executor});
@@ -114,12 +114,23 @@ std::vector<trace::Route> MapLayout::standingRoutes() const {
 }
 
 QRectF MapLayout::boxOf(trace::Place place) const {
-    const Row& row = rows[std::min<std::size_t>(place.executor, rows.size() - 1)];
+    const Row& row = rows[rowOf(std::max(place.executor, 0))];
     return std::array{script, driver, row.executor, row.cache, row.disk, row.worker, storage}.at(
         std::to_underlying(place.site));
 }
 
+trace::Route MapLayout::shared(trace::Route route) const {
+    for (trace::Place* place : {&route.from, &route.to}) {
+        place->executor = place->executor > 0 ? rowOf(place->executor) * perRow : place->executor;
+    }
+    return route;
+}
+
 Curve MapLayout::curveOf(const trace::Route& route) const {
+    if (route.from.executor == trace::none) { // out of the network, from nobody knows where
+        const QRectF to = boxOf(route.to);
+        return straight({networkX - (1.6 * em), down(to, 0.88)}, {to.left(), down(to, 0.88)});
+    }
     // Each path is worked out in one direction, from the site that comes first.
     const bool reversed = route.to.site < route.from.site;
     const auto [first, second] = reversed ? std::pair(route.to, route.from) : std::pair(route.from, route.to);

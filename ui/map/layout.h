@@ -17,6 +17,7 @@ struct Curve {
 
 /// Where everything on the map lies, for a size and a number of executors.
 struct MapLayout {
+    /// Many executors share a few rows.
     MapLayout(const QRectF& bounds, int executorCount);
 
     struct Row {
@@ -30,9 +31,13 @@ struct MapLayout {
     std::vector<trace::Route> standingRoutes() const;
     Curve curveOf(const trace::Route& route) const;
     QRectF boxOf(trace::Place place) const;
+    int rowOf(int executor) const { return std::min(executor / perRow, int(rows.size()) - 1); }
+    /// The same path for all the executors of a row.
+    trace::Route shared(trace::Route route) const;
     /// Where a boundary's name stands: the middle of its label, and the width that the label may take.
     std::pair<QPointF, double> labelOf(trace::Boundary boundary) const;
 
+    int perRow;
     QRectF area;
     double em;
     QRectF script;

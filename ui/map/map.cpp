@@ -32,7 +32,7 @@ std::vector<Lane> lanesOf(const Scene& scene, const MapLayout& layout) {
     }
     for (const auto& [route, series] : scene.recording().routes) {
         if (const Bytes bytes = series.at(scene.time()); bytes > 0) {
-            routes[route] = bytes;
+            routes[layout.shared(route)] += bytes;
         }
     }
     std::vector<Lane> lanes;
@@ -114,6 +114,7 @@ void paintLabels(Canvas& canvas, const MapLayout& layout, const std::vector<Plac
                 room) {
             label += "  " + showBytes(bytes) + scope;
         }
+        label += canvas.scene.recording().knows(term.boundary) ? "" : " ?";
         const double wide = canvas.width(label, type) + (0.8 * em);
         const QRectF pill(besideDriver ? centre.x() + (0.9 * em) : centre.x() - (wide / 2), centre.y() - (0.66 * em),
                           wide, 1.32 * em);
@@ -208,9 +209,7 @@ public:
         const QRectF caption(area.left(), area.bottom() - (3.2 * captionEm), area.width(), 3.2 * captionEm);
         paintDiagram(canvas, area.adjusted(0, 0, 0, -caption.height()));
         const Scene& scene = canvas.scene;
-        const auto& end = scene.recording().end;
-        const bool failed =
-            end && end->outcome == trace::Outcome::Failed && scene.position >= scene.replay->story().length();
+        const bool failed = scene.recording().hasFailed() && scene.position >= scene.replay->story().length();
         canvas.em = captionEm;
         canvas.paragraph(caption, analysis::caption(*scene.replay, scene.position),
                          {.size = 1.16, .bold = true, .color = failed ? canvas.theme.danger : canvas.theme.text});
@@ -250,7 +249,9 @@ private:
     /// Wide antialiased curves are most of a frame's cost, and seldom change.
     const QImage& backdrop(const Canvas& canvas, const MapLayout& layout, const std::vector<Lane>& lanes) {
         const double scale = canvas.painter.deviceTransform().m11();
-        const Key key{layout.area, scale, layout.rows.size(), &canvas.theme, canvas.scene.replay->isEmpty(), lanes};
+        const Key key{
+            layout.area, scale, layout.rows.size() * layout.perRow, &canvas.theme, canvas.scene.replay->isEmpty(),
+            lanes};
         if (key != key_) {
             key_ = key;
             const QRect pixels = layout.area.toAlignedRect();

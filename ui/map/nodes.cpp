@@ -33,8 +33,7 @@ public:
     void paint() {
         script();
         driver();
-        titled(layout_.storage, "Storage", "files in and out",
-               "Where data is read from and written to. Here it is your own disk.");
+        titled(layout_.storage, "Storage", "files in and out", "Where data is read from and written to.");
         for (int index = 0; index < std::ssize(layout_.rows); ++index) {
             executor(index);
             disk(index);
@@ -112,7 +111,7 @@ private:
 
     void driver() {
         const QRectF box = layout_.driver;
-        titled(box, "Driver: JVM", "(our engine)",
+        titled(box, "Driver: JVM", recording_.run.ranOnSpark ? "(real Spark)" : "(our engine)",
                "Stands where Spark's driver JVM stands: it cuts jobs into stages and tasks, and gathers results.");
         const auto* stage = analysis::Moment{*c_.scene.replay, time_}.stage();
         const Count done = stage != nullptr ? stage->group.sumsAt(recording_.tasks, time_).succeeded : 0;
@@ -126,7 +125,7 @@ private:
             c_.text(line, text("{}/{}", showCount(done), showCount(stage->tasks)),
                     {.size = 0.88, .align = Qt::AlignRight});
         }
-        c_.text(line, stage != nullptr ? text("Stage {}", stage->id) : "No stage yet", detail);
+        c_.text(line, stage != nullptr ? text("Stage {}", trace::stageName(stage->id)) : "No stage yet", detail);
         bar(track, stage != nullptr ? stage->tasks : 0, {{done, c_.theme.text}});
         limits(5.4, "Largest task", gauge(Gauge::LargestTask), Boundary::Task,
                {{{"warn at", "Spark warns above", largeTaskWarning},
@@ -136,28 +135,63 @@ private:
                  {"memory", "spark.driver.memory", cluster_.driverMemory}}});
     }
 
+    std::ranges::iota_view<int, int> membersOf(int row) const {
+        const int count = int(recording_.executors.size());
+        return std::views::iota(std::min(row * layout_.perRow, count), std::min((row + 1) * layout_.perRow, count));
+    }
+
+    std::optional<Bytes> rowGauge(Gauge kind, int row) const {
+        std::optional<Bytes> sum;
+        for (const int id : membersOf(row)) {
+            if (const auto bytes = gauge(kind, {Site::Executor, id})) {
+                sum = sum.value_or(0) + *bytes;
+            }
+        }
+        return sum;
+    }
+
     void executor(int index) {
         const MapLayout::Row& row = layout_.rows[index];
-        const auto running = recording_.runningAt(index, time_);
+        std::vector<const trace::Task*> running;
+        Bytes cached = 0;
+        Count blocks = 0;
+        Bytes pool = 0;
+        Count removed = 0;
+        const auto members = membersOf(index);
+        for (const int id : members) {
+            const trace::Executor& one = recording_.executors[id];
+            running.append_range(recording_.runningAt(id, time_));
+            cached += one.cachedBytes.at(time_);
+            blocks += one.cachedBlocks.at(time_);
+            pool += one.added <= time_ && time_ < one.removed ? one.known.pool : 0;
+            removed += one.removed <= time_ ? 1 : 0;
+        }
         frame(row.executor, "Runs tasks, and holds cached partitions and broadcast pieces. On Spark it is a JVM.",
               !running.empty());
-        const std::string name = cluster_.local ? "Executor (local)" : text("Executor {}", index);
+        const std::string name = cluster_.local ? "Executor (local)"
+                                 : members.size() > 1
+                                     ? showCount(std::ssize(members), "executor")
+                                     : "Executor " + analysis::executorId(recording_, index * layout_.perRow);
         const bool middling = row.executor.height() >= 4.4 * em_;
         const double top = middling ? 0.4 : (row.executor.height() / em_ * 0.34) - 0.65;
         c_.text(lineIn(row.executor, top), name, layout_.roomy ? heading : Canvas::Type{.size = 0.92, .bold = true});
-        tasks(layout_.roomy ? lineIn(row.executor, 1.85, 2.4) : lineIn(row.executor, top).adjusted(5.6 * em_, 0, 0, 0),
+        tasks(layout_.roomy ? lineIn(row.executor, 1.85, 2.4)
+                            : lineIn(row.executor, top)
+                                  .adjusted(c_.width(name, {.size = 0.92, .bold = true}) + (0.3 * em_), 0, 0, 0),
               running);
 
-        const bool known = index < std::ssize(recording_.executors);
-        const Bytes cached = known ? recording_.executors[index].cachedBytes.at(time_) : 0;
-        const Count blocks = known ? recording_.executors[index].cachedBlocks.at(time_) : 0;
-        const Bytes stored = gauge(Gauge::StorageMemory, {Site::Executor, index}).value_or(0);
-        const Bytes working = gauge(Gauge::ExecutionMemory, {Site::Executor, index}).value_or(0);
-        const auto old = gauge(Gauge::HeapOld, {Site::Executor, index});
-        const Bytes young = gauge(Gauge::HeapYoung, {Site::Executor, index}).value_or(0);
-        const std::string usage = old     ? text("heap {} of {}", showBytes(*old + young), showBytes(cluster_.heap))
-                                  : known ? text("{} of {}", showBytes(stored + working), showBytes(cluster_.pool))
-                                          : "Memory";
+        const auto stored = rowGauge(Gauge::StorageMemory, index);
+        const Bytes working = rowGauge(Gauge::ExecutionMemory, index).value_or(0);
+        const auto old = rowGauge(Gauge::HeapOld, index);
+        const Bytes young = rowGauge(Gauge::HeapYoung, index).value_or(0);
+        const Bytes heap = cluster_.heap * std::ssize(members);
+        const std::string usage =
+            removed > 0 ? members.size() == 1 ? "removed" : text("{} removed", showCount(removed))
+            : old       ? text("heap {} of {}", showBytes(*old + young), showBytes(heap))
+            : pool == 0
+                ? "Memory"
+                : text("{} of {}", stored || !recording_.run.ranOnSpark ? showBytes(stored.value_or(0) + working) : "?",
+                       showBytes(pool));
         QRectF track = row.cache;
         if (layout_.roomy) {
             const QRectF line = lineIn(row.executor, (row.executor.height() / em_ / 2) - 0.45, 2.2);
@@ -174,7 +208,7 @@ private:
                     {.size = 0.84, .muted = true});
         }
         if (old) {
-            bar(track, cluster_.heap, {{*old, colorOf({.index = 7})}, {young, colorOf({.index = 4})}});
+            bar(track, heap, {{*old, colorOf({.index = 7})}, {young, colorOf({.index = 4})}});
             c_.spots.push_back(
                 {track.adjusted(0, -em_, 0, 0.3 * em_), {}, [=] {
                      return text("Our engine's heap, with the JVM's layout.\nOld generation: {}\nYoung generation: {}",
@@ -182,16 +216,17 @@ private:
                  }});
             return;
         }
-        bar(track, cluster_.pool,
-            {{std::min(cached, stored), colorOf(Boundary::Cache)},
-             {stored - cached, colorOf(Boundary::Broadcast)},
+        const Bytes held = stored.value_or(0);
+        bar(track, pool,
+            {{std::min(cached, held), colorOf(Boundary::Cache)},
+             {held - cached, colorOf(Boundary::Broadcast)},
              {working, c_.theme.muted}});
         c_.spots.push_back(
-            {track.adjusted(0, -0.5 * em_, 0, 0.3 * em_), Focus::on(Boundary::Cache), [=, pool = cluster_.pool] {
+            {track.adjusted(0, -0.5 * em_, 0, 0.3 * em_), Focus::on(Boundary::Cache), [=] {
                  return text(
                      "Memory for storage and execution: {}\nCached: {} in {}\nBroadcast pieces: {}\nExecution: {}",
                      showBytes(pool), showBytes(cached), showCount(blocks, "block"),
-                     showBytes(std::max<Bytes>(stored - cached, 0)), showBytes(working));
+                     showBytes(std::max<Bytes>(held - cached, 0)), showBytes(working));
              }});
     }
 
@@ -216,7 +251,7 @@ private:
 
     void disk(int index) {
         const QRectF box = layout_.rows[index].disk;
-        const Bytes used = gauge(Gauge::DiskUsed, {Site::Executor, index}).value_or(0);
+        const Bytes used = rowGauge(Gauge::DiskUsed, index).value_or(0);
         frame(box, "The executor's local disk: shuffle files, spills, and what the cache keeps there.", false, 1);
         const Canvas::Type name{.size = 0.9, .bold = true, .align = Qt::AlignHCenter};
         if (used == 0) {
@@ -231,12 +266,12 @@ private:
 
     void worker(int index) {
         const QRectF box = layout_.rows[index].worker;
-        const auto memory = gauge(Gauge::ProcessMemory, {Site::Worker, index});
+        const auto memory = gauge(Gauge::ProcessMemory, {Site::Worker, index * layout_.perRow});
         frame(
             box,
             "A Python process for each task slot, reused from task to task. Your functions run here. The gauge is its "
             "size against spark.python.worker.memory, above which it spills.",
-            memory && !recording_.runningAt(index, time_).empty());
+            memory && !recording_.runningAt(index * layout_.perRow, time_).empty());
         const Canvas::Type name{.size = 0.92, .bold = true, .align = Qt::AlignHCenter};
         if (!layout_.roomy) {
             c_.text(box, "Python worker", {.size = 0.84, .bold = true, .align = Qt::AlignHCenter});

@@ -85,6 +85,7 @@ QWidget* makePanel(Player& player) {
     tabs->tabBar()->setAccessibleName("Panel tabs");
     tabs->tabBar()->setFocusPolicy(Qt::TabFocus);
     tabs->addTab(table("findings", Style::Prose), "Findings");
+    const int cells = tabs->addTab(table("cells", Style::Fixed), "Cells");
     tabs->addTab(sideBySide("jobsTab", table("jobs", Style::Sortable), picture("graph"), 55), "Jobs");
     const int stage =
         tabs->addTab(sideBySide("stageTab", picture("timeline"), table("quantiles", Style::Fixed), 34), "Stage");
@@ -105,26 +106,30 @@ QWidget* makePanel(Player& player) {
     tabs->addTab(table("environment", Style::Fixed), "Environment");
     tabs->setCurrentIndex(stage);
     tabs->setCornerWidget(makeStageChooser(player));
-    player.follow(tabs, [tabs, stage, bytes, closures, &player, parcel = trace::none, wasRefused = false]() mutable {
-        const Scene scene = player.scene();
-        const auto& shipped = scene.recording().closures;
-        const bool refused = !shipped.empty() && !shipped.back().failure.empty();
-        if (!std::exchange(wasRefused, refused) && refused) {
-            tabs->setCurrentIndex(closures);
-        }
-        if (std::exchange(parcel, scene.selection.crossing) != scene.selection.crossing && parcel != trace::none) {
-            tabs->setCurrentIndex(bytes);
-        }
-        const auto rename = [tabs](int index, const QString& name) {
-            if (tabs->tabText(index) != name) {
-                tabs->setTabText(index, name);
+    player.follow(
+        tabs, [tabs, cells, stage, bytes, closures, &player, parcel = trace::none, wasRefused = false]() mutable {
+            const Scene scene = player.scene();
+            if (tabs->isTabVisible(cells) == scene.recording().cells.empty()) {
+                tabs->setTabVisible(cells, !scene.recording().cells.empty());
             }
-        };
-        const auto count = analysis::findings(scene.recording(), scene.time()).size();
-        const auto* shown = scene.moment().stage();
-        rename(0, count > 0 ? QString("Findings (%1)").arg(count) : "Findings");
-        rename(stage, shown != nullptr ? QString("Stage %1").arg(shown->id) : "Stage");
-    });
+            const auto& shipped = scene.recording().closures;
+            const bool refused = !shipped.empty() && !shipped.back().failure.empty();
+            if (!std::exchange(wasRefused, refused) && refused) {
+                tabs->setCurrentIndex(closures);
+            }
+            if (std::exchange(parcel, scene.selection.crossing) != scene.selection.crossing && parcel != trace::none) {
+                tabs->setCurrentIndex(bytes);
+            }
+            const auto rename = [tabs](int index, const QString& name) {
+                if (tabs->tabText(index) != name) {
+                    tabs->setTabText(index, name);
+                }
+            };
+            const auto count = analysis::findings(scene.recording(), scene.time()).size();
+            const auto* shown = scene.moment().stage();
+            rename(0, count > 0 ? QString("Findings (%1)").arg(count) : "Findings");
+            rename(stage, shown != nullptr ? QString("Stage %1").arg(shown->id) : "Stage");
+        });
     return tabs;
 }
 

@@ -120,19 +120,23 @@ private:
                    node.crosses ? colorOf(node.boundary) : canvas.theme.border, 0.4, (node.crosses ? 0.25 : 0.08) * em);
         QRectF line(box.left(), box.top() + (0.2 * em), box.width(), 1.25 * em);
         canvas.text(line, node.name, nameType);
-        std::string tip = text("{} (line {})\n{}", node.name, node.line, node.detail);
+        std::string tip = text("{}{}\n{}", node.name, node.line > 0 ? text(" (line {})", node.line) : "", node.detail);
+        const auto known = [&](Count value, const std::string& shown) {
+            return value == 0 && canvas.scene.recording().run.ranOnSpark ? "–" : shown;
+        };
         if (ran) {
             line.translate(0, 0.1 * em);
             for (const std::string& figure :
-                 {showCount(ran->rows, "row"), showBytes(ran->bytes), showDuration(ran->time)}) {
+                 {known(ran->rows, showCount(ran->rows, "row")), known(ran->bytes, showBytes(ran->bytes)),
+                  known(ran->time.count(), showDuration(ran->time))}) {
                 line.translate(0, em);
                 canvas.text(line, figure, {.size = 0.82, .muted = !node.crosses, .align = Qt::AlignHCenter});
             }
-            tip += text("\nnumber of output rows: {}\n{}: {}", showCount(ran->rows),
+            tip += text("\nnumber of output rows: {}\n{}: {}", known(ran->rows, showCount(ran->rows)),
                         ran->returnedBytes > 0 ? "data sent to Python workers"
                         : node.crosses         ? "bytes that crossed"
                                                : "size of its output in memory",
-                        showBytes(ran->bytes));
+                        known(ran->bytes, showBytes(ran->bytes)));
             tip +=
                 ran->returnedBytes > 0 ? "\ndata returned from Python workers: " + showBytes(ran->returnedBytes) : "";
             tip += "\ntime in all tasks, without its inputs: " + showDuration(ran->time);

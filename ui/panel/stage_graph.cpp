@@ -98,7 +98,7 @@ private:
                    0.5, 0.1 * em);
         canvas.spots.push_back({box, {.stage = stage.id}});
         QRectF line(box.left() + (0.6 * em), box.top() + (0.25 * em), box.width() - (1.2 * em), 1.3 * em);
-        canvas.text(line, text("Stage {}", stage.id), {.bold = true, .muted = idle});
+        canvas.text(line, text("Stage {}", trace::stageName(stage.id)), {.bold = true, .muted = idle});
         line.translate(0, 1.2 * em);
         canvas.text(line, text("{} · {}", showCount(stage.tasks, "task"), lowered(analysis::statusName(status))),
                     {.size = 0.85, .muted = true});

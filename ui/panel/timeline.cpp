@@ -18,8 +18,9 @@ public:
         const double em = canvas.em;
         if (stage == nullptr || stage->started > canvas.scene.time()) {
             canvas.hint(area, stage == nullptr ? "Each task will appear here as a bar, split into Spark's seven phases."
-                              : stage->skipped != trace::never ? text("Stage {} was skipped.", stage->id)
-                                                               : text("Stage {} has not started yet.", stage->id));
+                              : stage->skipped != trace::never
+                                  ? text("Stage {} was skipped.", trace::stageName(stage->id))
+                                  : text("Stage {} has not started yet.", trace::stageName(stage->id)));
             return;
         }
         std::vector<std::pair<std::string, QColor>> legend;
@@ -37,20 +38,31 @@ public:
         span_ = whole * share_;
 
         const auto executors = double(recording.executors.size());
-        const double slotCount = std::max(recording.cluster ? recording.cluster->slots : 1, 1);
+        double slotCount = std::max(recording.cluster ? recording.cluster->slots : 1, 1);
+        for (const trace::Executor& executor : recording.executors) {
+            slotCount = std::max(slotCount, double(executor.slots.size()));
+        }
         const double rowHeight = std::min(plot_.height() / std::max(executors, 1.0), (3 + (2 * slotCount)) * em);
         plot_.setHeight(rowHeight * executors);
         paintAxis(canvas);
+        // With more lanes than pixels, only some have a name, and a lane that another would cover is left out.
+        const double height = rowHeight * 0.9 / slotCount;
+        double named = -em;
+        double drawn = -1;
         for (const auto& [id, executor] : recording.executors | std::views::enumerate) {
             const QRectF row(plot_.left(), plot_.top() + (double(id) * rowHeight), plot_.width(), rowHeight);
-            canvas.text({area.left(), row.top(), 5.8 * em, rowHeight},
-                        recording.cluster->local ? "Executor" : text("Executor {}", id),
-                        {.size = std::min(0.92, rowHeight / em), .muted = true});
+            if (row.top() >= named + (0.8 * em)) {
+                canvas.text({area.left(), named = row.top(), 5.8 * em, std::max(rowHeight, 0.8 * em)},
+                            recording.cluster->local ? "Executor"
+                                                     : "Executor " + analysis::executorId(recording, int(id)),
+                            {.size = std::clamp(rowHeight / em, 0.7, 0.92), .muted = true});
+            }
             for (const auto& [slot, tasks] : executor.slots | std::views::enumerate) {
-                const double height = rowHeight * 0.9 / slotCount;
-                paintSlot(canvas, *stage, tasks,
-                          {row.left(), row.top() + (rowHeight * 0.05) + ((double(slot) + 0.08) * height), row.width(),
-                           height * 0.84});
+                if (const double top = row.top() + (rowHeight * 0.05) + ((double(slot) + 0.08) * height);
+                    top >= drawn + 1 &&
+                    paintSlot(canvas, *stage, tasks, {row.left(), top, row.width(), std::max(height * 0.84, 1.0)})) {
+                    drawn = top;
+                }
             }
         }
         paintPauses(canvas, rowHeight);
@@ -110,9 +122,10 @@ private:
     }
 
     /// Tasks narrower than two pixels are passed over, so the cost follows the width and not their number.
-    void paintSlot(Canvas& canvas, const trace::Stage& stage, const trace::Series<int>& tasks,
+    bool paintSlot(Canvas& canvas, const trace::Stage& stage, const trace::Series<int>& tasks,
                    const QRectF& lane) const {
         const Time now = canvas.scene.time();
+        bool painted = false;
         const std::size_t last = tasks.countAt(std::min(now, timeAt(plot_.right())));
         for (std::size_t index = std::max(tasks.countAt(timeAt(plot_.left())), 1UZ) - 1; index < last;) {
             const trace::Task& task = canvas.scene.recording().tasks[tasks.values[index]];
@@ -121,15 +134,17 @@ private:
             const QRectF bar = QRectF(left, lane.top(), right - left, lane.height()) & lane;
             if (task.stage == stage.id && bar.isValid()) {
                 paintTask(canvas, task, bar);
+                painted = true;
             }
             index = std::max(index + 1, tasks.countAt(timeAt(left + 2)) - (right > left + 2 ? 1 : 0));
         }
+        return painted;
     }
 
     void paintTask(Canvas& canvas, const trace::Task& task, const QRectF& bar) const {
         const auto status = task.statusAt(canvas.scene.time());
         const auto phases = analysis::phasesOf(task.metrics);
-        const bool thin = bar.width() < 5;
+        const bool thin = bar.width() < 5 || bar.height() < 3;
         if (status != trace::Status::Succeeded) {
             canvas.box(bar, faded(status == trace::Status::Failed ? canvas.theme.danger : canvas.theme.muted, 0.3),
                        Qt::transparent, 0);
@@ -153,7 +168,12 @@ private:
         }
         if (bar.width() > 4 * canvas.em && bar.height() > canvas.em) {
             const bool succeeded = status == trace::Status::Succeeded;
-            canvas.text(bar, text("task {}{}", task.id, status == trace::Status::Failed ? " failed" : ""),
+            canvas.text(bar,
+                        text("task {}{}", task.id,
+                             status == trace::Status::Failed    ? " failed"
+                             : status == trace::Status::Stopped ? " killed"
+                             : task.speculative                 ? " (copy)"
+                                                                : ""),
                         {.size = 0.85,
                          .align = Qt::AlignHCenter,
                          .color = succeeded ? inkOn(phaseColor(3)) : canvas.theme.text});

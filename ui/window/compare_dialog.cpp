@@ -1,5 +1,6 @@
 #include "ui/window/compare_dialog.h"
 
+#include "analysis/comparison.h"
 #include "analysis/narration.h"
 #include "base/text.h"
 #include "ui/widgets.h"
@@ -22,6 +23,14 @@ CompareDialog::CompareDialog(QWidget* parent, Player& player, Runs& runs, std::v
         tabs_->addTab(view, label);
     }
     tabs_->addTab(table_, "Table");
+    tabs_->addTab(answers_ = new TableView(
+                      player, "answers",
+                      [this](Scene scene) {
+                          adjust(scene);
+                          return analysis::Comparison(scene.compared).answers();
+                      },
+                      TableView::Style::Fixed),
+                  "Answers");
     tabs_->setCornerWidget(job_);
     list_->setAccessibleName("History");
     list_->setObjectName("history");
@@ -103,6 +112,7 @@ void CompareDialog::choose() {
     }
     job_->setCurrentIndex(std::max(job_->findData(job), 0));
     table_->refresh();
+    answers_->refresh();
     tabs_->currentWidget()->update();
 }
 

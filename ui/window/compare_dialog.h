@@ -35,6 +35,7 @@ private:
     QComboBox* job_;
     QTabWidget* tabs_ = new QTabWidget;
     TableView* table_;
+    TableView* answers_ = nullptr;
     QWidget* actions_;
 };
 

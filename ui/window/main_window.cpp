@@ -1,10 +1,13 @@
 #include "ui/window/main_window.h"
 
+#include "base/installation.h"
 #include "ui/bytes/workbench_dialog.h"
+#include "ui/editor/output_pane.h"
 #include "ui/export/export_dialog.h"
 #include "ui/lessons/claims_dialog.h"
 #include "ui/lessons/gallery.h"
 #include "ui/window/compare_dialog.h"
+#include "ui/window/sweep_dialog.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -67,7 +70,9 @@ void prepareApplication() {
 }
 
 MainWindow::MainWindow(trace::Engine engine)
-    : workspace_(this, std::move(engine)), panes_(new Panes(player_, workspace_.card(), &workspace_.script())) {
+    : workspace_(this, std::move(engine)),
+      panes_(new Panes(player_, workspace_.card(), &workspace_.script(),
+                       makeOutputPane(player_, [this] { workspace_.countPlan(); }))) {
     QWidget* centre = column({makeTopBar(), panes_});
     centre->layout()->setContentsMargins(6, 4, 6, 6);
     static_cast<QBoxLayout*>(centre->layout())->setStretch(1, 1);
@@ -88,7 +93,10 @@ MainWindow::MainWindow(trace::Engine engine)
     connect(&workspace_, &Workspace::opened, this, &MainWindow::showVariants);
     connect(&workspace_, &Workspace::statusChanged, this, &MainWindow::showStatus);
     connect(&workspace_, &Workspace::linkFollowed, this, &MainWindow::follow);
-    connect(&workspace_, &Workspace::compareWanted, this, &MainWindow::showComparison);
+    connect(&workspace_, &Workspace::sweepOpened, this, &MainWindow::showSweep);
+    connect(&workspace_, &Workspace::orderOpened, this, &MainWindow::playOrder);
+    connect(&workspace_, &Workspace::compareWanted, this, [this] { showComparison(); });
+    connect(&workspace_, &Workspace::checked, this, &MainWindow::showComparison);
     connect(&workspace_, &Workspace::runStarted, panes_->map(), qOverload<>(&QWidget::setFocus));
     showStatus();
     panes_->map()->setFocus();
@@ -105,20 +113,22 @@ QWidget* MainWindow::makeTopBar() {
     run_ = makeButton("Run", [this] { workspace_.run(); }, "primary");
     run_->setObjectName("run");
     run_->setToolTip("Run the script (Ctrl+R)");
-    stop_ = makeButton("Stop", [this] { workspace_.runs.stop(); });
+    runCell_ = makeButton("Run cell", [this] { workspace_.runCell(); });
+    runCell_->setToolTip("Run the cell or the selected lines, in a session that stays alive (Ctrl+Enter)");
+    stop_ = makeButton("Stop", [this] { workspace_.stop(); });
     stop_->setObjectName("stop");
     for (const auto& [name, shown] : presentations) {
         presented_->addItem(name);
     }
     connect(presented_, &QComboBox::activated, this, &MainWindow::presentPanes);
     deskButtons_ =
-        row({makeButton("Open…", [this] { chooseFile(); }), makeButton("Compare", [this] { showComparison(); }),
+        row({makeButton("Compare", [this] { showComparison(); }), makeButton("Sweep", [this] { showSweep(); }),
              makeButton("Export", [this] { showExport(slideOf(focusWidget())); }),
              makeButton("Present", [this] { setPresenting(true); })});
     stageButtons_ = row({presented_, makeButton("Leave", [this] { setPresenting(false); })});
     stageButtons_->hide();
-    QWidget* bar = row({makeButton("Lessons", [this] { showGallery(); }), title_, variants_, run_, stop_, status_,
-                        deskButtons_, stageButtons_});
+    QWidget* bar = row({makeButton("Lessons", [this] { showGallery(); }), title_, variants_, run_, runCell_, stop_,
+                        status_, deskButtons_, stageButtons_});
     auto* layout = static_cast<QBoxLayout*>(bar->layout());
     layout->setSpacing(8);
     layout->setStretchFactor(status_, 1);
@@ -141,20 +151,26 @@ void MainWindow::showVariants() {
             button->setFocus();
         }
     }
+    runCell_->setVisible(lesson == nullptr && !presenting_);
     title_->setWords(qt(workspace_.title()));
     setWindowTitle(qt(workspace_.title()) + " – Crossings");
 }
 
 void MainWindow::showStatus() {
-    status_->setWords(qt(workspace_.status()));
+    status_->setWords(qt(order_ && !workspace_.runs.isBusy() ? order_->status() : workspace_.status()));
+    run_->setVisible(!order_);
+    stop_->setVisible(!order_);
+    presented_->setVisible(!order_);
     run_->setEnabled(!workspace_.runs.isBusy());
-    stop_->setEnabled(workspace_.runs.isBusy());
+    stop_->setEnabled(workspace_.canStop());
 }
 
 void MainWindow::chooseFile() {
     const QString start = QFileInfo(workspace_.recentFiles().value(0)).path();
-    const QString file = QFileDialog::getOpenFileName(
-        this, "Open", start, "Scripts, recordings and lessons (*.py *.crossings lesson.toml);;All files (*)");
+    const QString file =
+        QFileDialog::getOpenFileName(this, "Open", start,
+                                     "Scripts, notebooks, recordings, lessons and running orders (*.py *.ipynb "
+                                     "*.crossings *.toml);;Spark event logs and other files (*)");
     if (!file.isEmpty()) {
         workspace_.open(file.toStdString());
     }
@@ -183,11 +199,30 @@ void MainWindow::follow(const QString& link) {
                                           [this](Slide slide) { showExport(std::move(slide)); }));
     } else if (link == "claims") {
         openAndForget(makeClaimsDialog(this, [this](const lesson::Claim& claim) { workspace_.settle(claim); }));
+    } else if (link == "45-minutes" || link == "90-minutes") {
+        workspace_.open(installation::resources() / "orders" / (link.toStdString() + ".toml"));
     }
 }
 
-void MainWindow::showComparison() {
-    auto* dialog = new CompareDialog(this, player_, workspace_.runs, workspace_.lessonRuns());
+void MainWindow::showSweep() {
+    openAndForget(new SweepDialog(this, workspace_, [this](Slide slide) { showExport(std::move(slide)); }));
+}
+
+void MainWindow::playOrder(const lesson::Order& order) {
+    setPresenting(true);
+    order_ = std::make_unique<RunningOrder>(workspace_, order, [this](const std::vector<Pane>& shown) {
+        panes_->present(shown);
+        centralWidget()->setFocus();
+    });
+    showStatus();
+}
+
+void MainWindow::turn(int direction) {
+    !order_ ? player_.step(direction) : direction > 0 ? order_->forward() : order_->back();
+}
+
+void MainWindow::showComparison(const std::vector<SharedReplay>& runs) {
+    auto* dialog = new CompareDialog(this, player_, workspace_.runs, runs.empty() ? workspace_.lessonRuns() : runs);
     connect(dialog, &CompareDialog::showWanted, &workspace_, &Workspace::showRun);
     connect(dialog, &CompareDialog::exportWanted, this, &MainWindow::showExport);
     openAndForget(dialog);
@@ -201,7 +236,7 @@ Slide MainWindow::slideOf(const QWidget* widget) {
     const auto* stage = scene.moment().stage();
     // A run that is still growing is copied, so that it holds still while another thread draws it.
     return {.view = widget != nullptr ? widget->property(viewProperty).toString().toStdString() : "map",
-            .replay = player_.isRunning() ? std::make_shared<analysis::Replay>(*scene.replay) : player_.replay(),
+            .replay = !scene.recording().end ? std::make_shared<analysis::Replay>(*scene.replay) : player_.replay(),
             .compared = workspace_.lessonRuns(),
             .position = scene.position,
             .inspected = scene.selection,
@@ -248,6 +283,9 @@ void MainWindow::zoomBy(double factor) {
 
 void MainWindow::setPresenting(bool presenting) {
     presenting_ = presenting;
+    order_.reset();
+    showStatus();
+    showVariants();
     menuBar()->setVisible(!presenting);
     deskButtons_->setVisible(!presenting);
     stageButtons_->setVisible(presenting);
@@ -277,6 +315,10 @@ void MainWindow::presentPanes(int choice) {
 bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
     if (event->type() == QEvent::ShortcutOverride && watched->isWidgetType()) {
         const auto* key = static_cast<QKeyEvent*>(event);
+        if (key->modifiers() == Qt::ShiftModifier && key->key() == Qt::Key_Return &&
+            watched == &workspace_.script().editor()) {
+            return true; // the editor would take it for a line break
+        }
         if (key->modifiers() == Qt::NoModifier && watched == focusWidget() && keepsKey(focusWidget(), key->key())) {
             event->accept();
             return true;
@@ -289,6 +331,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     event->setAccepted(workspace_.script().mayDiscard());
     if (event->isAccepted()) {
         workspace_.script().forgetEdits();
+        workspace_.runs.endSession();
         workspace_.runs.stop();
         panes_->remember();
         if (!presenting_) {

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "ui/export/slide.h"
-#include "ui/window/panes.h"
-#include "ui/window/workspace.h"
+#include "ui/window/running_order.h"
 
 #include <QMainWindow>
 
@@ -33,7 +32,11 @@ private:
     void chooseRecordingName(bool withData);
     void showGallery();
     void follow(const QString& link);
-    void showComparison();
+    void showComparison(const std::vector<SharedReplay>& runs = {});
+    void showSweep();
+    void playOrder(const lesson::Order& order);
+    /// A remote's two keys.
+    void turn(int direction);
     Slide slideOf(const QWidget* widget);
     void showExport(Slide slide);
     void escape();
@@ -50,7 +53,9 @@ private:
     ShortLabel* status_ = new ShortLabel("muted");
     QWidget* variants_ = row({});
     QPushButton* run_ = nullptr;
+    QPushButton* runCell_ = nullptr;
     QPushButton* stop_ = nullptr;
+    std::unique_ptr<RunningOrder> order_;
     QWidget* deskButtons_ = nullptr;
     QWidget* stageButtons_ = nullptr;
     QComboBox* presented_ = makeChooser("Panes to present");

@@ -55,10 +55,12 @@ void selectNextBoundary(Player& player) {
     player.select(analysis::Focus::on(static_cast<trace::Boundary>(next)));
 }
 
-void addPlayback(const Menu& menu, Player& player) {
+void addPlayback(const Menu& menu, Player& player, const std::function<void(int)>& turn) {
     menu.add("Play or pause", "Space", [&] { player.setPlaying(!player.isPlaying()); });
-    menu.add("Next crossing", "Right; PgDown", [&] { player.step(1); });
-    menu.add("Previous crossing", "Left; PgUp", [&] { player.step(-1); });
+    menu.add("Next crossing", "Right", [&] { player.step(1); });
+    menu.add("Previous crossing", "Left", [&] { player.step(-1); });
+    menu.add("Remote: forward", "PgDown", [=] { turn(1); });
+    menu.add("Remote: back", "PgUp", [=] { turn(-1); });
     menu.add("Forward a second", "Shift+Right", [&] { player.seek(player.position() + std::chrono::seconds(1)); });
     menu.add("Back a second", "Shift+Left", [&] { player.seek(player.position() - std::chrono::seconds(1)); });
     menu.add("Start", "Home", [&] { player.seek({}); });
@@ -85,6 +87,7 @@ void MainWindow::makeMenus() {
     file.add("Format &workbench…", "Ctrl+K", [this] { follow("workbench"); });
     file.add("&True or false?…", "", [this] { follow("claims"); });
     file.add("&New script", "Ctrl+N", [this] { workspace_.newScript(); });
+    file.add("New scratch&pad", "Ctrl+Shift+N", [this] { workspace_.newScratchpad(); });
     file.add("&Open…", "Ctrl+O", [this] { chooseFile(); });
     QMenu* recent = file.menu->addMenu("Open &recent");
     connect(file.menu, &QMenu::aboutToShow, recent, [this, recent] {
@@ -122,14 +125,34 @@ void MainWindow::makeMenus() {
     const Menu run(this, "&Run");
     const auto inLesson = [this] { return workspace_.lesson() != nullptr; };
     run.addIf(
-        "&Run", "Ctrl+R; F5; Ctrl+Return", [this] { return !workspace_.runs.isBusy(); }, [this] { workspace_.run(); });
-    run.addIf("&Stop", "Ctrl+.", [this] { return workspace_.runs.isBusy(); }, [this] { workspace_.runs.stop(); });
+        "&Run", "Ctrl+R; F5", [this] { return !workspace_.runs.isBusy() && !order_; }, [this] { workspace_.run(); });
+    run.addIf("Run ce&ll or selection", "Ctrl+Return", editable, [this] { workspace_.runCell(); });
+    run.addIf("Run cell and &move on", "Shift+Return", editable, [&] {
+        workspace_.runCell();
+        script.editor().goToNextCell();
+    });
+    run.addIf(
+        "&End the session", "", [this] { return workspace_.runs.hasSession(); },
+        [this] { workspace_.runs.endSession(); });
+    run.addIf("&Stop", "Ctrl+.", [this] { return workspace_.canStop(); }, [this] { workspace_.stop(); });
     run.addIf("Run &all variants", "Ctrl+Shift+A", inLesson, [this] { workspace_.runAllVariants(); });
     run.addIf("&Next variant", "Ctrl+Tab", inLesson,
               [this] { workspace_.chooseVariant((workspace_.variant() + 1) % workspace_.lesson()->variants.size()); });
+    run.add("S&weep…", "Ctrl+Shift+W", [this] { showSweep(); });
     run.add("History and &compare…", "Ctrl+H", [this] { showComparison(); });
+    run.menu->addSeparator();
+    run.toggle(
+        "Use real S&park", "", [this] { return workspace_.usesSpark; },
+        [this](bool on) {
+            workspace_.usesSpark = on;
+            showStatus();
+        });
+    run.addIf(
+        "Chec&k against real Spark", "Ctrl+Shift+K", [this] { return !workspace_.runs.isBusy(); },
+        [this] { workspace_.checkAgainstSpark(); });
+    run.add("Spark mas&ter…", "", [this] { workspace_.chooseSparkMaster(); });
 
-    addPlayback(Menu(this, "&Playback"), player_);
+    addPlayback(Menu(this, "&Playback"), player_, [this](int direction) { turn(direction); });
 
     const Menu view(this, "&View");
     for (std::size_t index = 0; index < paneNames.size(); ++index) {

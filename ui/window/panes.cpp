@@ -1,6 +1,5 @@
 #include "ui/window/panes.h"
 
-#include "ui/editor/output_pane.h"
 #include "ui/inspector.h"
 #include "ui/panel/panel.h"
 #include "ui/picture_view.h"
@@ -29,14 +28,14 @@ QString keyOf(const char* kind, std::size_t index) {
 
 } // namespace
 
-Panes::Panes(Player& player, QWidget* lesson, QWidget* script)
+Panes::Panes(Player& player, QWidget* lesson, QWidget* script, QWidget* outputPane)
     : map_(new PictureView(player, "map", findView("map").picture(true), PictureView::Pace::EveryFrame)) {
     auto* totals = new PictureView(player, "totals", findView("boundaries").picture(true));
     map_->setProperty(viewProperty, "map");
     totals->setProperty(viewProperty, "boundaries");
     const std::array contents{lesson,
                               script,
-                              makeOutputPane(player),
+                              outputPane,
                               column({map_, makeTransport(player)}),
                               makeInspector(player),
                               static_cast<QWidget*>(totals),
@@ -93,6 +92,8 @@ void Panes::present(const std::vector<Pane>& only) {
         beforePresenting_.append_range(splitters_ | std::views::transform(&QSplitter::saveState));
     }
     apply([&](Pane pane) { return std::ranges::contains(only, pane); });
+    splitters_[0]->setOrientation(std::ranges::contains(only, Pane::Lesson) ? Qt::Horizontal : Qt::Vertical);
+    splitters_[0]->setSizes({4500, 5500, 2500});
     splitters_[2]->setSizes({7200, 2800});
     splitters_[3]->setSizes({5800, 4200});
     setSizes({4400, 5600});

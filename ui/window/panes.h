@@ -12,7 +12,7 @@ inline constexpr std::array paneNames{"Lesson", "Script", "Output", "Map", "Insp
 /// Lays the panes out, hides and resizes them, and remembers how they were.
 class Panes : public QSplitter {
 public:
-    Panes(Player& player, QWidget* lesson, QWidget* script);
+    Panes(Player& player, QWidget* lesson, QWidget* script, QWidget* output);
 
     bool isWanted(Pane pane) const { return wanted_.at(std::to_underlying(pane)); }
     void setWanted(Pane pane, bool wanted);

@@ -3,11 +3,15 @@
 #include "analysis/narration.h"
 #include "base/installation.h"
 #include "base/text.h"
+#include "eventlog/log_files.h"
 #include "trace/recording_file.h"
 #include "ui/lessons/gallery.h"
 
 #include <QProcess>
 #include <QSettings>
+
+#include <QInputDialog>
+#include <QScopedValueRollback>
 
 namespace crossings::ui {
 namespace {
@@ -22,12 +26,46 @@ numbers = sc.parallelize(range(100_000), 4)
 print(numbers.map(lambda n: n * n).sum())
 )";
 
+constexpr auto noScript = "# An event log does not\n# hold its script.\n";
+
+constexpr auto scratchpad = R"(# Crossings notebook
+# Ctrl+Enter runs a cell.
+# See Prelude for the tables.
+
+# %%
+dear = orders.where(
+    col("price") > 50
+).cache()
+
+# %%
+by_item = dear.groupBy("item")
+by_item.count().show(3)
+)";
+
 } // namespace
 
 Workspace::Workspace(QWidget* window, trace::Engine engine)
     : runs(std::move(engine.run)), marks(std::move(engine.scan)), window_(window),
       script_(new ScriptPane(player, marks)), lessonCard_(new LessonCard(runs, marks)) {
-    cards_->addWidget(makeScriptOptions());
+    cards_->addWidget(scriptCard_);
+    marks.surroundings = [this] {
+        return trace::RunRequest{.script = script_->path(),
+                                 .python = lesson() != nullptr ? Path() : scriptCard_->python(),
+                                 .sources = scriptCard_->sources()};
+    };
+    connect(scriptCard_, &ScriptCard::surroundingsChanged, this, [this] {
+        runs.endSession();
+        marks.rescanAsIs();
+    });
+    connect(&runs, &Runs::cellStarted, this, [this](const SharedReplay& replay) {
+        if (player.replay() != replay) {
+            player.show(replay);
+        }
+        if (const auto from = std::exchange(cellAskedAt_, std::nullopt)) {
+            player.setPlaying(true);
+            player.seek(replay->story().at(*from));
+        }
+    });
     cards_->addWidget(lessonCard_);
     connect(&runs, &Runs::started, this, [this](const SharedReplay& replay) {
         if (std::exchange(awaitingStart_, false)) {
@@ -36,10 +74,10 @@ Workspace::Workspace(QWidget* window, trace::Engine engine)
         }
     });
     connect(&runs, &Runs::grew, &player, &Player::grew);
-    connect(&runs, &Runs::timingEnded, this, &Workspace::showLatestRun);
+    connect(&runs, &Runs::timingEnded, this, &Workspace::finishTiming);
     connect(&runs, &Runs::changed, this, [this] {
         // Nobody wants to watch the rest of a run that they stopped, or wait half a minute to learn of an error.
-        const auto& end = player.replay()->recording().end;
+        const auto* end = player.replay()->recording().ending();
         if (!runs.isBusy() && end && end->outcome != trace::Outcome::Succeeded && player.isPlaying()) {
             player.seekToEnd();
         }
@@ -50,10 +88,7 @@ Workspace::Workspace(QWidget* window, trace::Engine engine)
         addRecent(path);
         if (lesson() != nullptr) { // saved under a new name, it goes on running as it did in the lesson
             const auto request = lessonCard_->requestFor(variant_);
-            arguments_->setText(qt(join(request.arguments, " ")));
-            const auto pairs =
-                request.settings | std::views::transform([](auto& s) { return s.first + "=" + s.second; });
-            settings_->setText(qt(join(pairs | std::ranges::to<std::vector>(), " ")));
+            scriptCard_->setOptions(request.arguments, request.settings);
         }
         leaveLesson();
     });
@@ -72,23 +107,13 @@ Workspace::Workspace(QWidget* window, trace::Engine engine)
     });
 }
 
-QWidget* Workspace::makeScriptOptions() {
-    arguments_->setAccessibleName("Script arguments");
-    arguments_->setPlaceholderText("--rows 1000");
-    settings_->setAccessibleName("Spark settings");
-    settings_->setPlaceholderText("spark.executor.instances=4");
-    return column({makeLabel("YOUR SCRIPT", "eyebrow"),
-                   makeWrappedLabel("Run it as often as you like: each run joins the history under Compare.", "muted"),
-                   makeLabel("Arguments"), arguments_, makeLabel("Spark settings, as name=value"), settings_, nullptr});
-}
-
 std::string Workspace::title() const {
     return lesson() != nullptr ? lesson()->title : script_->path().filename().string();
 }
 
 std::string Workspace::status() const {
     if (!loading_.empty()) {
-        return text("Opening {}…", loading_.filename().string());
+        return text("Opening {}… {:.0f}%", loading_.filename().string(), shareLoaded_ * 100);
     }
     if (runs.isBusy()) {
         return runs.progress();
@@ -97,7 +122,10 @@ std::string Workspace::status() const {
     if (replay.isCutShort()) {
         return analysis::outcome(replay);
     }
-    return replay.recording().cluster ? analysis::describeCluster(replay.recording()) : "Built-in engine";
+    return (runs.hasSession() ? "Session alive · " : "") + (replay.recording().cluster
+                                                                ? analysis::describeCluster(replay.recording())
+                                                            : usesSpark ? "Real Spark"
+                                                                        : "Built-in engine");
 }
 
 void Workspace::reportingFaults(const std::function<void()>& work) {
@@ -124,37 +152,77 @@ void Workspace::openFirst() {
     }
 }
 
+void Workspace::startOver(const Path& name, std::string_view source) {
+    runs.endSession();
+    runs.stopFollowing();
+    scriptCard_->forgetSources();
+    if (!source.empty()) {
+        script_->show(name, source);
+    }
+    showFinished({});
+    leaveLesson();
+}
+
 void Workspace::newScript() {
     if (script_->mayDiscard()) {
-        script_->show("untitled.py", blankScript);
-        showFinished({});
-        leaveLesson();
+        startOver("untitled.py", blankScript);
+    }
+}
+
+void Workspace::newScratchpad() {
+    if (script_->mayDiscard()) {
+        startOver("scratchpad.py", scratchpad);
+        script_->editor().goToLine(6);
+        script_->editor().setFocus();
     }
 }
 
 void Workspace::open(const Path& path) {
     reportingFaults([&] {
-        if (std::filesystem::is_directory(path) || path.filename() == "lesson.toml") {
+        if (const std::string name = path.filename().string();
+            (name.starts_with("events_") || name.starts_with("appstatus_")) &&
+            eventlog::looksLikeLog(path.parent_path())) {
+            open(path.parent_path()); // a file dialog cannot choose a rolling log's folder
+        } else if (eventlog::looksLikeLog(path) && eventlog::isBeingWritten(path)) {
+            if (script_->mayDiscard()) {
+                startOver("log.py", noScript);
+                awaitingStart_ = true;
+                runs.follow(path);
+            }
+        } else if (eventlog::looksLikeLog(path)) {
+            loadRecording(path);
+        } else if (std::filesystem::is_directory(path) || path.filename() == "lesson.toml") {
             openLesson(lesson::load(path.filename() == "lesson.toml" ? path.parent_path() : path));
+        } else if (path.extension() == ".toml") {
+            const lesson::Order order = lesson::loadOrder(path, loadUsersCourse());
+            if (script_->mayDiscard()) {
+                script_->editor().document()->setModified(false);
+                Q_EMIT orderOpened(order);
+            }
         } else if (path.extension() == ".crossings" || trace::isRecordingFile(path)) {
             loadRecording(path);
         } else if (script_->mayDiscard()) {
             script_->open(path, true);
             addRecent(path);
-            showFinished({});
-            leaveLesson();
+            startOver(path, {});
         }
     });
 }
 
 void Workspace::loadRecording(const Path& path) {
     loading_ = path;
+    shareLoaded_ = 0;
     Q_EMIT statusChanged();
     loader_ = std::jthread([this, path](const std::stop_token& stop) {
-        std::shared_ptr<analysis::Replay> replay;
+        std::vector<std::shared_ptr<analysis::Replay>> loaded;
         std::string fault;
         try {
-            replay = std::make_shared<analysis::Replay>(analysis::Replay::load(path, stop));
+            loaded = analysis::Replay::load(path, stop, [this](double share) {
+                if (share > shareLoaded_ + 0.01) {
+                    shareLoaded_ = share;
+                    QMetaObject::invokeMethod(this, &Workspace::statusChanged, Qt::QueuedConnection);
+                }
+            });
         } catch (const std::exception& error) {
             fault = error.what();
         }
@@ -163,12 +231,17 @@ void Workspace::loadRecording(const Path& path) {
         }
         QMetaObject::invokeMethod(this, [=, this] {
             loading_.clear();
-            if (replay) {
-                addRecent(path);
-                runs.add(replay);
-                showRun(replay);
-            } else {
+            if (loaded.empty()) {
                 showProblem(window_, fault);
+            } else {
+                addRecent(path);
+                showRun(loaded.front());
+                if (loaded.size() == 1 && loaded.front()->recording().run.varied.empty()) {
+                    runs.add(loaded.front());
+                } else if (!runs.isBusy()) {
+                    runs.setSweep({std::from_range, loaded});
+                    Q_EMIT sweepOpened();
+                }
             }
             Q_EMIT statusChanged();
         });
@@ -183,12 +256,19 @@ void Workspace::showRun(const SharedReplay& replay) {
         }
     }
     const trace::RunStarted& run = replay->recording().run;
-    if (editorText(run.source).toStdString() != script_->editor().source()) {
+    for (std::size_t index = 0; lesson() != nullptr && !run.varied.empty() && index < lesson()->variants.size();
+         ++index) {
+        if (lesson()->variants[index].title == run.variant && lessonCard_->requestFor(index).source == run.source) {
+            chooseVariant(index);
+        }
+    }
+    if (plainLines(run.source) != script_->editor().source()) {
         if (!script_->mayDiscard()) {
             return;
         }
-        script_->show(Path(run.script).filename(), run.source);
-        leaveLesson();
+        startOver(run.ranOnSpark && run.source.empty() ? "log.py"
+                                                       : Path(run.script).filename().replace_extension(".py"),
+                  run.source.empty() ? run.ranOnSpark ? noScript : "\n" : run.source);
     }
     showFinished(replay);
 }
@@ -203,6 +283,7 @@ void Workspace::openLesson(const lesson::Lesson& lesson) {
     reportingFaults([&] {
         if (script_->mayDiscard()) {
             script_->open(lesson.variants.front().script, false);
+            runs.endSession();
             lessonCard_->setLesson(lesson);
             cards_->setCurrentWidget(lessonCard_);
             variant_ = 0;
@@ -216,14 +297,12 @@ void Workspace::settle(const lesson::Claim& claim) {
     if (!claim.lesson.empty()) {
         open(installation::lessons() / claim.lesson);
         if (lesson() != nullptr && lesson()->name == claim.lesson) {
-            lessonCard_->revealResult();
+            lessonCard_->turnTo(LessonCard::Result, true);
             runAllVariants();
         }
     } else if (script_->mayDiscard()) {
-        script_->show("claim.py", text("# {}?\n{}", claim.text, claim.script));
-        arguments_->clear();
-        settings_->clear();
-        leaveLesson();
+        startOver("claim.py", text("# {}?\n{}", claim.text, claim.script));
+        scriptCard_->setOptions({}, {});
         run();
     }
 }
@@ -252,7 +331,17 @@ void Workspace::showLatestRun() {
 
 void Workspace::saveRecording(const Path& path, bool withData) {
     reportingFaults([&] {
+        if (player.replay()->file().empty()) {
+            fail("This log is too large to save as a recording. Keep the log, which opens the same way.");
+        }
         replaceFile(path, player.replay()->file() + (withData ? player.replay()->sampledData() : ""));
+        addRecent(path);
+    });
+}
+
+void Workspace::saveSweep(const Path& path) {
+    reportingFaults([&] {
+        replaceFile(path, join({std::from_range, runs.sweep() | std::views::transform(&analysis::Replay::file)}, ""));
         addRecent(path);
     });
 }
@@ -268,27 +357,97 @@ void Workspace::addRecent(const Path& path) {
     QSettings().setValue("recent", files.mid(0, mostRecent));
 }
 
+trace::RunRequest Workspace::onSpark(trace::RunRequest request) {
+    request.sparkMaster = sparkMaster().toStdString();
+    request.title += ", on real Spark";
+    return request;
+}
+
+QString Workspace::sparkMaster() {
+    return QSettings().value("run/master", "local[2]").toString();
+}
+
+void Workspace::chooseSparkMaster() {
+    if (const QString master = QInputDialog::getText(window_, "Real Spark", "The master that spark-submit is given:",
+                                                     QLineEdit::Normal, sparkMaster())
+                                   .trimmed();
+        !master.isEmpty()) {
+        QSettings().setValue("run/master", master);
+    }
+}
+
+void Workspace::checkAgainstSpark() {
+    reportingFaults([&] {
+        const QScopedValueRollback here(usesSpark, false);
+        player.setPlaying(false);
+        runs.startTimed(checked_ = {request(), onSpark(request())}, 1);
+    });
+}
+
+void Workspace::finishTiming() {
+    showLatestRun();
+    std::vector<SharedReplay> both;
+    std::ranges::for_each(std::exchange(checked_, {}), [&](auto& one) { both.append_range(runs.runsOf(one)); });
+    if (both.size() == 2 && both[1]->recording().hasFailed() && both[1]->recording().jobs.empty()) {
+        showProblem(window_, both[1]->recording().end->error);
+        showRun(both[1]);
+    } else if (both.size() == 2) {
+        Q_EMIT checked(both);
+    }
+}
+
+void Workspace::stop() {
+    loader_.request_stop();
+    std::exchange(loading_, {}).empty() ? runs.stop() : Q_EMIT statusChanged();
+}
+
+trace::RunRequest Workspace::request() const {
+    trace::RunRequest request{script_->path().filename().string(), script_->path()};
+    if (lesson() != nullptr) {
+        request = lessonCard_->requestFor(variant_);
+        request.title += script_->isModified() ? ", edited" : "";
+    } else {
+        scriptCard_->applyTo(request);
+    }
+    request.source = script_->editor().source();
+    return usesSpark ? onSpark(request) : request;
+}
+
+std::vector<trace::RunRequest> Workspace::variants() const {
+    auto requests = lesson() != nullptr ? lessonCard_->allRequests() : std::vector{request()};
+    std::ranges::for_each(requests, [&](auto& one) { one.sparkMaster = usesSpark ? sparkMaster().toStdString() : ""; });
+    return requests;
+}
+
 void Workspace::run() {
     reportingFaults([&] {
-        trace::RunRequest request{script_->path().filename().string(), script_->path()};
-        if (lesson() != nullptr) {
-            request = lessonCard_->requestFor(variant_);
-            request.title += script_->isModified() ? ", edited" : "";
+        if (const trace::RunRequest wanted = request(); !runs.isBusy() && isNotebook(*wanted.source)) {
+            runs.endSession(); // the new one stays alive afterwards, so that single cells can follow
+            cellAskedAt_ = Time();
+            runs.runCells(wanted, {std::from_range, cellsOf(*wanted.source) | std::views::filter(hasCode)});
         } else {
-            for (const QString& argument : QProcess::splitCommand(arguments_->text())) {
-                request.arguments.push_back(argument.toStdString());
-            }
-            for (const QString& setting : QProcess::splitCommand(settings_->text())) {
-                if (setting != "--conf") {
-                    addSetting(request.settings, setting.toStdString());
-                }
-            }
+            awaitingStart_ = awaitingStart_ || !runs.isBusy();
+            runs.start(wanted);
         }
-        request.source = script_->editor().source();
-        awaitingStart_ = awaitingStart_ || !runs.isBusy();
-        runs.start(std::move(request));
         Q_EMIT runStarted();
     });
+}
+
+void Workspace::runCell() {
+    reportingFaults([&] {
+        if (const Cell cell = script_->editor().currentCell(); hasCode(cell)) {
+            cellAskedAt_ = runs.hasSession() ? player.replay()->recording().horizon : Time();
+            runs.runCells(request(), {cell});
+        }
+    });
+}
+
+void Workspace::countPlan() {
+    if (const auto& cells = player.replay()->recording().cells;
+        runs.hasSession() && !cells.empty() && cells.back().end) {
+        cellAskedAt_ = player.replay()->recording().horizon;
+        runs.runCells({}, {{1, cells.back().end->lazy + ".count()"}});
+    }
 }
 
 void Workspace::runAllVariants() {

@@ -3,6 +3,7 @@
 #include "ui/editor/script_pane.h"
 #include "ui/lessons/lesson_card.h"
 #include "ui/runs.h"
+#include "ui/window/script_card.h"
 
 #include <QStackedWidget>
 
@@ -18,6 +19,7 @@ public:
     Player player;
     Runs runs;
     Marks marks;
+    bool usesSpark = false; ///< For Run and for sweeps.
 
     ScriptPane& script() const { return *script_; }
     /// The lesson's card, or the options of the user's own script.
@@ -25,23 +27,40 @@ public:
     const lesson::Lesson* lesson() const {
         return cards_->currentWidget() == lessonCard_ ? &lessonCard_->lesson() : nullptr;
     }
+    LessonCard& lessonCard() const { return *lessonCard_; }
+    ScriptCard& scriptCard() const { return *scriptCard_; }
     std::size_t variant() const { return variant_; }
+    /// What a sweep runs: each of the lesson's variants, or the user's script.
+    std::vector<trace::RunRequest> variants() const;
+    std::vector<lesson::Knob> knobs() const {
+        return lesson() != nullptr ? lesson()->knobs : std::vector<lesson::Knob>();
+    }
     std::string title() const;
     std::string status() const;
 
     /// Each asks first if edits would be lost, and tells the user of any fault.
     void openFirst();
     void newScript();
+    void newScratchpad();
     void open(const Path& path);
     void openLesson(const lesson::Lesson& lesson);
     void settle(const lesson::Claim& claim);
     void chooseVariant(std::size_t index);
     void showRun(const SharedReplay& replay);
     void saveRecording(const Path& path, bool withData);
+    void saveSweep(const Path& path);
     QStringList recentFiles() const;
 
     void run();
+    void runCell();
+    /// The plan that the last cell made.
+    void countPlan();
     void runAllVariants();
+    void checkAgainstSpark();
+    void chooseSparkMaster();
+    /// The opening of a file, or else the run.
+    void stop();
+    bool canStop() const { return !loading_.empty() || runs.isBusy(); }
     /// The runs of the lesson's variants with the knobs as they stand.
     std::vector<SharedReplay> lessonRuns() const;
 
@@ -50,10 +69,17 @@ Q_SIGNALS:
     void statusChanged();
     void runStarted();
     void compareWanted();
+    void checked(std::vector<crossings::ui::SharedReplay> both);
+    void sweepOpened();
+    void orderOpened(const crossings::lesson::Order& order);
     void linkFollowed(const QString& link);
 
 private:
-    QWidget* makeScriptOptions();
+    trace::RunRequest request() const;
+    static trace::RunRequest onSpark(trace::RunRequest request);
+    static QString sparkMaster();
+    void finishTiming();
+    void startOver(const Path& name, std::string_view source);
     void leaveLesson();
     void showLatestRun();
     void showFinished(const SharedReplay& replay);
@@ -65,11 +91,13 @@ private:
     ScriptPane* script_;
     LessonCard* lessonCard_;
     QStackedWidget* cards_ = new QStackedWidget;
-    QLineEdit* arguments_ = new QLineEdit;
-    QLineEdit* settings_ = new QLineEdit;
+    ScriptCard* scriptCard_ = new ScriptCard(player, marks);
     std::size_t variant_ = 0;
     bool awaitingStart_ = false;
+    std::optional<Time> cellAskedAt_; ///< Where in the session to play from, once the cell has begun.
+    std::vector<trace::RunRequest> checked_;
     Path loading_;
+    std::atomic<double> shareLoaded_ = 0;
     std::jthread loader_;
 };
 

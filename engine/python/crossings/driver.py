@@ -1,30 +1,49 @@
 """Runs the user's script as __main__."""
 
+import ast
 import os
 import sys
 from importlib.util import decode_source
 from types import ModuleType
 
-from crossings import engine, script
+from crossings import engine, marks, preflight, script, standins
+
+
+def _list_faults(tree: ast.Module) -> None:
+    """They do not stop the run, since it may never reach them."""
+    try:
+        faults = preflight.faults(tree, marks.Scanner(tree))
+    except RecursionError:
+        return
+    for fault in faults:
+        print(f"Note: line {fault.line}: {fault.message}", file=sys.stderr)
 
 
 def _run(link: engine.Engine) -> None:
     path = os.fsdecode(link.path)
     script.path = path
+    in_cells = "prelude" in link.options
     try:
-        code = compile(link.source, path, "exec")
+        tree = preflight.parse_cells(link.options["cells"])[0] if in_cells else ast.parse(link.source, path)
     except SyntaxError as error:
         error.msg = script.explain_syntax(error, link.source)
         raise
     script.adopt(path, decode_source(link.source))
     sys.argv = [path, *map(os.fsdecode, link.arguments)]
+    standins.given = link.options["sources"]
     for name in filter(None, link.settings.get("spark.submit.pyFiles", "").split(",")):
         from pyspark.files import add_py_file
 
         add_py_file(link, name)
+    _list_faults(tree)
     module = sys.modules["__main__"] = ModuleType("__main__")
     module.__file__ = path
-    exec(code, module.__dict__)
+    if in_cells:
+        from crossings import cells
+
+        cells.run_all(link, module.__dict__)
+    else:
+        exec(compile(link.source, path, "exec"), module.__dict__)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import json
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from crossings import wire
@@ -24,12 +25,39 @@ class Engine:
         self.source, self.path, *self.arguments = (frame.data for frame in frames)
         self.settings: dict[str, str] = greeting["settings"]
         self.scratch: str = greeting["scratch"]
+        self.options = greeting
+        self._may_interrupt = self._interrupted = False
+
+    def on_interrupt(self, *_: object) -> None:
+        """Never in the middle of a request, which would leave half a frame in the pipe."""
+        self._interrupted = True
+        if self._may_interrupt:
+            self._interrupted = False
+            raise KeyboardInterrupt
+
+    def forget_interrupt(self) -> None:
+        self._interrupted = False
+
+    @contextmanager
+    def interruptible(self, allowed: bool = True) -> Iterator[None]:
+        if threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        before, self._may_interrupt = self._may_interrupt, allowed
+        try:
+            if self._interrupted:
+                self.on_interrupt()
+            yield
+        finally:
+            self._may_interrupt = before
+        if self._interrupted:
+            self.on_interrupt()
 
     def ask(
         self, verb: str, /, batches: Iterable[tuple[bytes, int]] = (), read: Reader | None = None, **fields: Any
     ) -> wire.Json:
         """What `read` makes of the batches that come back is the answer's "result"."""
-        with self._lock:
+        with self._lock, self.interruptible(False):
             for data, records in batches:
                 self._channel.send(wire.BATCH, data, records)
             self.reporter.flush()
@@ -76,7 +104,7 @@ class Engine:
         return result
 
     def _send_events(self, events: wire.Json) -> None:
-        with self._lock:
+        with self._lock, self.interruptible(False):
             self._channel.send_json(wire.EVENTS, events)
 
     def _receive(self) -> tuple[wire.Json, list[wire.Frame]]:

@@ -12,12 +12,13 @@ class UnsupportedError(NotImplementedError, AttributeError):
 
     def __init__(self, what: str, page: str = "pyspark") -> None:
         super().__init__(f"Crossings does not support {what}. docs/{page}.md lists what it does.")
+        self.what = what
 
 
-def no_attribute(owner: Any, name: str, unsupported: str) -> NoReturn:
-    """For __getattr__: refuses the names in `unsupported`, and leaves any other to look like the typo that it is."""
+def no_attribute(owner: Any, name: str) -> NoReturn:
+    """For __getattr__: refuses the names in its class's _UNSUPPORTED, and leaves any other to look like a typo."""
     kind = type(owner).__name__
-    if name in unsupported.split():
+    if name in type(owner)._UNSUPPORTED.split():
         raise UnsupportedError(f"{kind}.{name}")
     raise AttributeError(f"'{kind}' object has no attribute '{name}'", name=name, obj=owner)
 

@@ -36,6 +36,7 @@ _LEAVE_SPARK = frozenset[str]().union(
     *_ACTIONS.values(), _words("count reduce fold aggregate columns schema dtypes write")
 )
 _UNBOUNDED = _words("collect_list collect_set explode explode_outer posexplode")
+_READS = _words("table load parquet csv json text orc textFile")
 _GROW = _words("join crossJoin union unionAll unionByName flatMap")
 _MESSAGES = {
     "row-udf": "{} sends its columns to a Python worker and back, as pickles.",
@@ -59,6 +60,7 @@ class Mark(NamedTuple):
     kind: str
     bounded: bool | None  # of what comes to the driver
     message: str
+    subject: str = ""  # a source that cannot be reached
 
 
 class _Value(NamedTuple):
@@ -66,17 +68,22 @@ class _Value(NamedTuple):
     name: str = ""  # of an import
     bounded: bool = False
     uses_self: bool = False
+    text: str = ""  # of a string constant
 
 
 def _is_self(node: ast.AST) -> bool:
     return isinstance(node, ast.Name) and node.id == "self"
 
 
-class _Scanner(ast.NodeVisitor):
+class Scanner(ast.NodeVisitor):
     """Each visit of an expression returns what it holds."""
 
     def __init__(self, tree: ast.Module) -> None:
         self.marks: set[Mark] = set()
+        # For the checks before a run: what is used, what is read and whether that is a table, and what is made.
+        self.uses: set[tuple[int, str, str]] = set()
+        self.sources: set[tuple[int, bool, str]] = set()
+        self.made: set[str] = set()
         self._names: dict[str, _Value] = {"spark": _Value("session"), "sc": _Value("context")}
         self._star_imported = False
         self._loops = 0
@@ -97,6 +104,11 @@ class _Scanner(ast.NodeVisitor):
             for statement in function.body:
                 self.visit(statement)
             scope.update({name: value for name, value in self._names.items() if name.startswith("self.")})
+
+    def crossings(self) -> list[Mark]:
+        on_heap = any(name.startswith("crossings.") for _, _, name in self.uses)  # so that none goes to Python
+        found = (mark for mark in self.marks if not (on_heap and mark.kind in ("rdd-function", "captured-self")))
+        return sorted(found, key=lambda mark: (mark.line, mark.kind, mark.message))
 
     def _value(self, node: ast.AST) -> _Value:
         return self.visit(node) or _Value()
@@ -158,7 +170,9 @@ class _Scanner(ast.NodeVisitor):
 
     def visit_Constant(self, node: ast.expr) -> _Value:
         self.generic_visit(node)
-        return _Value("plain")
+        return _Value(
+            "plain", text=node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
+        )
 
     visit_JoinedStr = visit_List = visit_Dict = visit_Set = visit_Constant
 
@@ -181,14 +195,17 @@ class _Scanner(ast.NodeVisitor):
         owner, index = self._value(node.value), self._value(node.slice)
         if owner.kind == "frame":
             return _Value("column") if isinstance(node.slice, ast.Constant) or index.kind == "unknown" else owner
-        return owner if owner.kind in ("plain", "column") else _Value()
+        return owner._replace(text="") if owner.kind in ("plain", "column") else _Value()
 
     def visit_Attribute(self, node: ast.Attribute) -> _Value:
         if _is_self(node.value):
             return self._names.get(f"self.{node.attr}", _Value(uses_self=True))
-        return self._member(self._value(node.value), node.attr)
+        return self._member(node, self._value(node.value), node.attr)
 
-    def _member(self, owner: _Value, name: str) -> _Value:
+    def _member(self, node: ast.expr, owner: _Value, name: str) -> _Value:
+        self.uses.add((node.end_lineno or 0, owner.kind, f"{owner.name}.{name}" if owner.kind == "import" else name))
+        if name == "write" or owner.kind == "writer":
+            return _Value("writer" if owner.kind in ("frame", "writer") else "unknown")
         if owner.kind == "import":
             return _Value("import", f"{owner.name}.{name}")
         if name in ("rdd", "sparkContext"):
@@ -197,7 +214,7 @@ class _Scanner(ast.NodeVisitor):
             return _Value("plain" if name in _LEAVE_SPARK else "column")
         if owner.kind == "session" and name in ("read", "readStream"):
             return _Value("frame")
-        return owner if owner.kind in ("plain", "column", "session") else _Value()
+        return owner._replace(text="") if owner.kind in ("plain", "column", "session") else _Value()
 
     def _called(self, callee: _Value, arguments: list[_Value], use_arrow: bool = False) -> _Value:
         """What an import gives when it is called, or used as a decorator."""
@@ -230,7 +247,7 @@ class _Scanner(ast.NodeVisitor):
             if isinstance(function, ast.Attribute) and not _is_self(function.value)
             else None
         )
-        callee = self._member(owner, name) if owner else self._value(function)
+        callee = self._member(function, owner, name) if owner else self._value(function)
         given = [*node.args, *(keyword.value for keyword in node.keywords)]
         self._loops += name == "reduce"
         arguments = list(map(self._value, given))
@@ -245,6 +262,11 @@ class _Scanner(ast.NodeVisitor):
         if callee.kind == "import" and callee.name == f"{_FUNCTIONS}.broadcast":
             self._mark(node, "broadcast", name)
             return _Value("frame", "broadcast")
+        if owner and arguments and (place := arguments[0].text):
+            if owner.kind == "writer" or "TempView" in name:
+                self.made.add(place)
+            elif name in _READS and owner.kind in ("frame", "session", "context"):
+                self.sources.add((function.end_lineno or 0, name == "table", place))
         if owner and owner.kind != "import":
             return self._method(node, owner, name, arguments)
         if callee.kind == "function":
@@ -311,11 +333,3 @@ class _Scanner(ast.NodeVisitor):
         bounded &= name == "limit" or not any(one.name in _UNBOUNDED for one in arguments)
         role = "grouped" if name in ("groupBy", "groupby", "rollup", "cube", "pivot") and data.kind == "frame" else ""
         return _Value("frame" if name == "toDF" else data.kind, role, bounded)
-
-
-def find(source: str | bytes) -> list[Mark]:
-    tree = ast.parse(source)
-    found = _Scanner(tree).marks
-    if any(isinstance(node, ast.ImportFrom) and (node.module or "").startswith("crossings") for node in tree.body):
-        found = {mark for mark in found if mark.kind not in ("rdd-function", "captured-self")}  # none goes to Python
-    return sorted(found, key=lambda mark: (mark.line, mark.kind, mark.message))

@@ -1,77 +1,38 @@
-"""`crossings scan`: the crossings of scripts, notebooks and folders of them."""
+"""Marks one script after another, without running them. session/scan.cpp is the other end."""
 
+import ast
 import json
-import os
-import re
 import sys
-from collections.abc import Iterator
-from pathlib import Path
-from typing import NoReturn
 
-from crossings import marks, script, wire
-
-_LARGEST = 16 << 20
+from crossings import marks, preflight, script, standins, wire
+from crossings.marks import Mark
 
 
-def _files(path: Path) -> Iterator[Path]:
-    if not path.is_dir():
-        yield path
-    for folder, subfolders, names in path.walk():
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        yield from (folder / name for name in sorted(names) if name.endswith((".py", ".ipynb")))
+def _marks(parts: list[bytes], options: wire.Json) -> list[Mark]:
+    try:
+        if options["cells"]:
+            tree, found = preflight.parse_cells([part.decode(errors="replace") for part in parts])
+        else:
+            tree, found = ast.parse(parts[0]), []
+        scanner = marks.Scanner(tree)
+    except SyntaxError as error:
+        return [Mark(error.lineno or 1, "syntax", None, script.explain_syntax(error, parts[0]))]
+    except (ValueError, RecursionError, MemoryError) as error:
+        return [Mark(1, "syntax", None, f"{type(error).__name__}: {error}")]
+    if "folder" not in options:  # only the crossings are wanted
+        return [mark for mark in found if mark.kind == "syntax"] + scanner.crossings()
+    import pyspark.sql.functions  # noqa: F401 - before the script's folder can shadow anything that it needs
 
-
-def _source(path: Path) -> str | bytes:
-    """A notebook's code cells count as one script, in which magics are comments."""
-    if not path.is_file() or path.stat().st_size > _LARGEST:
-        raise ValueError("it is not a file of at most 16 MiB")
-    if path.suffix != ".ipynb":
-        return path.read_bytes()
-    cells = [
-        "".join(cell["source"]).removesuffix("\n")
-        for cell in json.loads(path.read_bytes())["cells"]
-        if cell["cell_type"] == "code"
-    ]
-    return "\n".join(
-        re.sub("(?m)^" if re.match("%%|%(sql|md|sh|scala)", cell) else r"(?m)^( *)(?=[%!][a-zA-Z])", _commented, cell)
-        for cell in cells
-    )
-
-
-def _commented(start: re.Match[str]) -> str:
-    return start[0] + "pass  # "
+    sys.path.append(options["folder"])
+    standins.given = options["sources"]
+    return sorted(found + scanner.crossings() + preflight.faults(tree, scanner), key=lambda mark: mark.line)
 
 
 def main() -> None:
     channel = wire.Channel()
-    given = []
-    while (frame := channel.receive()).kind == wire.BATCH:
-        given.append(frame.data)
-    if style := json.loads(frame.data).get("print"):
-        _print_marks([Path(os.fsdecode(name)) for name in given], style)
-    channel.send_json(wire.CONTROL, {"marks": [mark._asdict() for mark in _for_editor(given[0])]})
-
-
-def _for_editor(source: bytes) -> list[marks.Mark]:
-    try:
-        return marks.find(source)
-    except SyntaxError as error:
-        return [marks.Mark(error.lineno or 1, "syntax", None, script.explain_syntax(error, source))]
-    except (ValueError, RecursionError, MemoryError) as error:
-        return [marks.Mark(1, "syntax", None, str(error))]
-
-
-def _print_marks(paths: list[Path], style: str) -> NoReturn:
-    found: list[wire.Json] = []
-    failed = False
-    for file in (file for path in paths for file in _files(path)):
-        try:
-            found += ({"path": str(file), **mark._asdict()} for mark in marks.find(_source(file)))
-        except (OSError, SyntaxError, ValueError, LookupError, TypeError, RecursionError, MemoryError) as error:
-            print(f"crossings: {file} cannot be scanned: {type(error).__name__}: {error}", file=sys.stderr)
-            failed = True
-    if style == "json":
-        print(json.dumps(found, indent=2))
-    else:
-        print("\n".join("{path}:{line}: {kind}: {message}".format(**mark) for mark in found) or "No crossings found.")
-    sys.exit(failed)
+    while True:
+        parts = []
+        while (frame := channel.receive()).kind == wire.BATCH:
+            parts.append(frame.data)
+        found = _marks(parts, json.loads(frame.data))
+        channel.send_json(wire.CONTROL, {"marks": [mark._asdict() for mark in found]})

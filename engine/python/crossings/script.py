@@ -20,9 +20,17 @@ source = ""
 def adopt(script_path: str, script_source: str) -> None:
     """The text that runs may never have been saved, so tracebacks must not look for it on disk."""
     global path, source
-    path, source = script_path, script_source
-    linecache.cache[path] = (len(source), None, [line + "\n" for line in source.split("\n")], path)
+    path, source = script_path, ""
+    extend(1, script_source)
     sys.path.insert(1, os.path.dirname(path))
+
+
+def extend(first: int, text: str) -> None:
+    """A cell whose lines lie past the end is added there."""
+    global source
+    if (missing := first - source.count("\n") - 1) > 0 or not source:
+        source += "\n" * missing + text
+    linecache.cache[path] = (len(source), None, [line + "\n" for line in source.split("\n")], path)
 
 
 class Call(NamedTuple):

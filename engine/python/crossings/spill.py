@@ -35,7 +35,7 @@ class _SpillFile:
 
     def write(self, records: Iterable[Any]) -> _Run:
         run = []
-        for batch in batched(records, _RUN_BATCH, strict=False):
+        for batch in batched(records, _RUN_BATCH):
             began = start()
             data = layouts.dumps(batch)
             packed = zlib.compress(data, 1)

@@ -47,7 +47,7 @@ def _on_rows(calls: list[Call], width: int) -> Callable[[int, Iterator[Any]], It
 
     def step(_: int, rows: Iterator[Any]) -> Iterator[Any]:
         # As a generator, it turns a StopIteration from the user's code into an error, and not the end of the rows.
-        for batch in batched(rows, _ROW_BATCH, strict=False):
+        for batch in batched(rows, _ROW_BATCH):
             results = [applied(call, batch) for call in calls]
             yield from results[0] if len(calls) == 1 else zip(*results, strict=True)
 

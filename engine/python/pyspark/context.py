@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Sized
 from typing import Any, ClassVar, NoReturn, Self
 
-from crossings import engine, layouts, script
+from crossings import engine, layouts, script, standins
 from crossings.errors import UnsupportedError, no_attribute
 from crossings.meter import Meter
 from pyspark import accumulators, files
@@ -112,12 +112,13 @@ class SparkContext:
     def __repr__(self) -> str:
         return f"<SparkContext master={self.master} appName={self.appName}>"
 
+    _UNSUPPORTED = """_jsc _jvm _gateway addArchive binaryFiles binaryRecords cancelAllJobs cancelJobGroup hadoopFile
+        getCheckpointDir getSystemProperty
+        getLocalProperty hadoopRDD listFiles newAPIHadoopFile newAPIHadoopRDD pickleFile resources
+        sequenceFile setCheckpointDir setSystemProperty show_profiles sparkUser statusTracker wholeTextFiles"""
+
     def __getattr__(self, name: str) -> Any:
-        unsupported = """_jsc _jvm _gateway addArchive binaryFiles binaryRecords cancelAllJobs cancelJobGroup hadoopFile
-            getCheckpointDir getSystemProperty
-            getLocalProperty hadoopRDD listFiles newAPIHadoopFile newAPIHadoopRDD pickleFile resources
-            sequenceFile setCheckpointDir setSystemProperty show_profiles sparkUser statusTracker wholeTextFiles"""
-        no_attribute(self, name, unsupported)
+        no_attribute(self, name)
 
     def getConf(self) -> SparkConf:
         return SparkConf(False).setAll(self._conf.getAll())
@@ -167,7 +168,7 @@ class SparkContext:
 
     def textFile(self, name: str, minPartitions: int | None = None, use_unicode: bool = True) -> RDD:
         partitions = minPartitions or self.defaultMinPartitions
-        node = Node(self, "text", [script.current_call()], path=os.fspath(name), partitions=partitions)
+        node = Node(self, "text", [script.current_call()], path=standins.source(os.fspath(name)), partitions=partitions)
         return RDD(self, node, layouts.Lines("str" if use_unicode else "bytes")).setName(name)
 
     def union(self, rdds: list[RDD]) -> RDD:

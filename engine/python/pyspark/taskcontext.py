@@ -21,5 +21,7 @@ class TaskContext:
     def taskAttemptId(self) -> int:
         return int(task.current().header["task"])
 
+    _UNSUPPORTED = "cpus getLocalProperty resources"
+
     def __getattr__(self, name: str) -> Any:
-        no_attribute(self, name, "cpus getLocalProperty resources")
+        no_attribute(self, name)

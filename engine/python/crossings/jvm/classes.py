@@ -1,6 +1,7 @@
 """Scala's kinds of class, declared by inheriting and annotating."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import count
 from reprlib import recursive_repr
@@ -59,7 +60,12 @@ class AnyRef(metaclass=_Declaration):
                 f"{cls.__name__} should extend only AnyRef, Serializable or CaseClass, and have no __init__."
             )
         nesting = cls.__qualname__.rpartition("<locals>.")[2].split(".")
-        cls._name, cls._uid = name or qualified("$".join(nesting)), uid
+        cls._name, cls._uid, cls._resolved = name or qualified("$".join(nesting)), uid, None
+        if cls._name.startswith(("java.", "scala.")):
+            raise TypeError(f"Prohibited package name for {cls._name}.")
+        for field, hint in cls.__annotations__.items():
+            with suppress(NameError):  # it may name a class that is declared later
+                _field(cls, field, hint)
         cls.jvm_type = types.declared[cls.__name__] = Type(f"L{cls._name.replace('.', '/')};")
         cls._annotations = dict(cls.__annotations__)
         if len(nesting) > 1:
@@ -67,6 +73,8 @@ class AnyRef(metaclass=_Declaration):
         declarations.append(cls)
 
     def __new__(cls, *values: Any, **named: Any) -> Any:
+        if cls.__module__ == __name__ and not hasattr(cls, "_name"):
+            raise TypeError(f"Declare a class that extends {cls.__name__}, and make that.")
         names = list(cls._annotations)
         given = dict(zip(names, values, strict=False)) | named
         given = {name: vars(cls)[name] for name in names if name in vars(cls)} | given
@@ -83,6 +91,11 @@ class AnyRef(metaclass=_Declaration):
         if tracer and name in type(self)._annotations:
             return getattr(tracer.capture(self), name)
         return object.__getattribute__(self, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if tracer:
+            setattr(tracer.capture(self), name, value)
+        object.__setattr__(self, name, value)
 
     @property
     def outer(self) -> Any:
@@ -119,15 +132,27 @@ def _as_scala_prints(value: Any) -> str:
     return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def _field(cls: type[AnyRef], name: str, hint: Any) -> Field:
+    transient = get_origin(hint) is Transient
+    try:
+        return Field(name, types.annotated(get_args(hint)[0] if transient else hint), transient)
+    except (TypeError, NameError) as error:
+        raise type(error)(f"{cls.__name__}.{name}: {error}") from None
+
+
 def fields_of(cls: type[AnyRef]) -> list[Field]:
     """Resolved on first use, since a field may name a class that is declared later."""
     if cls._resolved is None:
-        cls._resolved = [
-            Field(name, types.annotated(get_args(hint)[0] if transient else hint), transient)
-            for name, hint in cls._annotations.items()
-            for transient in [get_origin(hint) is Transient]
-        ]
+        cls._resolved = [_field(cls, name, hint) for name, hint in cls._annotations.items()]
     return cls._resolved
+
+
+def refuse_if_replaced(known: int) -> None:
+    """Bytes name a class, so what was made when `known` classes were declared would be misread by a newer one."""
+    before = {cls._name: cls for cls in declarations[:known]}
+    for cls in declarations[known:]:
+        if cls._name in before:
+            raise TypeError(f"The class {cls._name} was declared again after this RDD was made. Make the RDD again.")
 
 
 def declare(name: str, base: type[AnyRef], values: dict[str, Any], full_name: str = "") -> Callable[..., Any]:

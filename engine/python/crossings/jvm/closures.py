@@ -2,16 +2,17 @@
 
 import dis
 import re
+import sys
 from collections.abc import Callable, Iterator
 from functools import reduce
 from itertools import count
-from types import CellType, FunctionType, MethodType
+from types import CellType, FrameType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
 from crossings import script
 from crossings.jvm import classes, images, types
 from crossings.jvm.link import Link
-from crossings.jvm.tracing import Trace
+from crossings.jvm.tracing import Trace, TraceError
 from crossings.jvm.types import ANY, Type
 from crossings.wire import Json
 
@@ -78,6 +79,14 @@ def _lambda_frames(function: Any, captured: list[Any], arguments: tuple[Type, ..
     )
 
 
+def _refuse_identity_tests(frame: FrameType, event: str, _: Any) -> None:
+    """`is` and `isinstance` would ask the stand-in and not the record, and no method can intercept them."""
+    if event == "call" and frame.f_globals.get("__name__") == "__main__":
+        for step in dis.get_instructions(frame.f_code):
+            if step.opname.endswith(("IS_OP", "_NONE")) or (step.opname, step.argval) == ("LOAD_GLOBAL", "isinstance"):
+                raise TraceError("`is` and isinstance need a value that is known only for each record. Write == None.")
+
+
 def close(
     link: Link, function: Any, *arguments: Type, wanted: Type | None = None, body: Callable[..., Any] | None = None
 ) -> Closure:
@@ -87,12 +96,14 @@ def close(
     for name, value in _variables(function):
         if _is_jvm_value(value):
             trace.captures.setdefault(id(value), (name, value))
-    classes.tracer, around = trace, classes.tracer
+    classes.tracer, around, profiler = trace, classes.tracer, sys.getprofile()
+    sys.setprofile(_refuse_identity_tests)
     try:
         given = [trace.slot("argument", kind, number=position) for position, kind in enumerate(arguments)]
         result = trace.lift((body or function)(*given), wanted, "The lambda's result")
         last = reduce(lambda rest, effect: trace.add("then", ANY, effect, rest), trace.effects, trace.lift(result, ANY))
     finally:
+        sys.setprofile(profiler)
         classes.tracer = around
     removed: list[tuple[str, str]] = []
     captured = [_cleaned(trace, name, value, removed) for name, value in trace.captures.values()]

@@ -1,7 +1,9 @@
 """RDDs of JVM objects. Python describes each step once, and sees no record."""
 
 from collections.abc import Callable, Iterable
+from operator import index
 from typing import Any, NoReturn, Self
+from weakref import WeakKeyDictionary
 
 import pyspark
 from crossings import script
@@ -17,6 +19,7 @@ from pyspark.core.lineage import Node, level_fields
 from pyspark.errors import SparkException
 
 _Level = pyspark.StorageLevel
+_classes_known: WeakKeyDictionary[Node, int] = WeakKeyDictionary()  # when its lineage began
 
 
 class StorageLevel:
@@ -57,7 +60,9 @@ class Context:
     """The SparkContext as Scala sees it."""
 
     def __init__(self, spark: Any = None) -> None:
-        self._link = Link.to(getattr(spark, "sparkContext", spark))
+        if not isinstance(context := getattr(spark, "sparkContext", spark), pyspark.SparkContext | None):
+            raise TypeError("A Context takes a SparkSession or a SparkContext, and has its settings.")
+        self._link = Link.to(context)
         self._settings = dict(self._link.context.getConf().getAll())
 
     def _encoding(self, *kinds: Type) -> Json:
@@ -66,12 +71,14 @@ class Context:
     def _node(
         self, kind: str, parent: Node | None, batches: Iterable[bytes] = (), needs: Any = None, **fields: Any
     ) -> Node:
-        if fields.get("partitions", 1) < 1:
+        if index(fields.get("partitions", 1)) < 1:
             raise ValueError("Positive number of partitions required")
         call, parents = script.current_call(), [parent] if parent else []
         identity = {"kind": kind, "calls": [call[:2]], "parents": [one.id for one in parents]}
         reply = self._link.ask("node", batches, **identity, **fields)
-        return Node(self._link.context, kind, [call], parents, needs=needs, definition=reply)
+        node = Node(self._link.context, kind, [call], parents, needs=needs, definition=reply)
+        _classes_known[node] = _classes_known[parent] if parent else len(classes.declarations)
+        return node
 
     def parallelize(self, values: Iterable[Any], numSlices: int | None = None) -> "RDD":
         slices = self._link.context.defaultParallelism if numSlices is None else numSlices
@@ -135,10 +142,10 @@ class RDD:
         return self._mapped(f, lambda pair: (pair[0], f(pair[1])), keeps=bool(self._sides))
 
     def keys(self) -> "RDD":
-        return self._mapped(lambda pair: pair[0])
+        return self._mapped(lambda pair: self._sides and pair[0])
 
     def values(self) -> "RDD":
-        return self._mapped(lambda pair: pair[1])
+        return self._mapped(lambda pair: self._sides and pair[1])
 
     def _is_spread_over(self, partitions: int | None) -> bool:
         return self._partitioned and partitions in (None, self._node.partitions)
@@ -179,6 +186,8 @@ class RDD:
         return self._node.partitions
 
     def persist(self, level: pyspark.StorageLevel = StorageLevel.MEMORY_ONLY) -> Self:
+        if not isinstance(level, _Level):
+            raise TypeError(f"persist takes a level such as jvm.StorageLevel.DISK_ONLY, not {level!r}.")
         if StorageLevel.NONE not in (self._level, level) and self._level != level:
             raise SparkException("Cannot change storage level of an RDD after it was already assigned a level")
         self._level = level
@@ -195,6 +204,7 @@ class RDD:
         return self.persist(StorageLevel.NONE)
 
     def _run(self, partitions: Iterable[int] | None = None, merge: Closure | None = None) -> Collected:
+        classes.refuse_if_replaced(_classes_known[self._node])
         kind = types.array_of(self._element)
         reply = self._link.ask(
             "collect",

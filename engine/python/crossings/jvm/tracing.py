@@ -30,8 +30,8 @@ class Trace:
 
     def add(self, op: str, kind: Type, *args: "Traced", number: int = 0, of: Any = None, literal: str = "") -> "Traced":
         depth = 1 + max((arg._depth for arg in args), default=0)
-        if any(arg._trace is not self for arg in args):
-            raise TraceError("A traced value has left its lambda, and means nothing outside it.")
+        for arg in args:
+            self.lift(arg)
         if depth > _DEEPEST or len(self.code) > _LONGEST:
             raise TraceError(f"This lambda is over {_DEEPEST:,} operations deep, or {_LONGEST:,} long.")
         self.code.append((op, kind.kind, [arg._at for arg in args], number, self.link.id_of(of) if of else 0, literal))
@@ -62,6 +62,8 @@ class Trace:
             return self._gathered(value, wanted if wanted and wanted.parts else types.type_of(value), wanted, where)
         if not isinstance(value, Traced):
             value = self._constant(value)
+        if value._trace is not self:
+            raise TraceError("A traced value has left its lambda, and means nothing outside it.")
         found: Type = value.jvm_type
         if wanted is None or found == wanted or (not found.is_primitive and wanted == ANY):
             return value  # type: ignore[no-any-return]
@@ -133,6 +135,16 @@ class Traced:
         self._trace, self.jvm_type, self._at, self._depth = trace, kind, at, depth
         self._captured: Any = None
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name not in ("_trace", "jvm_type", "_at", "_depth", "_captured"):
+            raise TraceError(f"A lambda cannot assign to the field {name}. Make a new object instead.")
+        vars(self)[name] = value
+
+    def _lacking(self, *_: Any) -> NoReturn:
+        raise TraceError("A lambda has + - * / // % and comparisons, but no **, abs, ^, << or >>.")
+
+    __pow__ = __rpow__ = __abs__ = __xor__ = __rxor__ = __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = _lacking
+
     __add__, __radd__ = _arithmetic("add"), _arithmetic("add", True)
     __sub__, __rsub__ = _arithmetic("subtract"), _arithmetic("subtract", True)
     __mul__, __rmul__ = _arithmetic("multiply"), _arithmetic("multiply", True)
@@ -142,7 +154,7 @@ class Traced:
     __lt__, __gt__ = _arithmetic("less"), _arithmetic("less", True)
     __bool__ = _refusal("if, and, or, not, min or max", "Write jvm.when(test, a, b), or combine tests with &, | and ~.")
     __index__ = _refusal("A list's index, a range or int()", "Index a jvm.Array, or convert with jvm.Long(x).")
-    __float__ = _refusal("float() or a math function", "Write x * 1.0.")
+    __float__ = _refusal("float() or a math function", "To get a Double, write x * 1.0.")
     __len__ = _refusal("len()", "Write x.length.")
     __hash__ = _refusal("A dict or a set", "Index a jvm.Array.")
     __str__ = __repr__ = __format__ = _refusal("Printing or formatting", 'Join text with +, as in "item-" + i.')
@@ -200,6 +212,8 @@ class Traced:
 
     def __getattr__(self, name: str) -> Any:
         kind, trace = self.jvm_type, self._trace
+        if name in ("_1", "_2") and kind.descriptor == PAIR:
+            return self[int(name[1]) - 1]
         if name == "length" and (kind == STRING or kind.kind == "["):
             return trace.add("length", INT, self, of=kind.descriptor)
         if name == "sum" and kind.kind == "[" and (element := kind.parts[0]) in NUMBERS:

@@ -49,7 +49,7 @@ class _Number(int):
     def __new__(cls, value: Any) -> Self:
         if hasattr(value, "_converted"):
             return value._converted(cls.jvm_type)  # type: ignore[no-any-return]
-        return super().__new__(cls, value)
+        return super().__new__(cls, (int(value) + 128) % 256 - 128 if cls.jvm_type == BYTE else value)
 
 
 class Long(_Number):

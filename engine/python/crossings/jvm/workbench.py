@@ -32,6 +32,18 @@ def _plain(value: Any, module: ModuleType, done: dict[int, Any]) -> Any:
     return int(value) if isinstance(value, types.Long | types.Byte) else value
 
 
+def _size_as_tree(value: Any, done: dict[int, int]) -> int:
+    """Roughly, in a format that has no references and repeats what is shared. Those refuse a cycle."""
+    if id(value) not in done:
+        done[id(value)] = 0
+        if isinstance(value, classes.AnyRef | list | tuple | images.Collected):
+            parts = vars(value).values() if isinstance(value, classes.AnyRef) else value
+            done[id(value)] = 8 + sum(_size_as_tree(part, done) for part in parts)
+        else:
+            done[id(value)] = len(value) if isinstance(value, str | bytes) else 4
+    return done[id(value)]
+
+
 def _median_time(rounds: int, work: Callable[[], Any]) -> int:
     times = []
     for _ in range(rounds):
@@ -51,8 +63,10 @@ def _trial(value: Any, records: int) -> list[int]:
 
 def compare_formats(record: Any) -> None:
     """Shows in the view "formats". A large record gets fewer copies."""
-    if record is None or (size := size_of(record)) > _ROOM // 100:
-        raise ValueError("The workbench takes one record of up to 1.3 MB.")
+    if record is None:
+        raise ValueError("The workbench needs a record, and None is no record.")
+    if (size := max(size_of(record), _size_as_tree(record, {}))) > _ROOM // 100:
+        raise ValueError("The workbench takes one record of up to 1.3 MB, with what it shares written out each time.")
     link, copies = Link.to(), min(_COPIES, _ROOM // size)
     module = ModuleType(classes.qualified("").rstrip(".").rpartition(".")[2] or "records")
     data, trials, failure = b"", [], ""

@@ -12,8 +12,6 @@ from pyspark.errors import PySparkTypeError, PySparkValueError
 from pyspark.sql import ddl, inference
 from pyspark.sql import types as t
 
-_UNSUPPORTED = "bitwiseAND bitwiseOR bitwiseXOR dropFields ilike outer over rlike transform withField"
-
 
 def call(name: str, *arguments: Any, distinct: bool = False) -> "Column":
     return Column("call", tuple(map(lit, arguments)), name, distinct)
@@ -100,10 +98,12 @@ class Column:
     def __getitem__(self, key: Any) -> "Column":
         return call("substr", self, key.start, key.stop) if isinstance(key, slice) else call("extract", self, key)
 
+    _UNSUPPORTED = "bitwiseAND bitwiseOR bitwiseXOR dropFields ilike outer over rlike transform withField"
+
     def __getattr__(self, name: str) -> "Column":
         if name.startswith("_"):
             raise AttributeError(name)
-        if name in _UNSUPPORTED.split():
+        if name in self._UNSUPPORTED.split():
             raise UnsupportedError(f"Column.{name}")
         return call("extract", self, name)
 

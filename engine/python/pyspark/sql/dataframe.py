@@ -35,13 +35,6 @@ _STRATEGIES = (
     "shuffle_hash",
     "shuffle_replicate_nl",
 )
-_UNSUPPORTED = """_jdf approxQuantile asTable checkpoint colRegex corr cov createGlobalTempView
-    createOrReplaceGlobalTempView createOrReplaceTempView
-    createTempView crosstab cube describe dropna exceptAll exists fillna freqItems groupingSets
-    inputFiles intersect intersectAll isLocal isStreaming lateralJoin localCheckpoint melt mergeInto metadataColumn na
-    observe offset pandas_api plot randomSplit registerTempTable repartitionById replace rollup sameSemantics sample
-    sampleBy scalar selectExpr semanticHash stat subtract summary tail to toJSON transpose unpivot withMetadata
-    withWatermark writeStream writeTo"""
 
 
 def _position(word: str, spellings: tuple[str, ...]) -> int | None:
@@ -77,8 +70,16 @@ class DataFrame(Results):
             else Column("reference", (), self._frame, found["id"], found["name"], needs=self)
         )
 
+    _UNSUPPORTED = """_jdf approxQuantile asTable checkpoint colRegex corr cov createGlobalTempView
+    createOrReplaceGlobalTempView createOrReplaceTempView
+    createTempView crosstab cube describe dropna exceptAll exists fillna freqItems groupingSets
+    inputFiles intersect intersectAll isLocal isStreaming lateralJoin localCheckpoint melt mergeInto metadataColumn na
+    observe offset pandas_api plot randomSplit registerTempTable repartitionById replace rollup sameSemantics sample
+    sampleBy scalar selectExpr semanticHash stat subtract summary tail to toJSON transpose unpivot withMetadata
+    withWatermark writeStream writeTo"""
+
     def __getattr__(self, name: str) -> Any:
-        if name in _UNSUPPORTED.split():
+        if name in self._UNSUPPORTED.split():
             raise UnsupportedError(f"DataFrame.{name}")
         if name not in vars(self).get("_names", ()):
             raise PySparkAttributeError(f"Attribute `{name}` is not supported.", "ATTRIBUTE_NOT_SUPPORTED")

@@ -43,5 +43,7 @@ class GroupedData:
         applied = udf.UserDefinedFunction(func, schema, "groupedMap")(*self._frame._references())
         return self._frame._derive("map", [*self._keys, applied])
 
+    _UNSUPPORTED = "apply applyInArrow applyInPandasWithState cogroup pivot transformWithStateInPandas"
+
     def __getattr__(self, name: str) -> Any:
-        no_attribute(self, name, "apply applyInArrow applyInPandasWithState cogroup pivot transformWithStateInPandas")
+        no_attribute(self, name)

@@ -1,6 +1,7 @@
 import os
 from typing import TYPE_CHECKING, Any, Self
 
+from crossings import standins
 from crossings.errors import UnsupportedError, no_attribute
 from pyspark.errors import AnalysisException
 from pyspark.sql import ddl
@@ -28,10 +29,10 @@ class _ParquetOnly:
     def option(self, key: str, value: Any) -> Self:
         return self.options(**{key: value})
 
+    _UNSUPPORTED = "bucketBy clusterBy csv insertInto jdbc json orc partitionBy saveAsTable sortBy table text xml"
+
     def __getattr__(self, name: str) -> Any:
-        no_attribute(
-            self, name, "bucketBy clusterBy csv insertInto jdbc json orc partitionBy saveAsTable sortBy table text xml"
-        )
+        no_attribute(self, name)
 
 
 class DataFrameReader(_ParquetOnly):
@@ -47,6 +48,9 @@ class DataFrameReader(_ParquetOnly):
         from pyspark.sql.dataframe import DataFrame
 
         self.options(**options)
+        paths = tuple(standins.source(os.fspath(path)) for path in paths)
+        if (made := standins.generated(self._session, paths[0])) is not None:
+            return made
         return DataFrame(
             self._session, self._session._ask("parquet", paths=list(map(os.fspath, paths)), **self._schema)
         )
@@ -70,7 +74,7 @@ class DataFrameWriter(_ParquetOnly):
         return self
 
     def parquet(self, path: str, mode: str | None = None, **options: Any) -> None:
-        self._frame._ask("write", path=os.fspath(path), mode=self.options(**options).mode(mode)._mode)
+        self._frame._ask("write", path=standins.target(os.fspath(path)), mode=self.options(**options).mode(mode)._mode)
 
     def save(self, path: str, format: str = "parquet", mode: str | None = None, **options: Any) -> None:
         self.format(format).parquet(path, mode, **options)

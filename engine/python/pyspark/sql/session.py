@@ -1,7 +1,7 @@
 import sys
 from typing import Any, ClassVar, Self
 
-from crossings import script
+from crossings import script, standins
 from crossings.errors import no_attribute
 from crossings.wire import Json
 from pyspark.conf import SparkConf
@@ -110,8 +110,10 @@ class Builder:
         session.conf._settings |= self._options
         return session
 
+    _UNSUPPORTED = "create remote"
+
     def __getattr__(self, name: str) -> Any:
-        no_attribute(self, name, "create remote")
+        no_attribute(self, name)
 
 
 class SparkSession:
@@ -152,6 +154,11 @@ class SparkSession:
     def read(self) -> DataFrameReader:
         return DataFrameReader(self)
 
+    def table(self, tableName: str) -> DataFrame:
+        if not standins.find(tableName):
+            raise AnalysisException(standins.report_unreachable(tableName), "TABLE_OR_VIEW_NOT_FOUND")
+        return self.read.parquet(tableName)
+
     def stop(self) -> None:
         self.sparkContext.stop()
 
@@ -161,6 +168,7 @@ class SparkSession:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
+    _UNSUPPORTED = "_jvm catalog newSession readStream sql streams udtf"
+
     def __getattr__(self, name: str) -> Any:
-        unsupported = "_jvm catalog newSession readStream sql streams table udtf"
-        no_attribute(self, name, unsupported)
+        no_attribute(self, name)

@@ -136,5 +136,7 @@ class UDFRegistration:
         known.deterministic = given.deterministic
         return known
 
+    _UNSUPPORTED = "registerJavaFunction registerJavaUDAF"
+
     def __getattr__(self, name: str) -> Any:
-        no_attribute(self, name, "registerJavaFunction registerJavaUDAF")
+        no_attribute(self, name)

@@ -1,4 +1,4 @@
-#include "codec/lz4_blocks.h"
+#include "base/lz4_blocks.h"
 
 #include "base/text.h"
 #include "base/units.h"
@@ -10,7 +10,7 @@
 #include <array>
 #include <cstring>
 
-namespace crossings::codec {
+namespace crossings {
 namespace {
 
 constexpr std::size_t blockSize = 32 * KiB;
@@ -93,4 +93,4 @@ Lz4BlockReader::int_type Lz4BlockReader::underflow() {
     return traits_type::to_int_type(plain_.front());
 }
 
-} // namespace crossings::codec
+} // namespace crossings

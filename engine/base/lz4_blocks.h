@@ -5,7 +5,7 @@
 
 /// lz4-java's block stream, with which Spark compresses shuffles, caches and broadcasts. Streams may be joined end to
 /// end.
-namespace crossings::codec {
+namespace crossings {
 
 /// Moves each whole 32 KiB block from the front of `plain` to the end of `packed`.
 void packLz4Blocks(std::string& plain, std::string& packed);
@@ -29,4 +29,4 @@ private:
     std::int64_t plainBytes_ = 0;
 };
 
-} // namespace crossings::codec
+} // namespace crossings

@@ -1,0 +1,96 @@
+#include "analysis/narration.h"
+#include "analysis/sweep_chart.h"
+#include "app/commands.h"
+#include "base/platform.h"
+#include "base/text.h"
+#include "session/session.h"
+#include "ui/lessons/gallery.h"
+#include "ui/window/main_window.h"
+
+namespace crossings::app {
+namespace {
+
+/// A lesson by its name or its folder; nothing for a script.
+std::optional<lesson::Lesson> lessonNamed(const Path& subject) {
+    if (std::filesystem::is_directory(subject)) {
+        return lesson::load(subject);
+    }
+    if (std::filesystem::exists(subject)) {
+        return std::nullopt;
+    }
+    ui::nameApplication();
+    const auto lessons = ui::loadUsersCourse().lessons;
+    if (const auto found = std::ranges::find(lessons, subject.string(), &lesson::Lesson::name);
+        found != lessons.end()) {
+        return *found;
+    }
+    const auto meant =
+        nearest(subject.string(), {std::from_range, lessons | std::views::transform(&lesson::Lesson::name)});
+    fail("There is no lesson or script '{}'. {}", subject.string(),
+         meant ? text("Did you mean {}?", *meant) : "crossings lessons lists the lessons.");
+}
+
+std::vector<trace::RunRequest> requestsFor(const SweepOptions& options) {
+    const auto lesson = lessonNamed(options.base.script);
+    std::vector<trace::RunRequest> variants(lesson ? 0 : 1, options.base);
+    for (const std::string& name : options.variants) {
+        if (!lesson || !std::ranges::contains(lesson->variants, name, &lesson::Variant::name)) {
+            fail("{} has no variant '{}'.", options.base.script.string(), name);
+        }
+    }
+    for (const lesson::Variant& variant : lesson ? lesson->variants : std::vector<lesson::Variant>()) {
+        if (options.variants.empty() || std::ranges::contains(options.variants, variant.name)) {
+            const auto own = lesson::requestFor(*lesson, variant, lesson::initialPositions(*lesson));
+            trace::RunRequest& request = variants.emplace_back(options.base);
+            std::tie(request.title, request.script, request.arguments) = std::tie(own.title, own.script, own.arguments);
+            request.settings.insert(own.settings.begin(), own.settings.end());
+        }
+    }
+    for (trace::RunRequest& request : variants) {
+        request.title = lesson ? request.title : request.script.filename().string();
+        request.source = readScript(request.script); // so that an edit meanwhile cannot change the later points
+    }
+    return lesson::planSweep(variants, lesson ? lesson->knobs : std::vector<lesson::Knob>(), options.axes,
+                             options.repeats);
+}
+
+} // namespace
+
+int sweep(const SweepOptions& options) {
+    const auto requests = requestsFor(options);
+    platform::catchInterrupts();
+    Draft draft(options.save);
+    auto file = draft.open();
+    std::deque<analysis::Replay> runs;
+    std::vector<const analysis::Replay*> finished;
+    for (const trace::RunRequest& request : requests) {
+        print(stderr, text("{} of {}: {} … ", runs.size() + 1, requests.size(), request.title));
+        trace::Inbox inbox;
+        std::jthread engine([&](const std::stop_token& stop) { session::run(request, inbox, stop); });
+        analysis::Replay& replay = runs.emplace_back();
+        while (!replay.recording().end) {
+            if (platform::interrupted()) {
+                engine.request_stop();
+            }
+            replay.append(inbox.take(std::chrono::milliseconds(50)));
+        }
+        print(stderr, (replay.recording().end->outcome == trace::Outcome::Succeeded
+                           ? analysis::Cell(analysis::jobTime(replay.recording())).show()
+                           : analysis::outcome(replay)) +
+                          "\n");
+        if (platform::interrupted()) {
+            break;
+        }
+        file.write(finished.emplace_back(&replay)->file());
+    }
+    if (!finished.empty()) {
+        file.flush();
+        draft.commit();
+        print(stdout, analysis::toText(analysis::toTable(analysis::sweepChart(finished, {}))));
+    }
+    return platform::interrupted()                                                            ? Interrupted
+           : std::ranges::all_of(runs, [](auto& run) { return run.recording().hasFailed(); }) ? Failure
+                                                                                              : Success;
+}
+
+} // namespace crossings::app
