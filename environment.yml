@@ -17,6 +17,7 @@ dependencies:
   - capnproto
   - libarrow
   - icu
+  - pcre2
   - libparquet
   - openssl
   - lz4-c
@@ -44,3 +45,5 @@ dependencies:
   - ruff
   - mypy
   - pytest
+  # Packages
+  - rattler-build

@@ -7,7 +7,9 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -45,8 +47,32 @@ def timed(command: Command, fails: bool = False) -> tuple[float, str]:
     return time.perf_counter() - began, done.stdout
 
 
+def measured(command: Command) -> tuple[float, str, float]:
+    """Also gives the peak proportional set size of all its processes together, in MiB."""
+    with ThreadPoolExecutor() as pool:
+        running, peak = pool.submit(timed, command), 0
+        while not wait([running], 0.25).done:
+            peak = max(peak, sum(map(proportional_size, descendants(os.getpid()))))
+        return *running.result(), peak / 1024
+
+
+def descendants(pid: int) -> list[int]:
+    with suppress(OSError):
+        children = [
+            int(one) for task in Path(f"/proc/{pid}/task").iterdir() for one in (task / "children").read_text().split()
+        ]
+        return children + [one for child in children for one in descendants(child)]
+    return []
+
+
+def proportional_size(pid: int) -> int:
+    with suppress(OSError, IndexError):
+        return int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
+    return 0
+
+
 def spread(seconds: Sequence[float]) -> str:
-    return f"{statistics.median(seconds):.2f} ({min(seconds):.2f}–{max(seconds):.2f})"
+    return f"{statistics.median(seconds):.2f}" + (f" ({min(seconds):.2f}–{max(seconds):.2f})" if seconds[1:] else "")
 
 
 def repeated(command: Command, fails: bool = False) -> str:
@@ -134,36 +160,62 @@ def jobs(spark: Path | None, times: int) -> None:
             "SPARK_LOCAL_IP": "127.0.0.1",
         }
         os.environ["PATH"] = f"{spark / 'bin'}:{os.environ['PATH']}"
-    table("Script", "Whole process (s)", "Job time (s)", *(["Spark: whole", "Spark: job", "Ratios"] if spark else []))
+    theirs = ["Spark: process", "job", "peak", "Ratios: process, job"] if spark else []
+    table("Script", "Process (s)", "Job (s)", "Peak (MiB)", *theirs)
     for job in JOBS:
         script, *arguments = job.split()
         rounds = []
         for _ in range(times):
-            whole, answer = timed([PROGRAM, "run", "--report", "report.json", *shared, SCRIPTS / script, *arguments])
-            rounds.append([whole, our_job_time()])
+            whole, answer, peak = measured(
+                [PROGRAM, "run", "--report=report.json", *shared, SCRIPTS / script, *arguments]
+            )
+            rounds.append([whole, our_job_time(), peak])
             if spark:
                 options = [*shared, *(f"--conf=spark.{setting}" for setting in logging)]
-                whole, theirs = timed(["spark-submit", *options, SCRIPTS / script, *arguments])
-                if any(line not in theirs for line in answer.splitlines()):
+                whole, printed, peak = measured(["spark-submit", *options, SCRIPTS / script, *arguments])
+                if any(line not in printed for line in answer.splitlines()):
                     raise SystemExit(f"{job}: the answers differ")
-                rounds[-1] += [whole, sparks_job_time()]
+                rounds[-1] += [whole, sparks_job_time(), peak]
         columns = list(zip(*rounds, strict=True))
         medians = [statistics.median(column) for column in columns]
-        ratios = [f"{medians[2] / medians[0]:.1f}×, {medians[3] / medians[1]:.1f}×"] if spark else []
-        row(f"{script[:2]} {' '.join(arguments[1:])}", *map(spread, columns), *ratios)
+        ratios = [f"{medians[3] / medians[0]:.1f}×, {medians[4] / medians[1]:.1f}×"] if spark else []
+        cells = [f"{max(column):,.0f}" if at % 3 == 2 else spread(column) for at, column in enumerate(columns)]
+        row(f"{script[:2]} {' '.join(arguments[1:])}", *cells, *ratios)
+
+
+def families() -> None:
+    table("Work on a million rows", "Job time (s)")
+    print(timed([PROGRAM, "run", "--conf=spark.master=local[2]", ROOT / "bench" / "families.py"])[1], end="")
+
+
+def log(path: Path) -> None:
+    table("Event log", "Load (s)", "Peak (MiB)")
+    runs = [measured([PROGRAM, "report", path]) for _ in range(TIMES)]
+    row(path.name, spread([seconds for seconds, _, _ in runs]), f"{max(peak for _, _, peak in runs):,.0f}")
 
 
 def main() -> None:
     cli = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    cli.add_argument("parts", nargs="*", choices=["lessons", "window", "jobs"], help="all by default")
+    cli.add_argument("parts", nargs="*", choices=["lessons", "window", "families", "jobs"], help="all by default")
     cli.add_argument("--spark", type=lambda path: Path(path).resolve(), help="a conda environment with PySpark")
     cli.add_argument("--rounds", type=int, default=TIMES, help="for each job")
+    cli.add_argument(
+        "--log", type=lambda path: Path(path).resolve(), help="an event log to time, in place of the parts"
+    )
     options = cli.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         os.environ |= {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": scratch, "XDG_DATA_HOME": scratch}
-        for part in options.parts or ["lessons", "window", "jobs"]:
-            jobs(options.spark, options.rounds) if part == "jobs" else {"lessons": lessons, "window": window}[part]()
+        parts: dict[str, Callable[[], None]] = {
+            "lessons": lessons,
+            "window": window,
+            "families": families,
+            "jobs": lambda: jobs(options.spark, options.rounds),
+        }
+        for part in () if options.log else options.parts or parts:
+            parts[part]()
+        if options.log:
+            log(options.log)
 
 
 if __name__ == "__main__":

@@ -155,7 +155,12 @@ void Runs::drain() {
     if (events.empty() && idle == idle_) {
         return;
     }
-    entry.replay->append(std::move(events));
+    try {
+        entry.replay->append(std::move(events));
+    } catch (const Error& error) { // only a log can contradict itself
+        entry.replay->append(
+            {trace::RunEnded{entry.replay->recording().horizon, trace::Outcome::Failed, error.what()}});
+    }
     if (!entry.timed && !entry.replay->isEmpty()) {
         if (wasEmpty) {
             Q_EMIT started(entry.replay);

@@ -21,6 +21,7 @@ struct StageView {
     const trace::Recording& recording;
     const trace::Stage& stage;
     trace::Metrics sums;
+    bool anyFailed;
 
     std::int64_t operator[](Metric metric) const { return sums[metric].value_or(0); }
     bool logged() const { return recording.run.ranOnSpark; }
@@ -132,7 +133,7 @@ std::optional<Finding> gcPressure(const StageView& view) {
         return std::nullopt;
     }
     return Finding{"gc-pressure",
-                   text("{} collector paused stage {} for {} of its {} of task time.",
+                   text("{} collector paused stage {} for {} of its {} of executor run time.",
                         view.logged()               ? "The JVM's"
                         : view.recording.usesHeap() ? "The heap's"
                                                     : "Python's",
@@ -171,6 +172,29 @@ std::optional<Finding> slowDeserialization(const StageView& view) {
                         showDuration(lost), showDuration(Duration(view[Metric::Duration]))),
                    "Broadcast what the closure captures, or use fewer and larger tasks. An executor's first tasks also "
                    "load classes.",
+                   view.stage.line,
+                   trace::none,
+                   lost};
+}
+
+std::optional<Finding> failedTasks(const StageView& view) {
+    Count failed = 0;
+    Duration lost{};
+    const trace::Task* first = nullptr;
+    for (const int position :
+         view.stage.group.ended.values | std::views::take(view.logged() && view.anyFailed ? INT_MAX : 0)) {
+        if (const trace::Task& task = view.recording.tasks[position]; task.outcome == trace::Outcome::Failed) {
+            first = failed++ == 0 ? &task : first;
+            lost += task.ended - task.started;
+        }
+    }
+    if (first == nullptr) {
+        return std::nullopt;
+    }
+    return Finding{"failed-tasks",
+                   text("{} of stage {} failed, the first with “{}”.", showCount(failed, "task"), view.name(),
+                        shortened(first->failure.substr(0, first->failure.find('\n')), 140)),
+                   "The Tasks tab has each error, and the Executors tab says why any was lost.",
                    view.stage.line,
                    trace::none,
                    lost};
@@ -272,9 +296,10 @@ std::vector<Finding> findings(const trace::Recording& recording, Time time) {
     }
     for (const auto& [id, stage] : recording.stages) {
         if (stage.ended <= time) {
-            const StageView view{recording, stage, stage.group.sumsAt(recording.tasks, time).metrics};
-            for (const auto& rule :
-                 {groupByKey, spill, skew, gcPressure, largeResults, slowDeserialization, pythonTransfer}) {
+            const auto sums = stage.group.sumsAt(recording.tasks, time);
+            const StageView view{recording, stage, sums.metrics, sums.failed > 0};
+            for (const auto& rule : {groupByKey, spill, skew, gcPressure, largeResults, slowDeserialization,
+                                     pythonTransfer, failedTasks}) {
                 add(rule(view), id);
             }
         }

@@ -330,27 +330,44 @@ std::vector<std::string> notices(const Settings& settings) {
     return lines;
 }
 
+namespace {
+
+/// The second group is a secret: after its name, or as the password in a URL.
+const std::regex& secretInText() {
+    static const std::regex pattern(
+        R"(((?:password|secret|token)\w{0,20}(?: ?= ?['"]?| ['"])|://[^/:@\s]{1,80}:(?=[^/@\s]{1,200}@))([^\s,;&@'"]{1,400}))",
+        std::regex::icase);
+    return pattern;
+}
+
+} // namespace
+
 Redactor::Redactor(const Settings& settings) {
     for (const auto& [name, value] : settings) {
-        if (isSecret(name) && value.size() >= 6 && value != hidden) {
-            secrets_.push_back(value);
+        secrets_.push_back(isSecret(name) ? value : "");
+        for (std::sregex_iterator found(
+                 value.begin(), value.contains('@') || isSecret(value) ? value.end() : value.begin(), secretInText());
+             found != std::sregex_iterator(); ++found) {
+            secrets_.push_back(found->str(2));
         }
     }
+    std::erase_if(secrets_, [](auto& secret) { return secret.size() < 6 || secret == hidden; });
 }
 
 std::string Redactor::setting(std::string_view name, const std::string& value) const {
-    return isSecret(name) || isSecret(value) ? hidden : (*this)(value);
+    return isSecret(name) || isSecret(value) ? hidden : (*this)(value, value.size() + KiB);
 }
 
-std::string Redactor::operator()(std::string words) const {
+std::string Redactor::operator()(std::string_view given, std::size_t most) const {
+    std::string words(given);
     for (const std::string& secret : secrets_) {
         boost::replace_all(words, secret, hidden);
     }
-    static const std::regex given(
-        R"(((?:password|secret|token)=|://[^/:@\s]{1,80}:(?=[^/@\s]{1,200}@))[^\s,;&@]{1,400})", std::regex::icase);
-    return words.contains('@') || (words.contains('=') && isSecret(words))
-               ? std::regex_replace(words, given, std::string("$1") + hidden)
-               : words;
+    words = shortened(words, most + KiB);
+    return shortened(words.contains('@') || isSecret(words)
+                         ? std::regex_replace(words, secretInText(), std::string("$1") + hidden)
+                         : words,
+                     most);
 }
 
 std::vector<std::string> redactArguments(std::vector<std::string> arguments) {

@@ -79,7 +79,8 @@ class Redactor {
 public:
     explicit Redactor(const Settings& settings = {});
     std::string setting(std::string_view name, const std::string& value) const;
-    std::string operator()(std::string words) const;
+    /// Then shortens them to `most` bytes.
+    std::string operator()(std::string_view given, std::size_t most) const;
 
 private:
     std::vector<std::string> secrets_;

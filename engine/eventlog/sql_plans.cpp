@@ -64,8 +64,8 @@ struct SqlPlans::Walk {
             span = 0;
         } else if (!name.ends_with("QueryStage") || parent == trace::none) {
             const auto boundary = boundaryOf(name);
-            nodes.push_back({identify(info["metrics"]), parent, redact(shortened(name, 60)),
-                             redact(shortened(words(info["simpleString"]), 300)), 0, span, boundary.has_value(),
+            nodes.push_back({identify(info["metrics"]), parent, redact(name, 60),
+                             redact(words(info["simpleString"]), 300), 0, span, boundary.has_value(),
                              boundary.value_or(Boundary::Task)});
             parent = nodes.back().id;
         }
@@ -84,8 +84,7 @@ trace::QueryPlanned SqlPlans::plan(const Json& event, const Redactor& redact) {
     if (walk.nodes.empty()) {
         fail("a plan has no operators");
     }
-    return {.name =
-                descriptions_.try_emplace(execution, redact(shortened(words(event["description"]), 80))).first->second,
+    return {.name = descriptions_.try_emplace(execution, redact(words(event["description"]), 80)).first->second,
             .nodes = std::move(walk.nodes),
             .execution = execution};
 }

@@ -85,7 +85,7 @@ void addCrossings(std::vector<trace::Crossing>& crossings, const trace::Metrics&
     const Bytes remote = of(Metric::ShuffleRemoteBytes);
     add(Step::Encode, Boundary::Input, {Site::Storage}, here, of(Metric::InputBytes), of(Metric::InputRecords));
     add(Step::Decode, Boundary::Shuffle, disk, here, of(Metric::ShuffleReadBytes) - remote);
-    add(Step::Decode, Boundary::Shuffle, {Site::Disk, trace::none}, here, remote, 0, of(Metric::FetchWaitTime));
+    add(Step::Decode, Boundary::Shuffle, {Site::Disk, trace::none}, here, remote);
     add(Step::Encode, Boundary::ToPython, here, worker, python.sent);
     add(Step::Encode, Boundary::FromPython, worker, here, python.returned);
     add(Step::Encode, Boundary::Spill, here, disk, of(Metric::DiskSpilled));

@@ -36,7 +36,7 @@ std::string failureOf(const Json& reason) {
     for (const char* key : {"Class Name", "Description", "Kill Reason", "Loss Reason", "Message"}) {
         failure += words(reason[key]).empty() ? "" : text(": {}", words(reason[key]));
     }
-    return shortened(failure, longestMessage);
+    return failure;
 }
 
 } // namespace
@@ -44,7 +44,11 @@ std::string failureOf(const Json& reason) {
 bool Translator::take(std::string_view kind, const Json& event) {
     const auto is = [&](std::string_view name) { return kind.starts_with("SparkListener") && kind.substr(13) == name; };
     if (is("TaskStart")) {
-        running_[id(event["Task Info"]["Task ID"])] = taskStart(event, false);
+        const int task = id(event["Task Info"]["Task ID"]);
+        if (running_.contains(task) || endedTasks_.contains(task)) {
+            fail("task {} begins twice", task);
+        }
+        running_[task] = taskStart(event, false);
     } else if (is("TaskEnd")) {
         taskEnd(event);
     } else if (is("StageSubmitted")) {
@@ -55,8 +59,8 @@ bool Translator::take(std::string_view kind, const Json& event) {
         jobStart(event);
     } else if (is("JobEnd")) {
         const auto job = jobs_.find(id(event["Job ID"]));
-        if (job == jobs_.end()) {
-            fail("a job ends that never began");
+        if (job == jobs_.end()) { // Spark dropped its start, and the History Server leaves it out too
+            return true;
         }
         const bool succeeded = words(event["Job Result"]["Result"]) == "JobSucceeded";
         order_.add(trace::JobEnded{{}, job->first, succeeded ? Outcome::Succeeded : Outcome::Failed},
@@ -136,7 +140,7 @@ void Translator::environment(const Json& event) {
 }
 
 void Translator::applicationStart(const Json& event) {
-    cluster_.application = redact_(shortened(words(event["App Name"]), 200));
+    cluster_.application = redact_(words(event["App Name"]), 200);
     run_.applicationId = shortened(words(event["App ID"]), 200);
     const Time time = order_.add(trace::Printed{{}, trace::Stream::Engine}, number(event["Timestamp"]));
     if (!std::exchange(begun_, true)) {
@@ -171,7 +175,7 @@ void Translator::executorChange(std::string_view kind, const Json& event) {
     } else if (kind.ends_with("Added")) {
         host.state.slots = int(std::clamp<Count>(number(event["Executor Info"]["Total Cores"]), 0, 100'000));
     } else {
-        host.state.removal = redact_(shortened(words(event["Removed Reason"]), longestMessage));
+        host.state.removal = redact_(words(event["Removed Reason"]), longestMessage);
         host.state.removal += host.state.removal.empty() ? "No reason was logged." : "";
     }
     host.since = order_.add(host.state, time, host.since);
@@ -237,8 +241,7 @@ void Translator::block(std::string_view holder, std::string_view name, const Jso
 }
 
 trace::StageInfo Translator::stageInfo(const Json& info) {
-    trace::StageInfo stage{stageKey(info), redact_(shortened(words(info["Stage Name"]), 200)), 0,
-                           id(info["Number of Tasks"])};
+    trace::StageInfo stage{stageKey(info), redact_(words(info["Stage Name"]), 200), 0, id(info["Number of Tasks"])};
     if (const auto place = stage.name.rfind(run_.script + ":"); !run_.source.empty() && place != std::string::npos) {
         stage.line = parseNumber<int>(std::string_view(stage.name).substr(place + run_.script.size() + 1)).value_or(0);
     }
@@ -250,8 +253,8 @@ trace::StageInfo Translator::stageInfo(const Json& info) {
         const int dataset = id(rdd["RDD ID"]);
         // Its scope, which is JSON within a string, names the call or operator that made it.
         const auto scope = split(words(rdd["Scope"]), '"');
-        const std::string name = redact_(shortened(words(rdd["Name"]), 80));
-        operations[dataset] = {scope.size() > 7 ? redact_(shortened(scope[7], 80)) : name, stage.line, cached};
+        const std::string name = redact_(words(rdd["Name"]), 80);
+        operations[dataset] = {scope.size() > 7 ? redact_(scope[7], 80) : name, stage.line, cached};
         if (cached && !datasets_.contains(dataset)) {
             const std::string kind =
                 text("{}{}{} {}x Replicated", flag(level["Use Disk"]) ? "Disk " : "",
@@ -291,10 +294,14 @@ void Translator::jobStart(const Json& event) {
         std::ranges::for_each(info.parents, [&](int& parent) { parent = listed[parent].id; });
         job.stages.push_back(info);
     }
-    job.name = redact_(shortened(words(event["Properties"]["spark.job.description"]), 200));
+    job.name = redact_(words(event["Properties"]["spark.job.description"]), 200);
     if (!job.stages.empty()) {
         job.line = job.stages.back().line;
         job.name = job.name.empty() ? job.stages.back().name : job.name;
+    }
+    if (!begun_) { // the log has lost its first lines
+        begun_ = true;
+        run_.epochMilliseconds = std::clamp<Count>(eventlog::number(event["Submission Time"]), 0, 9'000'000'000'000);
     }
     const int number = job.job;
     const Time time = jobs_[number] = order_.add(std::move(job), eventlog::number(event["Submission Time"]));
@@ -316,9 +323,8 @@ void Translator::stageStart(const Json& event) {
         earlier == stages_.end() ? Stage{jobs_.rbegin()->second} : Stage{earlier->second.since, earlier->second.line};
     Stage& started = stages_.try_emplace(key, first).first->second;
     if (!std::exchange(started.started, true)) {
-        started.since =
-            order_.add(trace::StageStarted{{}, key, redact_(shortened(words(info["Stage Name"]), 200)), tasks},
-                       number(info["Submission Time"]), first.since);
+        started.since = order_.add(trace::StageStarted{{}, key, redact_(words(info["Stage Name"]), 200), tasks},
+                                   number(info["Submission Time"]), first.since);
     }
 }
 
@@ -330,7 +336,7 @@ void Translator::stageEnd(const Json& event) {
         const Time time = order_.add(trace::StageEnded{{},
                                                        stageKey(info),
                                                        exists(failure) ? Outcome::Failed : Outcome::Succeeded,
-                                                       redact_(shortened(words(failure), longestMessage))},
+                                                       redact_(words(failure), longestMessage)},
                                      number(info["Completion Time"]), ended.since);
         order_.add(plans_.ran(info["Accumulables"]), time);
     }
@@ -360,6 +366,9 @@ void Translator::taskEnd(const Json& event) {
     // A task whose output was lost ends a second time, which shows as one more attempt of no length.
     const bool again = reason == "Resubmitted";
     const auto running = running_.extract(task);
+    if (!again && !endedTasks_.insert(task).second) {
+        fail("task {} ends twice", task);
+    }
     const Time started = running.empty() ? taskStart(event, again) : running.mapped();
     const Outcome outcome = reason == "Success"                                      ? Outcome::Succeeded
                             : reason == "TaskKilled" || reason == "TaskCommitDenied" ? Outcome::Stopped
@@ -368,13 +377,14 @@ void Translator::taskEnd(const Json& event) {
     const auto python = again ? SqlPlans::Python() : plans_.pythonOf(info["Accumulables"]);
     metrics.set(trace::Metric::PythonTime, python.time > Duration() ? python.time.count() : trace::Metrics::unknown);
     metrics.set(trace::Metric::PythonBytes, python.sent > 0 ? python.sent + python.returned : trace::Metrics::unknown);
-    const Time ended =
-        order_.add(trace::TaskEnded{{},
-                                    task,
-                                    outcome,
-                                    outcome == Outcome::Succeeded ? "" : redact_(failureOf(event["Task End Reason"])),
-                                    metrics},
-                   number(info["Finish Time"]), started);
+    const Time ended = order_.add(trace::TaskEnded{{},
+                                                   task,
+                                                   outcome,
+                                                   outcome == Outcome::Succeeded
+                                                       ? ""
+                                                       : redact_(failureOf(event["Task End Reason"]), longestMessage),
+                                                   metrics},
+                                  number(info["Finish Time"]), started);
     const std::string_view holder = words(info["Executor ID"]);
     const Executor& host = executor(holder, -1);
     crossings_.clear();

@@ -3,6 +3,8 @@
 #include "eventlog/event_order.h"
 #include "eventlog/sql_plans.h"
 
+#include <unordered_set>
+
 namespace crossings::eventlog {
 
 /// Turns the events of Spark's listeners into ours.
@@ -60,6 +62,7 @@ private:
     std::map<int, Stage> stages_;
     std::map<int, Time> datasets_;
     std::unordered_map<int, Time> running_;
+    std::unordered_set<int> endedTasks_;
     std::map<std::pair<int, std::string>, std::pair<Bytes, Bytes>> blocks_; ///< In memory and on disk.
     std::vector<trace::Crossing> crossings_;
     Count tasks_ = 0;

@@ -99,11 +99,12 @@ struct CollectRows {
     int line = 0;
     int arrowRows = 0; ///< If set, Arrow batches of so many rows, in place of compressed UnsafeRows.
 };
-struct WriteParquet {
+struct WriteTable {
     std::string folder;
     int line = 0;
     data::Type row;
     std::string tag; ///< Keeps one write's files apart from another's.
+    std::map<std::string, std::string> options;
 };
 struct CollectObjects {
     int arrayClass = 0;
@@ -111,7 +112,7 @@ struct CollectObjects {
     int line = 0;
 };
 
-using Sink = std::variant<Collect, WriteShuffle, WriteText, CollectRows, WriteParquet, CollectObjects>;
+using Sink = std::variant<Collect, WriteShuffle, WriteText, CollectRows, WriteTable, CollectObjects>;
 
 /// All that the tasks of one stage run: the task binary.
 struct StageProgram {

@@ -10,9 +10,9 @@
 #include "codec/spark_hash.h"
 #include "codec/unsafe_row.h"
 #include "exec/object_operators.h"
-#include "exec/parquet_files.h"
 #include "exec/python_functions.h"
 #include "exec/python_runner.h"
+#include "exec/table_files.h"
 #include "exec/text_files.h"
 
 namespace crossings::exec {
@@ -73,8 +73,8 @@ private:
         co_return;
     }
 
-    Batches finish(const WriteParquet& files, Batches output) {
-        writeParquet(task_, files, std::move(output));
+    Batches finish(const WriteTable& files, Batches output) {
+        writeTable(task_, files, std::move(output));
         co_return;
     }
 
@@ -209,7 +209,7 @@ private:
         case Op::Range:
             return range(std::move(step));
         case Op::Files:
-            return readParquet(std::move(step), *inputs_.at({node.id, partition}));
+            return readTable(std::move(step), *inputs_.at({node.id, partition}));
         case Op::Exchange:
             return cluster::readShuffle(task_, shuffleOf(node), partition);
         case Op::Relation:
@@ -224,9 +224,9 @@ private:
                                                  read(pieces[relational.step.buildsLeft ? 0 : 1]));
         default:
             static const std::map<Op, Batches (*)(Step, Batches)> plain{
-                {Op::Rdd, unpickleRows},    {Op::Project, project}, {Op::Filter, filter},
-                {Op::Aggregate, aggregate}, {Op::Sort, sort},       {Op::Limit, limit},
-                {Op::Generate, generate},   {Op::Expand, expand},   {Op::Sample, sample}};
+                {Op::Rdd, unpickleRows}, {Op::Project, project}, {Op::Filter, filter},     {Op::Aggregate, aggregate},
+                {Op::Sort, sort},        {Op::Limit, limit},     {Op::Generate, generate}, {Op::Expand, expand},
+                {Op::Sample, sample},    {Op::Window, window}};
             return plain.at(relational.step.op)(std::move(step), read(pieces[0]));
         }
     }

@@ -1,7 +1,6 @@
 #include "exec/parquet_files.h"
 
 #include "codec/arrow_columns.h"
-#include "exec/text_files.h"
 
 #include <arrow/array/util.h>
 #include <arrow/io/file.h>
@@ -22,8 +21,6 @@ using parquet::arrow::FileReader;
 using trace::Metric;
 using trace::Site;
 
-constexpr Bytes openCost = 4 * MiB;
-constexpr Bytes largestSplit = 128 * MiB;
 constexpr Count rowsPerGroup = 1 << 20;
 
 /// Names the file in whatever goes wrong with it.
@@ -166,107 +163,56 @@ private:
     std::vector<int> leaves_;
 };
 
+class ParquetWriter final : public TableWriter {
+public:
+    ParquetWriter(const std::shared_ptr<arrow::io::OutputStream>& file, const data::Type& row)
+        : file_(file), schema_(codec::toArrow(row.allNullable())),
+          writer_(check(parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), file,
+                                                         parquet::WriterProperties::Builder()
+                                                             .compression(parquet::Compression::SNAPPY)
+                                                             ->max_row_group_length(rowsPerGroup)
+                                                             ->build()))) {}
+
+    void write(const Batch& batch) override { check(writer_->WriteRecordBatch(*codec::toArrow(batch, schema_))); }
+    void close() override {
+        check(writer_->Close());
+        check(file_->Close());
+    }
+
+private:
+    std::shared_ptr<arrow::io::OutputStream> file_;
+    std::shared_ptr<arrow::Schema> schema_;
+    std::unique_ptr<parquet::arrow::FileWriter> writer_;
+};
+
 } // namespace
 
-ParquetSource inspectParquet(const std::vector<std::string>& locations) {
-    ParquetSource source;
-    for (const std::string& location : locations) {
-        const auto files = listFiles(location);
-        if (!files) {
-            fail("[PATH_NOT_FOUND] Path does not exist: file:{}. SQLSTATE: 42K03", localPath(location).string());
-        }
-        for (const Path& file : *files) {
-            if (std::filesystem::is_directory(file)) {
-                fail("Crossings does not support partitioned folders, such as {}.", file.string());
-            }
-            source.files.push_back(file.string());
-            source.size += Bytes(std::filesystem::file_size(file));
-        }
-    }
-    if (source.files.empty()) {
-        fail("[UNABLE_TO_INFER_SCHEMA] Unable to infer schema for Parquet: there are no files in {}. SQLSTATE: 42KD9",
-             join(locations, ", "));
-    }
-    source.row = reading(source.files[0], [&] { return rowTypeOf(*open(source.files[0])); });
-    return source;
+data::Type parquetSchema(const std::string& file) {
+    return reading(file, [&] { return rowTypeOf(*open(file)); });
 }
 
-std::vector<cluster::TaskInput> splitParquet(const std::vector<std::string>& files, int parallelism) {
-    const auto sizeOf = [](const std::string& path) {
-        return reading(path, [&] { return Bytes(std::filesystem::file_size(path)); });
-    };
-    const Bytes total =
-        std::ranges::fold_left(files | std::views::transform(sizeOf), openCost * std::ssize(files), std::plus());
-    const Bytes most = std::clamp(total / parallelism, openCost, largestSplit);
-    std::vector<cluster::FileSplit> splits;
-    for (const std::string& path : files) {
-        for (Bytes offset = 0, size = sizeOf(path); offset < size; offset += most) {
-            splits.push_back({path, offset, std::min(most, size - offset)});
-        }
-    }
-    std::ranges::stable_sort(splits, std::greater(), &cluster::FileSplit::length);
-    std::vector<cluster::TaskInput> partitions;
-    Bytes filled = 0;
-    for (const cluster::FileSplit& split : splits) {
-        if (partitions.empty() || filled + split.length > most) {
-            partitions.emplace_back();
-            filled = 0;
-        }
-        partitions.back().splits.push_back(split);
-        filled += split.length + openCost;
-    }
-    return partitions;
-}
-
-data::Batches readParquet(Step step, const cluster::TaskInput& input) {
+data::Batches readParquet(Step& step, const cluster::FileSplit& split) {
     auto meter =
         step.task.meter(trace::Step::Encode, trace::Boundary::Input, {Site::Storage}, step.task.at(Site::Executor),
                         step.op().line, trace::Cargo::Rows, trace::Format::Parquet);
-    for (const cluster::FileSplit& split : input.splits) {
-        trace::Stopwatch watch;
-        const auto reader = reading(split.path, [&] { return std::make_unique<SplitReader>(step.op(), split); });
-        for (const int group : reader->groups) {
-            Bytes stored = reading(split.path, [&] { return reader->begin(group); });
-            step.task.metrics.add(Metric::InputBytes, stored);
-            step.metrics.bytes += stored;
-            for (; auto batch = reading(split.path, [&] { return reader->next(); }); watch = {}) {
-                step.task.throwIfKilled();
-                meter.add(watch, trace::Meter::plain(batch->records, std::exchange(stored, 0)));
-                step.task.metrics.add(Metric::InputRecords, batch->records);
-                co_yield std::move(*batch);
-            }
+    trace::Stopwatch watch;
+    const auto reader = reading(split.path, [&] { return std::make_unique<SplitReader>(step.op(), split); });
+    for (const int group : reader->groups) {
+        Bytes stored = reading(split.path, [&] { return reader->begin(group); });
+        step.task.metrics.add(Metric::InputBytes, stored);
+        step.metrics.bytes += stored;
+        for (; auto batch = reading(split.path, [&] { return reader->next(); }); watch = {}) {
+            step.task.throwIfKilled();
+            meter.add(watch, trace::Meter::plain(batch->records, std::exchange(stored, 0)));
+            step.task.metrics.add(Metric::InputRecords, batch->records);
+            co_yield std::move(*batch);
         }
     }
 }
 
-void writeParquet(cluster::TaskContext& task, const WriteParquet& target, data::Batches input) {
-    auto meter = task.meter(trace::Step::Encode, trace::Boundary::Output, task.at(Site::Executor), {Site::Storage},
-                            target.line, trace::Cargo::Rows, trace::Format::Parquet);
-    auto next = input.begin();
-    if (next == input.end() && task.partition > 0) { // the first always writes, so that even no rows leave their schema
-        return;
-    }
-    const auto schema = codec::toArrow(target.row.allNullable());
-    const auto file = check(arrow::io::FileOutputStream::Open(
-        text("{}/part-{:05}-{}-c000.snappy.parquet", target.folder, task.partition, target.tag)));
-    const auto properties = parquet::WriterProperties::Builder()
-                                .compression(parquet::Compression::SNAPPY)
-                                ->max_row_group_length(rowsPerGroup)
-                                ->build();
-    const auto writer =
-        check(parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(), file, properties));
-    for (; next != input.end(); ++next) {
-        const trace::Stopwatch watch;
-        const Batch batch = *next;
-        check(writer->WriteRecordBatch(*codec::toArrow(batch, schema)));
-        meter.add(watch, trace::Meter::plain(batch.records, check(file->Tell()) - meter.total().bytes));
-    }
-    const trace::Stopwatch watch;
-    check(writer->Close());
-    meter.add(watch, trace::Meter::plain(0, check(file->Tell()) - meter.total().bytes));
-    check(file->Close());
-    task.metrics.add(Metric::OutputBytes, meter.total().bytes);
-    task.metrics.add(Metric::OutputRecords, meter.total().records);
+std::unique_ptr<TableWriter> parquetWriter(const std::shared_ptr<arrow::io::OutputStream>& file,
+                                           const data::Type& row) {
+    return std::make_unique<ParquetWriter>(file, row);
 }
 
 } // namespace crossings::exec

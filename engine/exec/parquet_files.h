@@ -3,21 +3,23 @@
 #include "cluster/messages.h"
 #include "exec/step.h"
 
+namespace arrow::io {
+class OutputStream;
+}
+
 namespace crossings::exec {
 
-struct ParquetSource {
-    std::vector<std::string> files;
-    data::Type row;
-    Bytes size = 0;
+/// One file being written.
+class TableWriter {
+public:
+    virtual ~TableWriter() = default;
+    virtual void write(const data::Batch& batch) = 0;
+    virtual void close() = 0;
 };
 
-/// Lists the files, and takes the schema from the first.
-ParquetSource inspectParquet(const std::vector<std::string>& locations);
-/// Cuts large files and packs small ones into partitions, as Spark's FilePartition does.
-std::vector<cluster::TaskInput> splitParquet(const std::vector<std::string>& files, int parallelism);
-
+data::Type parquetSchema(const std::string& file);
 /// Reads only the step's columns, and only the row groups whose statistics its condition allows.
-data::Batches readParquet(Step step, const cluster::TaskInput& input);
-void writeParquet(cluster::TaskContext& task, const WriteParquet& target, data::Batches input);
+data::Batches readParquet(Step& step, const cluster::FileSplit& split);
+std::unique_ptr<TableWriter> parquetWriter(const std::shared_ptr<arrow::io::OutputStream>& file, const data::Type& row);
 
 } // namespace crossings::exec

@@ -4,6 +4,7 @@
 #include "exec/step.h"
 
 #include <cstring>
+#include <numeric>
 #include <queue>
 
 namespace crossings::exec {
@@ -23,6 +24,31 @@ struct Entry {
     std::uint64_t low;
     RowIndex row;
 };
+
+/// A radix sort, which wins while the keys differ in only a few neighbouring bits, as most numbers do.
+bool sortByDigits(std::vector<Entry>& entries) {
+    using Bits = unsigned __int128;
+    constexpr int digitBits = 11;
+    const auto bitsOf = [](const Entry& entry) { return (Bits{entry.high} << 64) | entry.low; };
+    Bits differing = 0;
+    std::ranges::for_each(entries, [&](const Entry& entry) { differing |= bitsOf(entry) ^ bitsOf(entries[0]); });
+    int shift = 0;
+    for (; differing != 0 && (differing & 1) == 0; differing >>= 1) {
+        ++shift;
+    }
+    if (entries.size() < 2000 || differing >> (4 * digitBits) != 0) {
+        return false;
+    }
+    for (std::vector<Entry> moved(entries.size()); differing != 0; differing >>= digitBits, shift += digitBits) {
+        const auto digitOf = [&](const Entry& entry) { return std::size_t(bitsOf(entry) >> shift) % (1 << digitBits); };
+        std::vector<std::uint32_t> places(1 << digitBits);
+        std::ranges::for_each(entries, [&](const Entry& entry) { ++places[digitOf(entry)]; });
+        std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+        std::ranges::for_each(entries, [&](const Entry& entry) { moved[places[digitOf(entry)]++] = entry; });
+        entries.swap(moved);
+    }
+    return true;
+}
 
 void appendRow(std::vector<Column>& columns, const Batch& from, std::size_t row) {
     for (std::size_t index = 0; index < columns.size(); ++index) {
@@ -51,13 +77,16 @@ std::vector<RowIndex> sortedOrder(const Column& keys) {
         entries.push_back({std::byteswap(prefix[0]), std::byteswap(prefix[1]), RowIndex(row)});
         anyLonger = anyLonger || key.size() > sizeof prefix;
     }
-    std::ranges::sort(entries, [&](const Entry& a, const Entry& b) {
+    const auto byRest = [&](const Entry& a, const Entry& b) {
         if (a.high != b.high || a.low != b.low) {
             return a.high != b.high ? a.high < b.high : a.low < b.low;
         }
         const int rest = anyLonger ? keys.string(a.row).compare(keys.string(b.row)) : 0;
         return rest != 0 ? rest < 0 : a.row < b.row;
-    });
+    };
+    if (anyLonger || !sortByDigits(entries)) {
+        std::ranges::sort(entries, byRest);
+    }
     return entries | std::views::transform(&Entry::row) | std::ranges::to<std::vector>();
 }
 

@@ -27,6 +27,7 @@ data::Batches filter(Step step, data::Batches input);
 data::Batches limit(Step step, data::Batches input);
 data::Batches generate(Step step, data::Batches input);
 data::Batches expand(Step step, data::Batches input);
+data::Batches window(Step step, data::Batches input);
 data::Batches sort(Step step, data::Batches input);
 data::Batches aggregate(Step step, data::Batches input);
 /// `built` is the side that is held, and is not read at all for a broadcast join.

@@ -2,6 +2,11 @@
 
 #include "base/platform.h"
 #include "codec/annotations.h"
+#include "codec/arrow_columns.h"
+
+#include <arrow/io/compressed.h>
+#include <arrow/io/file.h>
+#include <arrow/util/compression.h>
 
 namespace crossings::exec {
 namespace {
@@ -44,9 +49,6 @@ std::vector<Path> listTextFiles(const std::string& location) {
         if (!fs::is_regular_file(file)) {
             fail("Not a file: file:{}", file.string());
         }
-        if (std::set<Path>{".gz", ".bz2", ".lz4", ".snappy", ".zst", ".deflate"}.contains(file.extension())) {
-            fail("Crossings does not read compressed text files, such as {}.", file.string());
-        }
     }
     return files;
 }
@@ -54,8 +56,20 @@ std::vector<Path> listTextFiles(const std::string& location) {
 /// Cuts a file into lines, ended by LF, CR or CRLF.
 class LineScanner {
 public:
-    LineScanner(const Path& path, Bytes start) : file_(openFile(path)), position_(start) { file_.seekg(start); }
-    Bytes position() const { return position_; }
+    LineScanner(const Path& path, Bytes start) : path_(path), position_(start) {
+        if (std::set<Path>{".bz2", ".lz4", ".snappy", ".zst", ".deflate"}.contains(path.extension())) {
+            fail("Crossings reads text that is plain or in gzip, which {} is not.", path.string());
+        }
+        stream_ = file_ = codec::check(arrow::io::ReadableFile::Open(path.string()));
+        codec::check(file_->Seek(start));
+        if (path.extension() == ".gz") {
+            codec_ = codec::check(arrow::util::Codec::Create(arrow::Compression::GZIP));
+            stream_ = codec::check(arrow::io::CompressedInputStream::Make(codec_.get(), file_));
+        }
+    }
+
+    /// In the file as it is stored.
+    Bytes position() const { return codec_ ? codec::check(file_->Tell()) : position_; }
 
     /// Appends the next line and a line feed; false at the end of the file.
     bool next(std::string& out) {
@@ -82,7 +96,12 @@ public:
 private:
     bool refill() {
         if (rest_.empty()) {
-            rest_ = std::string_view(chunk_).substr(0, file_.read(chunk_.data(), chunkSize).gcount());
+            const auto count = stream_->Read(chunkSize, chunk_.data());
+            if (!count.ok()) {
+                fail("[FAILED_READ_FILE] Encountered error while reading file file:{}. {}", path_.string(),
+                     count.status().message());
+            }
+            rest_ = std::string_view(chunk_).substr(0, *count);
         }
         return !rest_.empty();
     }
@@ -91,7 +110,10 @@ private:
         position_ += count;
     }
 
-    std::ifstream file_;
+    Path path_;
+    std::shared_ptr<arrow::io::ReadableFile> file_;
+    std::unique_ptr<arrow::util::Codec> codec_;
+    std::shared_ptr<arrow::io::InputStream> stream_;
     std::string chunk_ = std::string(chunkSize, 0);
     std::string_view rest_;
     Bytes position_;
@@ -138,7 +160,8 @@ std::vector<cluster::TaskInput> splitFiles(const std::string& locations, int min
     std::vector<cluster::TaskInput> splits;
     for (const auto& [file, size] : files) {
         Bytes offset = 0;
-        for (; static_cast<double>(size - offset) / splitSize > 1.1; offset += splitSize) { // Hadoop's SPLIT_SLOP
+        for (; file.extension() != ".gz" && static_cast<double>(size - offset) / splitSize > 1.1;
+             offset += splitSize) { // Hadoop's SPLIT_SLOP
             splits.push_back({.splits = {{file.string(), offset, splitSize}}});
         }
         splits.push_back({.splits = {{file.string(), offset, size - offset}}});

@@ -21,6 +21,13 @@ public:
     virtual Bytes memory() const = 0;
 };
 
+data::ColumnPtr perGroup(const data::Type& type, Accumulator::Groups groups, const auto& push) {
+    auto out = data::Column::of(type);
+    out.words.reserve(groups.size());
+    std::ranges::for_each(groups, [&](data::RowIndex group) { push(out, group); });
+    return data::share(std::move(out));
+}
+
 std::unique_ptr<Accumulator> makeAccumulator(const Expr& aggregate);
 std::vector<data::Type> stateTypes(const Expr& aggregate);
 

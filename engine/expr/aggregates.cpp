@@ -16,13 +16,6 @@ using data::Type;
 using data::Wide;
 using Groups = Accumulator::Groups;
 
-ColumnPtr perGroup(const Type& type, Groups groups, const auto& push) {
-    Column out = Column::of(type);
-    out.words.reserve(groups.size());
-    std::ranges::for_each(groups, [&](RowIndex group) { push(out, group); });
-    return data::share(std::move(out));
-}
-
 template <class State>
 class StatePerGroup : public Accumulator {
 public:
@@ -321,6 +314,8 @@ Functions aggregateFunctions() {
         aggregate("count_of_counts", 1, bindCount, make<Counter>), // a sum that is 0, not null, of no rows
         aggregate("sum", 1, bindSum, makeAdder),
         aggregate("avg", 1, bindSum, makeAdder),
+        aggregate(
+            "mean", 1, [](Expr& expr) { (expr.name = "avg", bindSum(expr)); }, makeAdder),
         aggregate("min", 1, bindChoice, make<Chooser>),
         aggregate("max", 1, bindChoice, make<Chooser>),
         aggregate("first", 2, bindChoice, make<Chooser>),

@@ -1,6 +1,7 @@
 #include "codec/spark_hash.h"
 #include "data/decimal.h"
 #include "expr/function.h"
+#include "expr/strict_math.h"
 
 #include <cmath>
 #include <random>
@@ -249,6 +250,30 @@ void bindHash(Expr& expr) {
     std::tie(expr.type, expr.nullable) = std::pair(Type{Kind::Int}, false);
 }
 
+Function logarithm(const char* name, const char* pattern, double (*function)(double)) {
+    return {name,
+            1,
+            1,
+            signature({Kind::Double}, Kind::Double, true),
+            rowwise<double>(
+                [function](double value) { return value <= 0 ? std::nullopt : std::optional(function(value)); }),
+            pattern};
+}
+
+Function bitwise(const char* name, auto operation) {
+    const auto bind = [](Expr& expr) {
+        if (!(expr.type = unify(expr)).isIntegral()) {
+            wrongType(expr, 0, "\"INTEGRAL\"");
+        }
+    };
+    return {name,
+            2,
+            2,
+            bind,
+            rowwise<Integer, Integer>([=](Integer left, Integer right) { return Integer{operation(left, right)}; }),
+            text("({{0}} {} {{1}})", name)};
+}
+
 } // namespace
 
 Functions arithmeticFunctions() {
@@ -272,6 +297,45 @@ Functions arithmeticFunctions() {
                         : std::pow(base, power); // Java's two exceptions
          }),
          "POWER({0}, {1})"},
+        {"exp", 1, 1, ofDoubles, rowwise<double>([](double value) { return strictExp(value); }), "EXP({0})"},
+        logarithm("ln", "ln({0})", strictLog),
+        logarithm("log10", "LOG10({0})", strictLog10),
+        logarithm("log2", "LOG2({0})", [](double value) { return strictLog(value) / std::numbers::ln2; }),
+        {"log", 1, 2,
+         [=](Expr& expr) {
+             (expr.args.insert(expr.args.begin(), 2 - expr.args.size(), literal(Kind::Double, std::numbers::e)),
+              ofDoubles(expr));
+         },
+         rowwise<double, double>([](double base, double value) {
+             return base <= 0 || value <= 0 ? std::nullopt : std::optional(strictLog(value) / strictLog(base));
+         }),
+         "LOG({*})"},
+        bitwise("&", std::bit_and()),
+        bitwise("|", std::bit_or()),
+        bitwise("^", std::bit_xor()),
+        {"div", 2, 2,
+         [](Expr& expr) {
+             (bitwise("div", std::bit_or()).bind(expr), signature({Kind::Long}, Kind::Long, true)(expr));
+         },
+         rowwise<Integer, Integer>([](Integer left, Integer right) {
+             if (right == 0 || (right == -1 && left == INT64_MIN)) {
+                 fail("{}", right == 0 ? "[DIVIDE_BY_ZERO] Division by zero. SQLSTATE: 22012"
+                                       : "[ARITHMETIC_OVERFLOW] Overflow in integral divide. SQLSTATE: 22003");
+             }
+             return left / right;
+         }),
+         "({0} div {1})"},
+        standingFor("try_divide", 2, 2,
+                    [](Expr& expr) {
+                        return call("/",
+                                    {expr.args[0], call("nullif", {expr.args[1], literal(Kind::Int, Integer{0})})});
+                    }),
+        {"if", 3, 3, [](Expr& expr) { findFunction("when").bind(expr); },
+         [](const Call& call) { return findFunction("when").kernel(call); }, "(IF({*}))", false},
+        standingFor("typeof", 1, 1, [](Expr& expr) { return literal(Kind::String, Text(expr.args[0]->type.name())); }),
+        standingFor(
+            "nullif", 2, 2,
+            [](Expr& expr) { return call("when", {call("=", expr.args), nullOf(expr.args[0]->type), expr.args[0]}); }),
         {"hash",
          1,
          many,

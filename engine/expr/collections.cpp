@@ -43,7 +43,8 @@ void bindMap(Expr& expr) {
             expr.args.size());
     }
     const auto everyOther = [&](std::size_t first) {
-        return std::views::iota(first, expr.args.size()) | std::views::stride(2) | std::ranges::to<std::vector>();
+        return std::views::iota(first, std::max(first, expr.args.size())) | std::views::stride(2) |
+               std::ranges::to<std::vector>();
     };
     const Type key = expr.args.empty() ? Type() : unify(expr, everyOther(0));
     const Type value = expr.args.empty() ? Type() : unify(expr, everyOther(1));
@@ -148,7 +149,7 @@ void requireCollection(const Expr& expr) {
 
 void bindSequence(Expr& expr) {
     const Type element = unify(expr);
-    if (!element.isIntegral()) {
+    if (!element.isIntegral() && (element.kind != Kind::Date || expr.args.size() > 2)) {
         fail("Crossings does not support a sequence of {}.", element.name());
     }
     expr.type = Type::arrayOf(element, false);

@@ -11,6 +11,13 @@ const data::ColumnPtr& Input::column(std::size_t index) {
     return columns_[index];
 }
 
+const data::ColumnPtr& Input::variable(int id) {
+    if (!variables[id] && whole_ == nullptr) {
+        fail("A lambda's variable is used outside it, or in a Python function.");
+    }
+    return variables[id] ? variables[id] : variables[id] = data::share(data::take(*whole_->variable(id), some_));
+}
+
 data::ColumnPtr evaluate(const Expr& expr, Input& input, Context& context) {
     if (expr.form == Form::Attribute) {
         return input.column(expr.id);

@@ -31,7 +31,10 @@ public:
         : rows(some.size()), columns_(whole.columns_.size()), whole_(&whole), some_(some) {}
     const data::ColumnPtr& column(std::size_t index);
 
+    const data::ColumnPtr& variable(int id);
+
     std::size_t rows;
+    std::map<int, data::ColumnPtr> variables; ///< Of lambdas.
 
 private:
     data::Columns columns_;

@@ -35,7 +35,7 @@ ExprPtr finish(Expr expr) {
     for (const ExprPtr& arg : expr.args) {
         expr.depth = std::max(expr.depth, arg->depth + 1);
         expr.weight += arg->weight;
-        expr.deterministic = expr.deterministic && arg->deterministic;
+        expr.deterministic = expr.deterministic && (arg->deterministic || expr.name == "lambdafunction");
     }
     if (expr.depth > maxDepth || expr.weight > maxWeight) {
         fail("An expression is nested more than {} deep, or has more than {} parts.", showCount(maxDepth),
@@ -94,6 +94,10 @@ ExprPtr rewrite(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)
 
 bool contains(const ExprPtr& expr, Form form) {
     return expr->form == form || std::ranges::any_of(expr->args, [&](auto& arg) { return contains(arg, form); });
+}
+
+bool isOrder(const ExprPtr& expr) {
+    return expr->form == Form::Call && expr->name.contains("sc_nulls_");
 }
 
 void collectIds(const ExprPtr& expr, std::set<int>& ids) {

@@ -7,7 +7,7 @@
 
 namespace crossings::expr {
 
-enum class Form : std::uint8_t { Attribute, Literal, Call, Aggregate, Generator, Python };
+enum class Form : std::uint8_t { Attribute, Literal, Call, Aggregate, Generator, Python, Window };
 
 struct Expr;
 /// Never changed once shared, so trees share their branches.
@@ -59,6 +59,8 @@ ExprPtr cast(ExprPtr value, const data::Type& to, bool implicit = true, int line
 /// From the top down; where `replace` gives an expression, its branches are not visited.
 ExprPtr rewrite(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& replace);
 bool contains(const ExprPtr& expr, Form form);
+/// Such as x DESC NULLS LAST.
+bool isOrder(const ExprPtr& expr);
 void collectIds(const ExprPtr& expr, std::set<int>& ids);
 bool same(const ExprPtr& one, const ExprPtr& other);
 /// With each attribute's id turned into its position among `input`.

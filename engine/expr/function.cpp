@@ -60,17 +60,37 @@ data::Column Call::result() const {
 const Function& findFunction(const std::string& name) {
     static const auto table = [] {
         std::unordered_map<std::string, Function> all;
-        for (const auto& family : {arithmeticFunctions, castFunctions, logicFunctions, stringFunctions, dateFunctions,
-                                   collectionFunctions, aggregateFunctions}) {
+        for (const auto& family :
+             {arithmeticFunctions, castFunctions, logicFunctions, stringFunctions, dateFunctions, collectionFunctions,
+              aggregateFunctions, arrayFunctions, calendarFunctions, csvFunctions, formattingFunctions, jsonFunctions,
+              lambdaFunctions, patternFunctions, sketchFunctions, statisticsFunctions, windowFunctions}) {
             for (Function& function : family()) {
                 all.emplace(std::string(function.name), std::move(function));
             }
+        }
+        for (const auto& [alias, name] : std::map<std::string, std::string>{{"day", "dayofmonth"},
+                                                                            {"date_diff", "datediff"},
+                                                                            {"dateadd", "date_add"},
+                                                                            {"lcase", "lower"},
+                                                                            {"ucase", "upper"},
+                                                                            {"len", "length"},
+                                                                            {"char_length", "length"},
+                                                                            {"nvl", "coalesce"},
+                                                                            {"ifnull", "coalesce"},
+                                                                            {"power", "pow"},
+                                                                            {"ceiling", "ceil"},
+                                                                            {"sha", "sha1"},
+                                                                            {"array_size", "size"},
+                                                                            {"cardinality", "size"},
+                                                                            {"reduce", "aggregate"},
+                                                                            {"printf", "format_string"}}) {
+            all.emplace(alias, all.at(name)).first->second.pattern = alias + "({*})";
         }
         return all;
     }();
     const auto found = table.find(name);
     if (found == table.end()) {
-        fail("Crossings does not support the function {}.", name);
+        fail("Crossings does not support the function {}. docs/functions.md lists what it does.", name);
     }
     return found->second;
 }
@@ -163,6 +183,30 @@ Binder signature(std::vector<Kind> parameters, Kind result, bool alwaysNullable)
         expr.type = {result};
         expr.nullable = expr.nullable || alwaysNullable;
     };
+}
+
+Binder withDefaults(std::size_t first, Exprs defaults, Binder bind) {
+    return [first, defaults = std::move(defaults), bind = std::move(bind)](Expr& expr) {
+        expr.args.append_range(defaults | std::views::drop(expr.args.size() - first));
+        expr.nullable = std::ranges::any_of(expr.args, &Expr::nullable);
+        bind(expr);
+    };
+}
+
+Function standingFor(std::string name, std::size_t least, std::size_t most, std::function<ExprPtr(Expr&)> meaning) {
+    const auto bind = [meaning = std::move(meaning)](Expr& expr) {
+        expr.nullable = false;
+        ExprPtr meant = meaning(expr);
+        expr.type = meant->type;
+        expr.nullable = expr.nullable || meant->nullable;
+        expr.args.push_back(std::move(meant));
+    };
+    const auto describe = [](const Expr& expr, bool ids) {
+        return text("{}({})", expr.name, display(Exprs(expr.args.begin(), expr.args.end() - 1), ids));
+    };
+    return {
+        std::move(name), least,   most, bind, [](const Call& call) { return call.arg(call.expr.args.size() - 1); }, {},
+        false,           describe};
 }
 
 void requireOrderable(const Expr& expr, const Type& type) {

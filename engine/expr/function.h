@@ -19,6 +19,13 @@ struct Call {
     data::ColumnPtr argOn(std::size_t index, std::span<const data::RowIndex> some) const;
     data::Columns args() const;
     data::Column result() const;
+
+    /// What is made from a pattern, which is kept for as long as the rows give the same one.
+    template <class Made>
+    Made& compiled(std::string_view pattern) const {
+        auto& [known, made] = context.stateOf<std::pair<std::string, std::optional<Made>>>(expr);
+        return made && known == pattern ? *made : made.emplace(known = pattern);
+    }
 };
 
 /// Coerces `args`, and sets `type`. `nullable` starts as that of any argument.
@@ -50,6 +57,19 @@ Functions stringFunctions();
 Functions dateFunctions();
 Functions collectionFunctions();
 Functions aggregateFunctions();
+Functions arrayFunctions();
+Functions calendarFunctions();
+Functions csvFunctions();
+Functions formattingFunctions();
+Functions jsonFunctions();
+Functions lambdaFunctions();
+Functions patternFunctions();
+Functions sketchFunctions();
+Functions statisticsFunctions();
+Functions windowFunctions();
+
+/// A function that keeps its name, and is computed as the expression that `meaning` makes of its arguments.
+Function standingFor(std::string name, std::size_t least, std::size_t most, std::function<ExprPtr(Expr&)> meaning);
 
 // For typing rules.
 
@@ -63,6 +83,8 @@ std::optional<data::Type> widerType(const data::Type& one, const data::Type& oth
 data::Type unify(Expr& expr, std::vector<std::size_t> indices = {});
 /// The last parameter may repeat.
 Binder signature(std::vector<data::Kind> parameters, data::Kind result, bool alwaysNullable = false);
+/// Fills in the arguments from position `first` on that were not given.
+Binder withDefaults(std::size_t first, Exprs defaults, Binder bind);
 void requireOrderable(const Expr& expr, const data::Type& type);
 
 // For kernels.
@@ -124,5 +146,13 @@ Kernel rowwise(Body body) {
 
 using Integer = std::int64_t;
 using Text = std::string_view;
+
+/// Whether a byte of UTF-8 is not the first of its character.
+inline bool continues(char byte) {
+    return (byte & 0xC0) == 0x80;
+}
+Integer lengthOf(Text words);
+/// Where the character after the first `count` begins.
+std::size_t offsetOf(Text words, Integer count);
 
 } // namespace crossings::expr

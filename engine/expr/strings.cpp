@@ -3,28 +3,13 @@
 #include <openssl/evp.h>
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
+#include <unicode/stringoptions.h>
 
 namespace crossings::expr {
 namespace {
 
 using data::Column;
 using data::Kind;
-
-bool continues(char byte) {
-    return (byte & 0xC0) == 0x80;
-}
-
-Integer lengthOf(Text words) {
-    return std::ranges::count_if(words, std::not_fn(continues));
-}
-
-/// Where the character after the first `count` begins.
-std::size_t offsetOf(Text words, Integer count) {
-    std::size_t at = 0;
-    for (; at < words.size() && (continues(words[at]) || count-- > 0); ++at) {
-    }
-    return at;
-}
 
 template <bool Upper>
 void changeCase(Out out, Text words) {
@@ -41,11 +26,49 @@ void changeCase(Out out, Text words) {
            : icu::CaseMap::utf8ToLower("", 0, {words.data(), int(words.size())}, sink, nullptr, status));
 }
 
-/// Spaces alone: SQL's trim keeps tabs and line ends.
-template <bool Left, bool Right>
-Text trim(Text words) {
-    words.remove_prefix(Left ? std::min(words.find_first_not_of(' '), words.size()) : 0);
-    return Right ? words.substr(0, words.find_last_not_of(' ') + 1) : words;
+/// Unless told otherwise spaces alone: SQL's trim keeps tabs and line ends.
+Function trimming(const char* name, bool left, bool right) {
+    const auto trim = [=](Text words, Text unwanted = " ") {
+        for (std::size_t size = 0;
+             left && !words.empty() && unwanted.contains(words.substr(0, size = std::max(offsetOf(words, 1), 1UZ)));) {
+            words.remove_prefix(size);
+        }
+        for (std::size_t start = words.size();
+             right && start-- > 0 && (continues(words[start]) || unwanted.contains(words.substr(start)));) {
+            words = continues(words[start]) ? words : words.substr(0, start);
+        }
+        return words;
+    };
+    const auto kernel = [=](const Call& call) {
+        return call.expr.args.size() == 1
+                   ? mapRows<Text>(call, [=](Text words) { return trim(words); })
+                   : mapRows<Text, Text>(call, [=](Text unwanted, Text words) { return trim(words, unwanted); });
+    };
+    const auto describe = [=](const Expr& expr, bool ids) {
+        return expr.args.size() == 1 ? text("{}({})", name, display(expr.args, ids))
+                                     : text("TRIM({} {} FROM {})",
+                                            left == right ? "BOTH"
+                                            : left        ? "LEADING"
+                                                          : "TRAILING",
+                                            display(expr.args[0], ids), display(expr.args[1], ids));
+    };
+    return {name, 1, 2, signature({Kind::String}, Kind::String), kernel, {}, true, describe};
+}
+
+void capitalize(Out out, Text words) {
+    for (Text separator; const auto part : words | std::views::split(' ')) {
+        const Text word(part);
+        out += std::exchange(separator, " ");
+        if (offsetOf(word, 1) <= 1) {
+            changeCase<true>(out, word.substr(0, 1));
+        } else {
+            icu::StringByteSink<std::string> sink(&out);
+            UErrorCode status = U_ZERO_ERROR;
+            icu::CaseMap::utf8ToTitle("", U_TITLECASE_WHOLE_STRING, nullptr, {word.data(), int(offsetOf(word, 1))},
+                                      sink, nullptr, status);
+        }
+        changeCase<false>(out, word.substr(offsetOf(word, 1)));
+    }
 }
 
 /// Keeps binary as it is, and makes a string of anything else.
@@ -165,34 +188,46 @@ Kernel digest(const char* algorithm) {
                 EVP_DigestFinal_ex(state.get(), sum.data(), &size) != 1) {
                 fail("OpenSSL could not compute {}.", algorithm);
             }
-            for (const unsigned char byte : std::span(sum).first(size)) {
-                (out += "0123456789abcdef"[byte >> 4]) += "0123456789abcdef"[byte & 15];
+            std::array<char, 2UZ * EVP_MAX_MD_SIZE> hex;
+            for (std::size_t index = 0; index < size; ++index) {
+                hex[2 * index] = "0123456789abcdef"[sum[index] >> 4];
+                hex[(2 * index) + 1] = "0123456789abcdef"[sum[index] & 15];
             }
+            out.append(hex.data(), 2UZ * size);
         });
     };
 }
 
 } // namespace
 
+Integer lengthOf(Text words) {
+    return std::ranges::count_if(words, std::not_fn(continues));
+}
+
+std::size_t offsetOf(Text words, Integer count) {
+    std::size_t at = 0;
+    for (; at < words.size() && (continues(words[at]) || count-- > 0); ++at) {
+    }
+    return at;
+}
+
 Functions stringFunctions() {
     const Binder ofText = signature({Kind::String}, Kind::String);
     const Binder textTest = signature({Kind::String}, Kind::Boolean);
-    const auto plainly = [](auto function) {
-        return rowwise<Text>([function](Text words) { return function(words); });
-    };
     return {
         {"lower", 1, 1, ofText, rowwise<Text>(changeCase<false>)},
         {"upper", 1, 1, ofText, rowwise<Text>(changeCase<true>)},
-        {"trim", 1, 1, ofText, plainly(trim<true, true>)},
-        {"ltrim", 1, 1, ofText, plainly(trim<true, false>)},
-        {"rtrim", 1, 1, ofText, plainly(trim<false, true>)},
+        trimming("trim", true, true),
+        trimming("ltrim", true, false),
+        trimming("rtrim", false, true),
+        {"initcap", 1, 1, ofText, rowwise<Text>(capitalize)},
         {"length", 1, 1, [](Expr& expr) { (bindTextOrBinary(expr), expr.type = {Kind::Int}); },
          [](const Call& call) {
              const bool binary = call.expr.args[0]->type.kind == Kind::Binary;
              return mapRows<Text>(call, [binary](Text words) { return binary ? std::ssize(words) : lengthOf(words); });
          }},
-        {"substring", 3, 3, bindTextOrBinary, substring},
-        {"substr", 3, 3, bindTextOrBinary, substring},
+        {"substring", 2, 3, withDefaults(2, {literal(Kind::Int, Integer{INT32_MAX})}, bindTextOrBinary), substring},
+        {"substr", 2, 3, withDefaults(2, {literal(Kind::Int, Integer{INT32_MAX})}, bindTextOrBinary), substring},
         {"concat", 0, many, bindConcat, concat},
         {"concat_ws", 1, many, bindConcatWith, concatWith, {}, false},
         {"startswith", 2, 2, textTest,
@@ -202,6 +237,23 @@ Functions stringFunctions() {
         {"like", 2, 2, textTest, rowwise<Text, Text>(isLike), "{0} LIKE {1}"},
         {"md5", 1, 1, signature({Kind::Binary}, Kind::String), digest("MD5")},
         {"sha1", 1, 1, signature({Kind::Binary}, Kind::String), digest("SHA1")},
+        {"sha224", 1, 1, signature({Kind::Binary}, Kind::String), digest("SHA224")},
+        {"sha256", 1, 1, signature({Kind::Binary}, Kind::String), digest("SHA256")},
+        {"sha384", 1, 1, signature({Kind::Binary}, Kind::String), digest("SHA384")},
+        {"sha512", 1, 1, signature({Kind::Binary}, Kind::String), digest("SHA512")},
+        standingFor("sha2", 2, 2,
+                    [](Expr& expr) {
+                        const std::string bits = display(expr.args[1]);
+                        expr.nullable = true;
+                        return call("sha" + (bits == "0" ? "256" : bits), {expr.args[0]});
+                    }),
+        {"ilike",
+         2,
+         2,
+         [](Expr& expr) {
+             expr = *call("like", {call("lower", {expr.args[0]}), call("lower", {expr.args[1]})}, expr.line);
+         },
+         {}},
     };
 }
 

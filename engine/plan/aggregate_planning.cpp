@@ -11,6 +11,11 @@ bool isFixedWidth(const data::Type& type) {
     return type.kind < Kind::String;
 }
 
+bool isOfObjects(const ExprPtr& call) {
+    return std::ranges::any_of(std::array{"collect_", "percentile", "median", "approx_", "type_of_"},
+                               [&](auto start) { return call->name.starts_with(start); });
+}
+
 /// Runs an aggregate as a chain of steps, each of which takes over the state of the one before.
 class Phases {
 public:
@@ -20,9 +25,9 @@ public:
         const auto hasFixedState = [](const ExprPtr& call) {
             return std::ranges::all_of(expr::stateTypes(*call), isFixedWidth);
         };
-        name_ = std::ranges::all_of(aggregate.exprs, hasFixedState)                         ? "HashAggregate"
-                : std::ranges::contains(aggregate.exprs, "collect_list", &expr::Expr::name) ? "ObjectHashAggregate"
-                                                                                            : "SortAggregate";
+        name_ = std::ranges::all_of(aggregate.exprs, hasFixedState) ? "HashAggregate"
+                : std::ranges::any_of(aggregate.exprs, isOfObjects) ? "ObjectHashAggregate"
+                                                                    : "SortAggregate";
     }
 
     /// Returns the same calls, as merges of the state that this step gives.
@@ -103,8 +108,9 @@ Plan withExpand(Planner& planner, const Plan& aggregate, const std::vector<Exprs
             (call = withArgs(call, setColumns[set - sets.begin()]))->distinct = false;
             continue;
         }
-        if (call->name == "collect_list" && keys.empty()) { // of no rows, it would be null and not empty
-            fail("Crossings does not support collect_list beside several distinct aggregates, with no groupBy.");
+        if ((call->name.starts_with("collect_") || call->name == "approx_count_distinct") &&
+            keys.empty()) { // of no rows, it would be null and not empty
+            fail("Crossings does not support {} beside several distinct aggregates, with no groupBy.", call->name);
         }
         inner.exprs.push_back(withArgs(call, addColumns(0, call->args)));
         const ExprPtr value = inner.output.emplace_back(attributeFor(call, display(call), lastId));

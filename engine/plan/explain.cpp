@@ -100,6 +100,8 @@ std::string describe(const Plan& step) {
                    ? text("RoundRobinPartitioning({})", step.count)
                    : text("{}partitioning({}, {})", step.spread == Spread::Hash ? "hash" : "range", listed(step.keys),
                           step.count);
+    case Op::Window:
+        return text("[{}], [{}], [{}]", listed(step.exprs), listed(step.keys), listed(step.otherKeys));
     case Op::Generate:
     case Op::Python:
         return text("[{}]", listed(step.exprs));

@@ -28,6 +28,12 @@ Exprs neverNull(const Exprs& conditions) {
     return found;
 }
 
+/// Too costly to do once for a filter and again for the columns.
+bool parsesRecords(const ExprPtr& expr) {
+    return (expr->form == Form::Call && (expr->name == "from_csv" || expr->name == "from_json")) ||
+           std::ranges::any_of(expr->args, parsesRecords);
+}
+
 /// Takes the conditions that may move and satisfy `can` out of the list.
 Exprs takeOut(Exprs& conditions, const std::function<bool(const ExprPtr&)>& can) {
     const auto moving =
@@ -114,7 +120,8 @@ PlanPtr pushFiltersDown(const PlanPtr& plan, Exprs conditions, int line) {
         Count pushed = 0; // in all, or a long run of filters and projections would take cubic time
         const auto light = [&](const ExprPtr& one) {
             const Count weight = weightAfterSubstituting(one, plan->output, plan->exprs);
-            return pushed + weight <= heaviestPushed && (pushed += weight) > 0;
+            return pushed + weight <= heaviestPushed && !parsesRecords(substitute(one, plan->output, plan->exprs)) &&
+                   (pushed += weight) > 0;
         };
         pushToChild(substituted(takeOut(conditions, light), plan->output, plan->exprs));
     } else if (plan->op == Op::Aggregate && !plan->keys.empty() &&

@@ -152,6 +152,9 @@ PlanPtr prune(const PlanPtr& plan, const std::set<int>& needed) {
         }
     };
     std::set<int> below;
+    if (plan->op == Op::Window && !needed.contains(plan->output.back()->id)) {
+        return prune(plan->child(), needed);
+    }
     if (plan->op == Op::Union) {
         for (PlanPtr& child : slim.children) {
             Exprs columns = child->output;
@@ -176,7 +179,7 @@ PlanPtr prune(const PlanPtr& plan, const std::set<int>& needed) {
                           [&](PlanPtr& child) { child = streams ? prune(child, below) : narrow(child, below); });
     if (plan->op == Op::Join) {
         slim.output = joinOutput(slim.children[0]->output, slim.children[1]->output, slim.join);
-    } else if (plan->op == Op::Python && !plan->final) {
+    } else if (plan->op == Op::Window || (plan->op == Op::Python && !plan->final)) {
         slim.output = slim.child()->output + Exprs(plan->output.end() - std::ssize(plan->exprs), plan->output.end());
     }
     return make(std::move(slim));
@@ -219,8 +222,8 @@ void extractOver(Plan& step, PlanPtr& input, int& lastId) {
 PlanPtr extractPython(const PlanPtr& original, int& lastId) {
     PlanPtr plan = mapChildren(original, [&](auto& child) { return extractPython(child, lastId); });
     const auto calls = [](const ExprPtr& one) { return contains(one, Form::Python); };
-    if (plan->op == Op::Python ||
-        (std::ranges::none_of(plan->exprs + plan->keys, calls) && !(plan->condition && calls(plan->condition)))) {
+    if (plan->op == Op::Python || (std::ranges::none_of(plan->exprs + plan->keys + plan->otherKeys, calls) &&
+                                   !(plan->condition && calls(plan->condition)))) {
         return plan;
     }
     Plan step = *plan;

@@ -58,7 +58,7 @@ PlanPtr keepColumns(const PlanPtr& child, const Exprs& attributes, int line) {
 bool sameResult(const PlanPtr& one, const PlanPtr& other) {
     const auto settings = [](const Plan& p) {
         return std::tie(p.op, p.weight, p.count, p.start, p.end, p.step, p.source, p.join, p.spread, p.final, p.hint,
-                        p.locations);
+                        p.locations, p.options);
     };
     if (one == other || settings(*one) != settings(*other)) {
         return one == other;
@@ -66,7 +66,7 @@ bool sameResult(const PlanPtr& one, const PlanPtr& other) {
     const auto byPosition = [](const Plan& step) {
         const auto input =
             step.children | std::views::transform(&Plan::output) | std::views::join | std::ranges::to<Exprs>();
-        return (step.exprs + step.keys + Exprs(step.condition ? 1 : 0, step.condition)) |
+        return (step.exprs + step.keys + step.otherKeys + Exprs(step.condition ? 1 : 0, step.condition)) |
                std::views::transform([&](auto& part) { return expr::bindTo(part, input); }) | std::ranges::to<Exprs>();
     };
     if (one->children.empty()) {

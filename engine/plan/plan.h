@@ -10,7 +10,7 @@ using expr::Exprs;
 enum class Op : std::uint8_t {
     Range,     ///< From `start` to `end` by `step`, in `count` partitions.
     Rdd,       ///< The pickled rows of the RDD `source`.
-    Files,     ///< Parquet `files`. `condition` lets it pass over row groups.
+    Files,     ///< Reads `files` by `options`. `condition` lets it pass over folders and row groups.
     Relation,  ///< What a cache holds.
     Cached,    ///< Reads the columns of a Relation whose positions are `keys`.
     Project,   ///< `exprs` give the output.
@@ -26,6 +26,8 @@ enum class Op : std::uint8_t {
     Expand,            ///< Each row once for each list of `exprs`.
     BroadcastExchange, ///< Collects its input on the driver, and publishes it as the broadcast `source`.
     Python, ///< Adds a column for each function in `exprs`; or if `final`, gives what they make of batches or groups.
+    Window, ///< Adds the function in `exprs`, by `keys` and in the order of `otherKeys`, over the frame `start` to
+            ///< `end`.
     Sample, ///< `count` random sort keys of each partition, to choose a range shuffle's bounds by.
 };
 
@@ -56,6 +58,7 @@ struct Operator {
     bool sorted = false;            ///< An aggregate's input comes in key order.
     bool buildsLeft = false;        ///< The side that a join holds in memory, while the other streams past.
     std::vector<std::string> files; ///< Or for a range shuffle, its bounds.
+    std::map<std::string, std::string> options;
 
     /// Applies `change` to every expression but the output.
     void changeExprs(const std::function<ExprPtr(const ExprPtr&)>& change);

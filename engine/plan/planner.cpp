@@ -156,15 +156,21 @@ PlanPtr Planner::plan(const PlanPtr& logical) {
         return planLimit(*logical);
     case Op::Python:
         return planPython(*logical);
+    case Op::Window:
+        return place(*logical, "Window",
+                     {sorted(clustered(plan(logical->child()), logical->keys, logical->line),
+                             logical->keys + logical->otherKeys, logical->line)});
+    case Op::Files:
+        return place(*logical, "Scan " + logical->options.at("format"), {});
     case Op::Exchange:
         return exchange(plan(logical->child()), logical->spread, logical->keys, logical->count, logical->line);
     case Op::Cached:
         return place(*logical, "InMemoryTableScan", {logical->relation});
     default:
-        static const std::map<Op, std::string> names{
-            {Op::Range, "Range"},       {Op::Rdd, "Scan ExistingRDD"}, {Op::Files, "Scan parquet"},
-            {Op::Project, "Project"},   {Op::Filter, "Filter"},        {Op::Union, "Union"},
-            {Op::Coalesce, "Coalesce"}, {Op::Generate, "Generate"},    {Op::Relation, "InMemoryRelation"}};
+        static const std::map<Op, std::string> names{{Op::Range, "Range"},       {Op::Rdd, "Scan ExistingRDD"},
+                                                     {Op::Project, "Project"},   {Op::Filter, "Filter"},
+                                                     {Op::Union, "Union"},       {Op::Coalesce, "Coalesce"},
+                                                     {Op::Generate, "Generate"}, {Op::Relation, "InMemoryRelation"}};
         return place(*logical, names.at(logical->op), logical->children | std::views::transform([this](auto& child) {
                                                           return plan(child);
                                                       }) | std::ranges::to<std::vector>());

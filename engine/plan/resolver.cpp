@@ -155,8 +155,17 @@ std::vector<Named> Resolver::resolve(const json::array& node) const {
     if (kind == "literal") {
         return {{literalOf(data::parseType(node[3].as_string()), node[4])}};
     }
+    if (kind == "several") {
+        return at(node[2]);
+    }
     if (kind == "alias") {
-        const auto inner = at(node[2]);
+        auto inner = at(node[2]);
+        if (const auto& names = node[3].as_array(); inner.size() > 1 && inner.size() == names.size()) {
+            for (auto&& [one, name] : std::views::zip(inner, names)) {
+                one.aliases = {std::string(name.as_string())};
+            }
+            return inner;
+        }
         if (inner.size() != 1) {
             fail("[INVALID_USAGE_OF_STAR_OR_REGEX] Invalid usage of '*' in an alias. SQLSTATE: 42000");
         }

@@ -7,14 +7,10 @@ namespace {
 
 using expr::Form;
 
-bool isOrder(const ExprPtr& expr) {
-    return expr->form == Form::Call && expr->name.contains("sc_nulls_");
-}
-
 void requirePlain(const ExprPtr& expr, std::string_view condition, std::string_view place) {
-    if (contains(expr, Form::Aggregate) || contains(expr, Form::Generator)) {
-        fail("[{}] The {} \"{}\" contains an aggregate or a generator. Compute it as a column first.", condition, place,
-             display(expr));
+    if (contains(expr, Form::Aggregate) || contains(expr, Form::Generator) || contains(expr, Form::Window)) {
+        fail("[{}] The {} \"{}\" contains an aggregate, a window or a generator. Compute it as a column first.",
+             condition, place, display(expr));
     }
 }
 
@@ -31,6 +27,47 @@ PlanPtr project(const PlanPtr& child, const std::vector<Named>& columns, Site si
     return make(std::move(step), {child});
 }
 
+/// Computes each window in a step of its own above `source`, and gives the expression in terms of their columns.
+ExprPtr withoutWindows(const ExprPtr& whole, PlanPtr& source, Site site) {
+    return expr::rewrite(whole, [&](const ExprPtr& part) -> ExprPtr {
+        if (part->form != Form::Window) {
+            return nullptr;
+        }
+        if (part->name != "over") {
+            fail(
+                "[WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE] Window function \"{}\" requires an OVER clause. SQLSTATE: 42601",
+                display(part));
+        }
+        const auto settled = [&](const ExprPtr& given) { // a random value is read several times, so it becomes a column
+            return expr::rewrite(withoutWindows(given, source, site), [&](const ExprPtr& one) -> ExprPtr {
+                if (one->deterministic || isOrder(one)) {
+                    return one->deterministic ? one : nullptr;
+                }
+                const ExprPtr column = attributeFor(one, "_w", site.lastId);
+                source = make(Operator{.line = site.line,
+                                       .output = source->output + Exprs{column},
+                                       .exprs = source->output + Exprs{one}},
+                              {source});
+                return column;
+            });
+        };
+        const auto constant = [&](int index) { return part->args[index]->value.integer(0); };
+        expr::Expr function = *part->args[0];
+        std::ranges::transform(function.args, function.args.begin(), settled);
+        function.deterministic = true;
+        Operator step{.op = Op::Window,
+                      .line = site.line,
+                      .exprs = {expr::finish(function)},
+                      .start = constant(2),
+                      .end = constant(3),
+                      .final = constant(1) != 0};
+        std::ranges::for_each(part->args | std::views::drop(4),
+                              [&](auto& key) { (isOrder(key) ? step.otherKeys : step.keys).push_back(settled(key)); });
+        step.output = source->output + Exprs{attributeFor(part, "_we", site.lastId)};
+        return (source = make(std::move(step), {source}))->output.back();
+    });
+}
+
 ExprPtr nullable(const ExprPtr& attribute) {
     auto copy = std::make_shared<expr::Expr>(*attribute);
     copy->nullable = true;
@@ -45,6 +82,12 @@ PlanPtr select(const PlanPtr& child, std::vector<Named> columns, Site site) {
     }
     PlanPtr source = child;
     std::vector<Named> plain;
+    for (Named& column : columns) {
+        if (contains(column.expr, Form::Window)) {
+            column.aliases = column.expr->form == Form::Generator ? column.aliases : std::vector{column.name()};
+            column.expr = withoutWindows(column.expr, source, site);
+        }
+    }
     for (Named& column : columns) {
         if (column.expr->form != Form::Generator) {
             plain.push_back(std::move(column));
@@ -159,7 +202,7 @@ PlanPtr sort(const PlanPtr& child, Exprs keys, bool global, Site site) {
     // A sort reads its keys more than once, so a random one becomes a column first.
     Operator widened{.line = site.line, .output = child->output, .exprs = child->output};
     for (ExprPtr& key : keys) {
-        if (contains(key, Form::Aggregate) || contains(key, Form::Generator)) {
+        if (contains(key, Form::Aggregate) || contains(key, Form::Generator) || contains(key, Form::Window)) {
             fail("Crossings does not support sorting by \"{}\". Give it a name with alias in agg, and sort by that.",
                  display(key));
         }

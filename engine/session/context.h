@@ -20,6 +20,7 @@ public:
         cluster::Cluster::Warn warn;
         /// Runs a job with a token that stops it if the run is stopped or its driver dies.
         std::function<cluster::JobResult(const std::function<cluster::JobResult(const std::stop_token&)>&)> supervise;
+        std::function<void(const Settings&)> checkSettings;
     };
     Context(const Config& config, Surroundings surroundings);
     Context(const Context&) = delete;

@@ -2,7 +2,7 @@
 
 #include "cluster/broadcast.h"
 #include "codec/unsafe_row.h"
-#include "exec/parquet_files.h"
+#include "exec/table_files.h"
 
 #include <boost/json.hpp>
 
@@ -75,7 +75,9 @@ private:
     Count partitionsOf(plan::Operator& op, exec::Dataset& dataset) {
         auto& parents = dataset.node.parents;
         if (op.op == Op::Files) {
-            dataset.slices = exec::splitParquet(std::exchange(op.files, {}), lowering_.config.defaultParallelism);
+            dataset.slices = exec::splitTable(op, lowering_.config.defaultParallelism,
+                                              data::Zone::named(lowering_.config.timeZone).value());
+            op.files.clear();
             return std::ssize(dataset.slices);
         }
         if (op.op == Op::Rdd) {

@@ -3,6 +3,7 @@
 #include "codec/arrow_ipc.h"
 #include "exec/parquet_files.h"
 #include "exec/python_functions.h"
+#include "exec/table_files.h"
 #include "exec/text_files.h"
 #include "plan/explain.h"
 
@@ -58,8 +59,7 @@ std::pair<int, int> longestChain(const plan::Plan& top) {
 
 bool readsFrom(const plan::Plan& step, const Path& folder) {
     const auto isInside = [&](const Path& file) {
-        std::error_code ignored;
-        return std::filesystem::equivalent(file.parent_path(), folder, ignored);
+        return weakly_canonical(file).string().starts_with(weakly_canonical(folder).string() + "/");
     };
     return std::ranges::any_of(step.files, isInside) ||
            std::ranges::any_of(step.children, [&](auto& child) { return readsFrom(*child, folder); });
@@ -69,7 +69,7 @@ PlanPtr relisted(const PlanPtr& logical) {
     plan::Plan step = *logical;
     std::ranges::transform(step.children, step.children.begin(), relisted);
     if (step.op == Op::Files) {
-        step.files = exec::inspectParquet(step.locations).files;
+        step.files = exec::listTableFiles(step.locations);
     }
     return plan::make(std::move(step));
 }
@@ -125,8 +125,13 @@ json::object Queries::answer(const Request& request) {
     if (call == "configure") {
         return configure(request);
     }
-    if (call == "range" || call == "fromRdd" || call == "parquet") {
+    if (call == "range" || call == "fromRdd" || call == "files") {
         return source(request);
+    }
+    if (call == "list") {
+        const auto files = exec::listTableFiles(request.strings("paths"));
+        return {{"files", json::value_from(files)},
+                {"schema", request.flag("parquet") && !files.empty() ? exec::parquetSchema(files[0]).json() : ""}};
     }
     if (call == "function") {
         const int number = nextFunction_++;
@@ -136,6 +141,11 @@ json::object Queries::answer(const Request& request) {
     }
     if (call == "schema") {
         return {{"schema", expr::rowType(analyzer_.frame(request.number("frame")).plan->output).json()}};
+    }
+    if (call == "constant") {
+        expr::Context context;
+        const auto value = plan::Resolver(request.fields.at("nodes").as_array(), {}).at(request.fields.at("columns"));
+        return {{"value", expr::evaluate({value.at(0).expr}, {.records = 1}, context)[0]->string(0)}};
     }
     if (call == "column") {
         const auto found =
@@ -176,6 +186,7 @@ json::object Queries::configure(const Request& request) {
     Settings changed = settings_;
     std::ranges::for_each(request.strings("unset"), [&](auto& name) { changed.erase(name); });
     std::ranges::for_each(given, [&](auto& setting) { changed[setting.first] = setting.second; });
+    context_.around.checkSettings(given);
     const Config config = resolve(changed);
     if (!data::Zone::named(config.timeZone)) {
         fail("[INVALID_CONF_VALUE.TIME_ZONE] The value '{}' in the config \"spark.sql.session.timeZone\" is invalid.",
@@ -207,11 +218,11 @@ json::object Queries::source(const Request& request) {
         row = data::parseType(request.string("schema"));
     } else {
         step.locations = request.strings("paths");
-        auto found = exec::inspectParquet(step.locations);
         step.op = Op::Files;
-        step.files = std::move(found.files);
-        step.size = double(found.size);
-        row = request.fields.contains("schema") ? data::parseType(request.string("schema")).allNullable() : found.row;
+        step.files = exec::listTableFiles(step.locations);
+        step.options = json::value_to<Settings>(request.fields.at("options"));
+        std::ranges::for_each(step.files, [&](auto& file) { step.size += double(std::filesystem::file_size(file)); });
+        row = data::parseType(request.string("schema")).allNullable();
     }
     return described(analyzer_.add(std::move(step), row));
 }
@@ -376,19 +387,6 @@ void Queries::write(const Request& request) {
     const Path folder = exec::localPath(request.string("path"));
     const std::string mode = request.string("mode");
     const data::Type row = expr::rowType(analyzer_.frame(request.number("frame")).plan->output);
-    std::set<std::string> names;
-    for (const data::Field& field : row.fields) {
-        if (!names.insert(lowered(field.name)).second) {
-            fail("[COLUMN_ALREADY_EXISTS] The column `{}` already exists. Choose another name or rename the existing "
-                 "column. SQLSTATE: 42711",
-                 field.name);
-        }
-        if (field.type.contains(data::Kind::Null)) {
-            fail("[UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE] The Parquet datasource doesn't support the column `{}` of the "
-                 "type {}. SQLSTATE: 0A000",
-                 field.name, field.type.quoted());
-        }
-    }
     if (std::filesystem::exists(folder) && mode != "append" && mode != "overwrite") {
         return mode == "ignore" ? void()
                                 : fail("[PATH_ALREADY_EXISTS] Path file:{} already exists. Set mode as \"overwrite\" "
@@ -399,8 +397,9 @@ void Queries::write(const Request& request) {
     start(prepared, request);
     writeFolder(folder, mode == "append", [&](const Path& draft) {
         std::random_device random;
-        const exec::WriteParquet sink{draft.string(), request.number("line"), row,
-                                      text("{:08x}{:08x}", random(), random())};
+        const exec::WriteTable sink{draft.string(), request.number("line"), row,
+                                    text("{:08x}{:08x}", random(), random()),
+                                    json::value_to<Settings>(request.fields.at("options"))};
         // With no partitions, one empty task still has to write the schema.
         const bool none = context_.datasets.at(prepared.query.plan->id).node.partitions == 0;
         exec::Node* one = none ? &lowering_.append(*prepared.lowered, {.operation = exec::Coalesce{}}) : nullptr;

@@ -204,6 +204,7 @@ private:
 
     json::object start(const Request& request) {
         const auto settings = json::value_to<Settings>(request.fields.at("settings"));
+        refuseOverriding(settings);
         const Config config = resolve(settings);
         for (const auto& notice : notices(settings)) {
             console_.say("Note: " + notice);
@@ -227,12 +228,23 @@ private:
                                      inbox_, counters_, scratch_.path(), request_.script.filename().string(), python_,
                                      request.fields.at("greeting").as_object(), console_.descriptor(Stream::Task),
                                      [this](const std::string& line) { console_.say(line); },
-                                     [this](const auto& job) { return whileDriverLives(job); }});
+                                     [this](const auto& job) { return whileDriverLives(job); },
+                                     [this](const Settings& given) { refuseOverriding(given); }});
         queries_.emplace(*context_, settings);
         return {
             {"parallelism", config.defaultParallelism},
             {"autoBroadcastAbove", config.autoBroadcastAbove},
             {"master", text("local-cluster[{},{},{}]", config.executors, config.cores, config.executorMemory / MiB)}};
+    }
+
+    /// Or a point of the sweep would bear a value that never applied.
+    void refuseOverriding(const Settings& given) const {
+        for (const trace::Setting& varied : request_.varied) {
+            if (const auto set = given.find(varied.name); set != given.end() && set->second != varied.value) {
+                fail("The script itself sets {} to {}, so a sweep cannot make it {}.", varied.name, set->second,
+                     varied.value);
+            }
+        }
     }
 
     /// A job whose driver has died has nobody to answer to.

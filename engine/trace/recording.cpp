@@ -423,7 +423,7 @@ std::optional<Bytes> Recording::gaugeAt(Gauge gauge, Place place, Time time) con
 
 std::vector<const Task*> Recording::runningAt(int executor, Time time) const {
     std::vector<const Task*> running;
-    if (executor < std::ssize(executors)) {
+    if (executor < std::ssize(executors) && !(end && end->at <= time)) { // a log may never end a task
         for (const auto& slot : executors[executor].slots) {
             if (slot.countAt(time) > 0 && tasks[slot.at(time)].ended > time) {
                 running.push_back(&tasks[slot.at(time)]);

@@ -74,9 +74,10 @@ def test_gzip_crlf_and_a_byte_order_mark_change_nothing(crossings):
 def test_bad_lines_and_unknown_events_are_counted(crossings):
     lines = PLAIN.read_bytes().splitlines(True)
     lines[9:9] = [b"{not json\n", b'{"Event":"com.vendor.Thing"}\n', b'{"Event":"SparkListenerTaskEnd"}\n']
+    lines.insert(-1, next(line for line in lines[12:] if b"TaskEnd" in line))
     (crossings.folder / "log").write_bytes(b"".join(lines))
     ours = report(crossings, "log")
-    assert (ours["application"]["skippedLines"], ours["application"]["unknownEvents"]) == (2, 1)
+    assert (ours["application"]["skippedLines"], ours["application"]["unknownEvents"]) == (3, 1)
     assert "line 10" in crossings("report", "log").out
     assert ours["stages"] == report(crossings, PLAIN)["stages"]
 
@@ -85,11 +86,11 @@ def test_secrets_are_redacted_everywhere(crossings):
     log = PLAIN.read_text().replace(
         '"spark.ui.enabled":"false"', '"fs.azure.account.key.x":"hunter22","url":"db://me:pw1234@host"'
     )
-    (crossings.folder / "log").write_text(log.replace("reduceByKey at", "hunter22 at"))
+    (crossings.folder / "log").write_text(log.replace("reduceByKey at", "x" * 194 + "hunter22 at"))
     crossings("export", "log", "--view", "environment", "-o", "settings.csv")
     shown = (crossings.folder / "settings.csv").read_text() + crossings("report", "log", "--json").out
     assert "fs.azure" in shown
-    assert "hunter22" not in shown
+    assert "hunter" not in shown
     assert "pw1234" not in shown
 
 

@@ -76,7 +76,7 @@ def test_a_notebook_runs_cell_by_cell_and_is_left_as_it_was(crossings):
 
 def test_stand_ins_are_labelled_and_writes_go_to_scratch(crossings):
     path = notebook(crossings, 'd = spark.read.parquet("s3://b/k")\nd.write.parquet("s3://b/out")\nprint(d.columns)')
-    assert "--source" in crossings.run(path).err
+    assert "PATH_NOT_FOUND" in crossings.run(path).report["error"]["message"]
     run = crossings.run(path, options=["--source", "s3://b/k=schema:id long, name string"])
     assert run.out == "['id', 'name']\n"
     assert run.report["application"]["standIns"] == ["s3://b/k"]
@@ -100,3 +100,16 @@ def test_bad_notebooks_name_the_cause(crossings):
 def test_the_users_own_interpreter(crossings):
     assert crossings.code("print(sc.range(3).map(str).collect())", options=["--python", sys.executable]).status == 0
     assert "does not answer as a Python" in crossings.code("pass", options=["--python", "/bin/true"]).err
+
+
+def test_what_is_skipped_is_not_made_up_and_exit_ends_a_notebook(crossings):
+    assert "NameError" in crossings.run(notebook(crossings, "orders = dbutils.fs.ls('x')", "orders.count()")).err
+    cells = "try:\n  !ls\n  x = %time 2 + 3\nfinally: print(x)", "dbutils.notebook.exit('done')", "print('too far')"
+    run = crossings.run(notebook(crossings, *cells))
+    assert (run.status, run.out) == (0, "5\n")
+
+
+def test_a_point_whose_setting_the_script_overrides_fails(crossings):
+    path = notebook(crossings, "spark.conf.set('spark.sql.shuffle.partitions', 3)")
+    run = crossings("sweep", path, "--over", "spark.sql.shuffle.partitions=2,50", "--save=s.crossings")
+    assert (run.status, "The script itself sets" in run.err) == (1, True)

@@ -157,8 +157,19 @@ def test_keys_go_to_the_partitions_that_sparks_hash_gives(crossings):
 
 @pytest.mark.parametrize(
     "level",
-    "DISK_ONLY DISK_ONLY_2 MEMORY_ONLY MEMORY_ONLY_2 MEMORY_ONLY_SER MEMORY_ONLY_SER_2 MEMORY_AND_DISK "
-    "MEMORY_AND_DISK_2 MEMORY_AND_DISK_SER MEMORY_AND_DISK_SER_2 OFF_HEAP".split(),
+    [
+        "DISK_ONLY",
+        "DISK_ONLY_2",
+        "MEMORY_ONLY",
+        "MEMORY_ONLY_2",
+        "MEMORY_ONLY_SER",
+        "MEMORY_ONLY_SER_2",
+        "MEMORY_AND_DISK",
+        "MEMORY_AND_DISK_2",
+        "MEMORY_AND_DISK_SER",
+        "MEMORY_AND_DISK_SER_2",
+        "OFF_HEAP",
+    ],
 )
 def test_every_level_survives_eviction(crossings, level):
     body = f"""

@@ -36,7 +36,7 @@ def test_case_agrees_with_spark(crossings, case):
 
 
 @pytest.mark.parametrize("master", ["local[2]", "local-cluster[2,1,512]"])
-@pytest.mark.parametrize("name", ["rdd_api", "dataframe_api"])
+@pytest.mark.parametrize("name", ["rdd_api", "dataframe_api", "sql_api"])
 def test_api_prints_what_spark_prints(crossings, master, name):
     run = crossings.run(SCRIPTS / f"{name}.py", crossings.folder, conf={"spark.master": master})
 
@@ -59,3 +59,8 @@ def test_closure_is_weighed_by_capture(crossings, variant, least, most, heavy):
     assert least < closure["bytes"] < most
     assert [capture["path"] for capture in closure["captures"] if capture["bytes"] > 1e6] == heavy
     assert ("fat-closure" in run.findings()) == bool(heavy)
+
+
+def test_the_list_of_functions_is_current(crossings):
+    docs = REFERENCE.parents[1] / "docs"
+    assert crossings.run(docs / "functions.py").out == (docs / "functions.md").read_text()

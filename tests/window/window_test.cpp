@@ -171,6 +171,22 @@ private Q_SLOTS:
         QCOMPARE(recording().totals[trace::Boundary::Cache].last().bytes, cached);
     }
 
+    void runsAndStopsLeaveThreadsAndDescriptorsFlat() {
+        const auto held = [] {
+            return QDir("/proc/self/task").count() +
+                   QDir("/proc/self/fd").entryList(QDir::System | QDir::AllEntries).size();
+        };
+        qsizetype before = 0;
+        for (int round = 0; round < std::max(qEnvironmentVariableIntValue("CROSSINGS_ROUNDS"), 12); ++round) {
+            runScript("while True: sc.range(1000).map(str).count()");
+            QTRY_VERIFY_WITH_TIMEOUT(std::ssize(recording().tasks) >= round % 3, patience);
+            press("stop");
+            waitForEnd();
+            before = round < 3 ? std::max(before, held()) : before;
+        }
+        QTRY_VERIFY(held() <= before);
+    }
+
     void aNotebookRunsWithAStandInSource() {
         replaceFile(file("work.ipynb"), R"json({"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "code",
             "source": "print(spark.read.parquet('s3://b/k').columns)"}]})json");

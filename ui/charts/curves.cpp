@@ -105,8 +105,13 @@ void paintCurves(Canvas& canvas, const Chart& chart, const QRectF& area) {
         }
         if (const auto end = std::ranges::find_last(series.points, false, &Chart::Point::failed);
             !end.empty() && last->x() > plot.right() - em) {
-            labelIfRoom({last->x() + (0.6 * em), last->y() - (0.5 * em), 5 * em, em},
-                        Cell(chart.unit, end.front().value).show(), {.size = 0.92, .bold = true, .color = color});
+            QRectF place(last->x() + (0.6 * em), last->y() - (0.5 * em), 5 * em, em);
+            if (const auto taken = std::ranges::find_if(labelled, [&](auto& other) { return other.intersects(place); });
+                taken != labelled.end()) {
+                place.moveTop(place.top() < taken->top() ? taken->top() - (1.01 * em) : taken->top() + (1.01 * em));
+            }
+            labelIfRoom(place, Cell(chart.unit, end.front().value).show(),
+                        {.size = 0.92, .bold = true, .color = color});
         }
     }
 }

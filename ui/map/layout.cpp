@@ -41,7 +41,7 @@ QPainterPath Curve::path() const {
 }
 
 MapLayout::MapLayout(const QRectF& bounds, int executorCount)
-    : perRow(executorCount <= 8 ? 1 : (executorCount + 3) / 4), area(bounds) {
+    : perRow(executorCount <= 6 ? 1 : (executorCount + 3) / 4), area(bounds) {
     executorCount = (executorCount + perRow - 1) / perRow;
     em = std::max(
         std::min({bounds.width() / 54, bounds.height() / 24.5, bounds.height() / (2 + (2.9 * executorCount))}), 0.1);

@@ -187,7 +187,7 @@ private:
         const Bytes heap = cluster_.heap * std::ssize(members);
         const std::string usage =
             removed > 0 ? members.size() == 1 ? "removed" : text("{} removed", showCount(removed))
-            : old       ? text("heap {} of {}", showBytes(*old + young), showBytes(heap))
+            : old       ? text("heap {} / {}", showBytes(*old + young), showBytes(heap))
             : pool == 0
                 ? "Memory"
                 : text("{} of {}", stored || !recording_.run.ranOnSpark ? showBytes(stored.value_or(0) + working) : "?",

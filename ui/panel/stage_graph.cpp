@@ -114,7 +114,7 @@ private:
             const trace::Operation& call = stage.operations[index];
             canvas.box(line, call.cached ? faded(colorOf(trace::Boundary::Cache), 0.35) : canvas.theme.card,
                        canvas.scene.selection.line == call.line ? canvas.theme.text : canvas.theme.border, 0.3);
-            canvas.text(line, text("{} :{}", call.name, call.line),
+            canvas.text(line, call.line > 0 ? text("{} :{}", call.name, call.line) : call.name,
                         {.size = 0.85, .muted = idle, .align = Qt::AlignHCenter});
             canvas.spots.push_back({line, {.line = call.line}});
         }

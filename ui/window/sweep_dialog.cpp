@@ -42,11 +42,11 @@ SweepDialog::SweepDialog(QWidget* parent, Workspace& workspace, const std::funct
                             makeAxis(1), row({makeLabel("Repeats"), repeats_, nullptr}),
                             row({start_, cancel_, nullptr}), progress_, status_, nullptr});
     form->layout()->setSpacing(9);
-    form->setFixedWidth(parent->fontMetrics().height() * 14);
+    QWidget* plan = makeCard("Plan", form, 10);
+    plan->setFixedWidth(parent->fontMetrics().height() * 15);
     arrange(QBoxLayout::LeftToRight,
-            {makeCard("Plan", form, 10),
-             column({makeCard("Chart", chart_, 10),
-                     row({metric_, axes_, nullptr, results_, makeButton("Close", [this] { reject(); })})})},
+            {plan, column({makeCard("Chart", chart_, 10),
+                           row({metric_, axes_, nullptr, results_, makeButton("Close", [this] { reject(); })})})},
             this)
         ->setContentsMargins(10, 10, 10, 10);
     for (const QComboBox* chooser : {metric_, axes_}) {
@@ -72,6 +72,7 @@ QWidget* SweepDialog::makeAxis(std::size_t index) {
         name->addItem(qt(knob.name), qt(join(knob.values, ", ")));
     }
     auto others = lesson::optionsOf(workspace_.script().editor().source());
+    others.emplace_back("spark.sql.shuffle.partitions");
     others.append_range(modelledSettings());
     for (const std::string& other :
          others | std::views::filter([&](auto& one) { return name->findText(qt(one)) < 0; })) {
@@ -128,11 +129,14 @@ void SweepDialog::refresh() {
     results_->setEnabled(!runs.sweep().empty());
     progress_->setVisible(runs.isTiming());
     progress_->setValue(int(100 * runs.shareDone()));
-    status_->setText(qt(runs.isBusy() ? runs.progress()
-                        : runs.sweep().empty()
-                            ? ""
-                            : showCount(std::ssize(runs.sweep()), "run") +
-                                  ". Each point is their median and range. Click one to open its run."));
+    const auto failed = std::ranges::count_if(runs.sweep(), [](auto& run) { return run->recording().hasFailed(); });
+    status_->setText(
+        qt(runs.isBusy() ? runs.progress()
+           : runs.sweep().empty()
+               ? ""
+               : showCount(std::ssize(runs.sweep()), "run") +
+                     (failed > 0 ? text(", of which {} failed: point at a cross to see why", failed) : "") +
+                     ". Each point is their median and range. Click one to open its run."));
     chart_->update();
 }
 

@@ -26,7 +26,7 @@ numbers = sc.parallelize(range(100_000), 4)
 print(numbers.map(lambda n: n * n).sum())
 )";
 
-constexpr auto noScript = "# An event log does not\n# hold its script.\n";
+constexpr auto noScript = "# An event log does not hold\n# its script. Run plays it.\n";
 
 constexpr auto scratchpad = R"(# Crossings notebook
 # Ctrl+Enter runs a cell.
@@ -108,7 +108,13 @@ Workspace::Workspace(QWidget* window, trace::Engine engine)
 }
 
 std::string Workspace::title() const {
-    return lesson() != nullptr ? lesson()->title : script_->path().filename().string();
+    return lesson() != nullptr ? lesson()->title
+           : showsLog()        ? shortened(player.replay()->title(), 40)
+                               : script_->path().filename().string();
+}
+
+bool Workspace::showsLog() const {
+    return player.replay()->recording().run.ranOnSpark && script_->editor().source() == noScript;
 }
 
 std::string Workspace::status() const {
@@ -271,6 +277,7 @@ void Workspace::showRun(const SharedReplay& replay) {
                   run.source.empty() ? run.ranOnSpark ? noScript : "\n" : run.source);
     }
     showFinished(replay);
+    Q_EMIT opened();
 }
 
 void Workspace::showFinished(const SharedReplay& replay) {
@@ -421,7 +428,10 @@ std::vector<trace::RunRequest> Workspace::variants() const {
 
 void Workspace::run() {
     reportingFaults([&] {
-        if (const trace::RunRequest wanted = request(); !runs.isBusy() && isNotebook(*wanted.source)) {
+        if (showsLog()) { // which has no script, so it plays
+            player.seek({});
+            player.setPlaying(true);
+        } else if (const trace::RunRequest wanted = request(); !runs.isBusy() && isNotebook(*wanted.source)) {
             runs.endSession(); // the new one stays alive afterwards, so that single cells can follow
             cellAskedAt_ = Time();
             runs.runCells(wanted, {std::from_range, cellsOf(*wanted.source) | std::views::filter(hasCode)});

@@ -79,6 +79,7 @@ private:
     static trace::RunRequest onSpark(trace::RunRequest request);
     static QString sparkMaster();
     void finishTiming();
+    bool showsLog() const;
     void startOver(const Path& name, std::string_view source);
     void leaveLesson();
     void showLatestRun();

@@ -1,7 +1,10 @@
 """Runs a notebook's or a scratchpad's cells in one namespace. session/cell_runner.cpp is the other end."""
 
+import __future__
+
 import ast
 import dis
+import re
 import signal
 import sys
 from collections.abc import Iterator
@@ -34,11 +37,14 @@ def _sql(text: str) -> None:
 
 class _Dbutils:
     def __init__(self) -> None:
-        self.widgets = self
+        self.widgets = self.notebook = self
         self._defaults: dict[str, str] = {}
 
     def text(self, name: str, defaultValue: str, *_: Any, **__: Any) -> None:
         self._defaults[name] = defaultValue
+
+    def exit(self, value: str = "") -> None:
+        sys.exit(0)
 
     dropdown = combobox = multiselect = text
 
@@ -69,6 +75,7 @@ class _Prelude:
     def __init__(self, text: str) -> None:
         self._values: dict[str, Any] = {"display": _display, "_sql": _sql, "dbutils": _Dbutils()}
         self._makers: dict[str, CodeType] = {}
+        self._withheld: set[str] = set()
         for statement in ast.parse(text).body:
             code = compile(ast.Module([statement], []), "<prelude>", "exec")
             self._makers |= {step.argval: code for step in dis.get_instructions(code) if step.opname == "STORE_NAME"}
@@ -81,9 +88,13 @@ class _Prelude:
             exec(self._makers[name], self._values)
         return self._values[name]
 
+    def withhold(self, names: set[str]) -> None:
+        """What a skipped statement would have set must not be made up."""
+        self._withheld |= names
+
     def provide(self, code: CodeType, namespace: dict[str, Any]) -> None:
         for name, at_once in _names_read(code):
-            known = name in self._makers or name in self._values
+            known = (name in self._makers or name in self._values) and name not in self._withheld
             if known and name not in namespace and (at_once or f"\n{name} =" not in script.source):
                 namespace[name] = self._value(name)
 
@@ -91,6 +102,7 @@ class _Prelude:
 class _Runner:
     def __init__(self, link: engine.Engine, namespace: dict[str, Any]) -> None:
         self._link, self._namespace = link, namespace
+        self._flags = 0
         self._prelude = _Prelude(link.options["prelude"])
 
     def _skip(self, line: int, what: str) -> None:
@@ -112,12 +124,14 @@ class _Runner:
             raise
         for line, what in sorted([(first + at, what) for at, what in skipped] + dropping.skipped):
             self._skip(line, what)
+        self._prelude.withhold(dropping.unset | set(re.findall(r"(?m)^\s*(\w+) *= *[%!](?!time )", text)))
         lazy = ""
         for statement in body:
             shown = statement is body[-1] and isinstance(statement, ast.Expr) and not python.rstrip().endswith(";")
             if shown:
                 statement = ast.copy_location(ast.Assign([ast.Name("_", ast.Store())], statement.value), statement)
-            code = compile(ast.fix_missing_locations(ast.Module([statement], [])), script.path, "exec")
+            code = compile(ast.fix_missing_locations(ast.Module([statement], [])), script.path, "exec", self._flags)
+            self._flags |= code.co_flags & __future__.annotations.compiler_flag
             self._prelude.provide(code, self._namespace)
             exec(code, self._namespace)
             stored = (step.argval for step in dis.get_instructions(code) if step.opname == "STORE_NAME")
@@ -138,6 +152,10 @@ def run_all(link: engine.Engine, namespace: dict[str, Any]) -> None:
                 ending["lazy"] = runner.run(cell["first"], cell["result"].decode(errors="replace"))
         except BaseException as error:
             failure = script.describe(error)
+            if isinstance(error, SystemExit) and not error.code and link.options["cells"]:
+                raise  # a whole notebook ends here
+            if isinstance(error, SystemExit) and not error.code:
+                ending |= {"error": "The notebook exited here.", "errorLine": failure.line}
             if not isinstance(error, SystemExit) or error.code:
                 sys.stdout.flush()
                 sys.stderr.write(failure.traceback)

@@ -1,8 +1,10 @@
 """Turns a notebook's cell into plain Python with the same line numbers, and notes what is not Python in it."""
 
 import ast
+import io
 import re
 import textwrap
+import tokenize
 
 _CELL_MAGIC = re.compile(r"%%(\w+)|%(sql|md|sh|scala|r|fs|run|python)\b", re.I)
 _LINE_MAGIC = re.compile(r"( *)(?:\w+ *= *)?([%!][a-zA-Z.]\S*)|( *)(\?\S+|[\w.]+\?\??) *$")
@@ -19,8 +21,18 @@ def _is_python(text: str) -> bool:
     return True
 
 
+def _is_whole(text: str) -> bool:
+    try:
+        list(tokenize.generate_tokens(io.StringIO(text).readline))
+    except (tokenize.TokenError, SyntaxError):
+        return False
+    return True
+
+
 def as_python(cell: str) -> tuple[str, Skipped]:
-    lines = [line[8:] if line.startswith("# MAGIC") else line for line in textwrap.dedent(cell).split("\n")]
+    lines = textwrap.dedent(cell).split("\n")
+    if re.search(r"(?m)^# MAGIC *[%!]", cell):
+        lines = [line[8:] if line.startswith("# MAGIC") else line for line in lines]
     first = next((at for at, line in enumerate(lines) if line.strip() and not line.startswith("#")), 0)
     if whole := _CELL_MAGIC.match(lines[first]):
         name, rest = (whole[1] or whole[2]).lower(), "\n".join([lines[first][whole.end() :], *lines[first + 1 :]])
@@ -35,9 +47,10 @@ def as_python(cell: str) -> tuple[str, Skipped]:
         found = _LINE_MAGIC.match(line)
         if continued:
             lines[at] = ""
-        elif found and _is_python("\n".join([*lines[:at], (indent := found[1] or found[3] or "") + "pass"])):
+        elif found and _is_whole("\n".join(lines[:at])):
+            indent = found[1] or found[3] or ""
             timed = found[2] == "%time"
-            lines[at] = indent + (line[found.end() :].strip() if timed else "pass")
+            lines[at] = line[: found.start(2)] + line[found.end() :].strip() if timed else indent + "pass"
             skipped += [] if timed else [(at, found[2] or found[4])]
         continued = line.endswith("\\") and line != lines[at]
     return "\n".join(lines), skipped
@@ -48,15 +61,19 @@ class WithoutDbutils(ast.NodeTransformer):
 
     def __init__(self) -> None:
         self.skipped: Skipped = []
+        self.unset: set[str] = set()
 
     def visit_Expr(self, node: ast.stmt) -> ast.stmt:
         for part in ast.walk(node):
             if (
                 isinstance(part, ast.Attribute)
                 and part.attr != "widgets"
+                and "dbutils.notebook.exit(" not in ast.unparse(node)
                 and getattr(part.value, "id", "") == "dbutils"
             ):
                 self.skipped.append((node.lineno, f"dbutils.{part.attr}"))
+                names = (one for one in ast.walk(node) if isinstance(one, ast.Name))
+                self.unset |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
                 return ast.copy_location(ast.Pass(), node)
         return node
 

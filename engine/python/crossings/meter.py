@@ -36,7 +36,7 @@ class Reporter:
     def place(self, site: str) -> Json:
         return {"site": site, "executor": self._executor}
 
-    def post(self, kind: str, **fields: Any) -> None:
+    def post(self, kind: str, /, **fields: Any) -> None:
         self._events.append({kind: fields})
 
     def flush_if_due(self, now: int) -> None:

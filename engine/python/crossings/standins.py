@@ -56,12 +56,13 @@ def target(location: str) -> str:
     """A stand-in is never written to, and nor is the place that it stands for."""
     if not given or not (is_remote(location) or find(location)):
         return location
-    assert engine.connection
-    place = _written.setdefault(
-        location.rstrip("/"), os.path.join(engine.connection.scratch, f"written-{len(_written)}")
-    )
     print(f"Note: what the script writes to {location} goes to a scratch folder.", file=sys.stderr)
-    return place
+    return scratch_for(location)
+
+
+def scratch_for(name: str) -> str:
+    assert engine.connection
+    return _written.setdefault(name.rstrip("/"), os.path.join(engine.connection.scratch, f"written-{len(_written)}"))
 
 
 def format_of(path: str) -> str:
@@ -109,7 +110,7 @@ def _invented(name: str, kind: Any) -> "Column":
     if isinstance(kind, t.ArrayType):
         return F.array(*(_invented(f"{name}{place}", kind.elementType) for place in ("", 2)))  # type: ignore[no-any-return]
     if isinstance(kind, t.MapType):
-        return F.create_map(_invented("key", kind.keyType), _invented(name, kind.valueType))  # type: ignore[no-any-return]
+        return F.create_map(_invented("key", kind.keyType), _invented(name, kind.valueType))
     moment = (n * 31_000 + 1_704_067_200).cast("timestamp")  # in 2024
     by_kind = {"string": F.concat(F.lit(f"{name}-"), n), "date": moment, "timestamp": moment, "boolean": n % 2 == 0}
     by_kind |= {"binary": by_kind["string"], "byte": n % 100, "double": n / 4, "float": n / 4}

@@ -17,12 +17,13 @@ class RDD(Pairs):
 
         return SparkSession.builder.getOrCreate().createDataFrame(self, schema, sampleRatio)
 
+    _UNSUPPORTED = """_jrdd barrier checkpoint is_checkpointed mapPartitionsWithSplit
+    cleanShuffleDependencies collectWithJobGroup countApprox
+    countApproxDistinct getCheckpointFile getResourceProfile isCheckpointed isLocallyCheckpointed
+    localCheckpoint meanApprox pipe saveAsHadoopDataset saveAsHadoopFile saveAsNewAPIHadoopDataset
+    saveAsNewAPIHadoopFile saveAsPickleFile saveAsSequenceFile sumApprox withResources"""
+
     def __getattr__(self, name: str) -> Any:
         if name == "_node":  # pickling raised an AttributeError, which must be seen
             return object.__getattribute__(self, name)
-        unsupported = """_jrdd barrier checkpoint is_checkpointed mapPartitionsWithSplit
-            cleanShuffleDependencies collectWithJobGroup countApprox
-            countApproxDistinct getCheckpointFile getResourceProfile isCheckpointed isLocallyCheckpointed
-            localCheckpoint meanApprox pipe saveAsHadoopDataset saveAsHadoopFile saveAsNewAPIHadoopDataset
-            saveAsNewAPIHadoopFile saveAsPickleFile saveAsSequenceFile sumApprox withResources"""
-        no_attribute(self, name, unsupported)
+        no_attribute(self, name)

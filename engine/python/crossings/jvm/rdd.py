@@ -84,7 +84,7 @@ class Context:
         slices = self._link.context.defaultParallelism if numSlices is None else numSlices
         if isinstance(values, range):  # only its bounds travel
             kind = types.type_of([values.start, values.stop]).parts[0]
-            bounds = {"start": values.start, "stride": values.step, "count": len(values), "numbers": kind.kind}
+            bounds: Json = {"start": values.start, "stride": values.step, "count": len(values), "numbers": kind.kind}
             return RDD(self, self._node("parallelize", None, operation="range", partitions=slices, **bounds), kind)
         values = values if isinstance(values, list | Collected) else list(values)
         image, encoding = images.write(self._link, values), self._encoding()
@@ -191,7 +191,7 @@ class RDD:
         if StorageLevel.NONE not in (self._level, level) and self._level != level:
             raise SparkException("Cannot change storage level of an RDD after it was already assigned a level")
         self._level = level
-        fields = level_fields(level) | {"deserialized": level.deserialized and level.useMemory}
+        fields: Json = level_fields(level) | {"deserialized": level.deserialized and level.useMemory}
         encoding = self._context._encoding(self._element)
         self._link.ask("persist", id=self._node.id, name=str(self._node), encoding=encoding, **fields)
         self._link.context._pin(self._node, level != StorageLevel.NONE)

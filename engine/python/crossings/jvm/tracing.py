@@ -165,7 +165,7 @@ class Traced:
         kind = types.common(self.jvm_type, right.jvm_type)
         return self._trace.add("equal", BOOLEAN, self._trace.lift(self, kind), self._trace.lift(right, kind))
 
-    def __ne__(self, other: Any) -> Any:  # type: ignore[override]
+    def __ne__(self, other: Any) -> Any:
         return ~(self == other)
 
     def __le__(self, other: Any) -> Any:
@@ -230,7 +230,7 @@ class Traced:
         if isinstance(member, FunctionType):
             return lambda *args, **named: self._called(cls, member(self, *args, **named))
         if isinstance(member, type) and hasattr(member, "__get__"):
-            return type(member).__get__(member, self, cls)  # type: ignore[attr-defined]
+            return type(member).__get__(member, self, cls)
         raise AttributeError(f"{name} is not a member of {kind}")
 
     def _called(self, cls: Any, result: Any) -> Any:

@@ -7,8 +7,19 @@ from pyspark.sql.group import GroupedData
 from pyspark.sql.readwriter import DataFrameReader, DataFrameWriter
 from pyspark.sql.row import Row
 from pyspark.sql.session import SparkSession
+from pyspark.sql.window import Window, WindowSpec
 
-__all__ = ["Column", "DataFrame", "DataFrameReader", "DataFrameWriter", "GroupedData", "Row", "SparkSession"]
+__all__ = [
+    "Window",
+    "WindowSpec",
+    "Column",
+    "DataFrame",
+    "DataFrameReader",
+    "DataFrameWriter",
+    "GroupedData",
+    "Row",
+    "SparkSession",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,8 +1,10 @@
 """A Column only describes an expression. The engine resolves it when a DataFrame uses it: see plan/resolver.cpp."""
 
 import datetime
+import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from itertools import count
 from typing import Any, NoReturn
 
 from crossings import script
@@ -11,6 +13,11 @@ from crossings.wire import Json
 from pyspark.errors import PySparkTypeError, PySparkValueError
 from pyspark.sql import ddl, inference
 from pyspark.sql import types as t
+
+_variables = count(1)
+_AGGREGATES = re.compile(
+    r"count|sum|avg|mean|min|max|first|last|median|corr|variance|(collect|stddev|var|covar|approx|percentile)(_.*)?"
+)
 
 
 def call(name: str, *arguments: Any, distinct: bool = False) -> "Column":
@@ -25,6 +32,17 @@ def named(given: Any) -> "Column":
             f"Argument `col` should be a Column or str, got {type(given).__name__}.", "NOT_COLUMN_OR_STR"
         )
     return Column("name", (), given)
+
+
+def quoted(name: str) -> "Column":
+    """By its exact name, dots and all."""
+    return named(f"`{name.replace('`', '``')}`")
+
+
+def lambda_of(function: Callable[..., "Column"], roles: list[tuple["Column", str]]) -> "Column":
+    """Each variable takes its type from a column, in a role: see expr/lambdas.cpp."""
+    variables = [call("namedlambdavariable", source, next(_variables), role) for source, role in roles]
+    return call("lambdafunction", function(*variables), *variables)
 
 
 def spread(given: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -86,7 +104,8 @@ class Column:
     __hash__ = None  # type: ignore[assignment]
     isNull, isNotNull, isNaN = _operator("isnull"), _operator("isnotnull"), _operator("isnan")
     contains, startswith, endswith = _operator("contains"), _operator("startswith"), _operator("endswith")
-    like, substr = _operator("like"), _operator("substr")
+    like, ilike, rlike, substr = _operator("like"), _operator("ilike"), _operator("rlike"), _operator("substr")
+    bitwiseAND, bitwiseOR, bitwiseXOR = _operator("&"), _operator("|"), _operator("^")
     getItem = getField = _operator("extract")
     asc = asc_nulls_first = _operator("asc_nulls_first")
     desc = desc_nulls_last = _operator("desc_nulls_last")
@@ -98,7 +117,7 @@ class Column:
     def __getitem__(self, key: Any) -> "Column":
         return call("substr", self, key.start, key.stop) if isinstance(key, slice) else call("extract", self, key)
 
-    _UNSUPPORTED = "bitwiseAND bitwiseOR bitwiseXOR dropFields ilike outer over rlike transform withField"
+    _UNSUPPORTED = "dropFields outer withField"
 
     def __getattr__(self, name: str) -> "Column":
         if name.startswith("_"):
@@ -128,7 +147,34 @@ class Column:
             return f"{self._details[0]}({', '.join(parts)})"
         return "*" if self._kind == "all" else "NULL" if self._details[-1] is None else str(self._details[-1])
 
-    def alias(self, *alias: str) -> "Column":
+    def _is_call(self, name: str) -> bool:
+        return self._kind == "call" and self._details[0] == name
+
+    def _is_order(self) -> bool:
+        return self._kind == "call" and "sc_nulls_" in self._details[0]
+
+    def _is_aggregate(self) -> bool:
+        return self._kind == "call" and bool(_AGGREGATES.fullmatch(self._details[0]))
+
+    def _rewritten(self, change: Callable[["Column"], "Column | None"]) -> "Column":
+        """From the top down."""
+        if (changed := change(self)) is not None:
+            return changed
+        arguments = tuple(argument._rewritten(change) for argument in self._arguments)
+        return Column(self._kind, arguments, *self._details, needs=self._needs) if arguments else self
+
+    def _encoded(self) -> Json:
+        return encode([self])
+
+    def over(self, window: Any) -> "Column":
+        return window._applied(self)  # type: ignore[no-any-return]
+
+    def transform(self, f: Callable[["Column"], "Column"]) -> "Column":
+        return f(self)
+
+    def alias(self, *alias: str, metadata: Any = None) -> "Column":
+        if metadata:
+            raise UnsupportedError("a column's metadata")
         return Column("alias", (self,), list(alias))
 
     name = alias

@@ -1,7 +1,10 @@
 """A DataFrame's transformations. Each asks the engine to analyse one more step: see plan/analyzer.cpp."""
 
+import random
 from collections.abc import Callable
 from functools import reduce
+from itertools import accumulate, pairwise
+from operator import attrgetter, itemgetter
 from typing import Any, NoReturn, Self
 
 from crossings.errors import UnsupportedError
@@ -12,11 +15,12 @@ from pyspark.errors import (
     PySparkTypeError,
     PySparkValueError,
 )
-from pyspark.sql import udf
-from pyspark.sql.column import Column, call, named, spread
+from pyspark.sql import cleaning, functions, udf
+from pyspark.sql.column import Column, call, lit, named, quoted, spread
 from pyspark.sql.group import GroupedData
 from pyspark.sql.readwriter import DataFrameWriter
 from pyspark.sql.results import Results
+from pyspark.sql.window import Window
 
 # In the order of the engine's JoinType and Strategy.
 _JOINS = (
@@ -70,13 +74,9 @@ class DataFrame(Results):
             else Column("reference", (), self._frame, found["id"], found["name"], needs=self)
         )
 
-    _UNSUPPORTED = """_jdf approxQuantile asTable checkpoint colRegex corr cov createGlobalTempView
-    createOrReplaceGlobalTempView createOrReplaceTempView
-    createTempView crosstab cube describe dropna exceptAll exists fillna freqItems groupingSets
-    inputFiles intersect intersectAll isLocal isStreaming lateralJoin localCheckpoint melt mergeInto metadataColumn na
-    observe offset pandas_api plot randomSplit registerTempTable repartitionById replace rollup sameSemantics sample
-    sampleBy scalar selectExpr semanticHash stat subtract summary tail to toJSON transpose unpivot withMetadata
-    withWatermark writeStream writeTo"""
+    _UNSUPPORTED = """_jdf asTable checkpoint colRegex crosstab cube exists freqItems groupingSets inputFiles isLocal
+    isStreaming lateralJoin localCheckpoint mergeInto metadataColumn observe offset pandas_api plot repartitionById
+    rollup sameSemantics sampleBy scalar semanticHash to transpose withMetadata withWatermark writeStream writeTo"""
 
     def __getattr__(self, name: str) -> Any:
         if name in self._UNSUPPORTED.split():
@@ -130,9 +130,8 @@ class DataFrame(Results):
     def alias(self, alias: str) -> Self:
         return self._derive("alias", name=alias)
 
-    def filter(self, condition: Column) -> Self:
-        if isinstance(condition, str):
-            raise UnsupportedError("a condition written in SQL")
+    def filter(self, condition: Column | str) -> Self:
+        condition = functions.expr(condition) if isinstance(condition, str) else condition
         return self._derive("filter", [_require_column(condition, "condition")])
 
     where = filter
@@ -213,12 +212,116 @@ class DataFrame(Results):
     unionAll = union
 
     def unionByName(self, other: "DataFrame", allowMissingColumns: bool = False) -> Self:
+        names = self._names + [name for name in other._names if name.lower() not in map(str.lower, self._names)]
+
+        def padded(frame: Any) -> Any:
+            has = [name.lower() for name in frame._names]
+            return frame.select([quoted(name) if name.lower() in has else lit(None).alias(name) for name in names])
+
         if allowMissingColumns:
-            raise UnsupportedError("unionByName(allowMissingColumns=True)")
-        same_width = len(other._names) == len(self._names)
+            return padded(self).union(padded(other))  # type: ignore[no-any-return]
         return self.union(
-            other.select([f"`{name.replace('`', '``')}`" for name in self._names]) if same_width else other
+            other.select(list(map(quoted, self._names))) if len(other._names) == len(self._names) else other
         )
+
+    def _matched(self, other: "DataFrame", how: str, keeps_repeats: bool) -> Self:
+        """The rows that have, or lack, their like in the other."""
+        kinds = [field.dataType for field in self.union(other).schema]
+
+        def side(frame: Any, prefix: str) -> Any:
+            pairs = enumerate(zip(frame._references(), kinds, strict=True))
+            rows = frame.select([column.cast(kind).alias(f"{prefix}{at}") for at, (column, kind) in pairs])
+            among_equals = call("row_number").over(Window.partitionBy(rows.columns).orderBy(lit(0)))
+            return rows.withColumn(prefix, among_equals) if keeps_repeats else rows
+
+        left, right = side(self, "left"), side(other, "right")
+        equal = [one.eqNullSafe(twin) for one, twin in zip(left._references(), right._references(), strict=True)]
+        rows = left.join(right, equal, how)
+        return (rows.drop("left") if keeps_repeats else rows.distinct()).toDF(*self._names)  # type: ignore[no-any-return]
+
+    def intersect(self, other: "DataFrame") -> Self:
+        return self._matched(other, "semi", False)
+
+    def intersectAll(self, other: "DataFrame") -> Self:
+        return self._matched(other, "semi", True)
+
+    def subtract(self, other: "DataFrame") -> Self:
+        return self._matched(other, "anti", False)
+
+    def exceptAll(self, other: "DataFrame") -> Self:
+        return self._matched(other, "anti", True)
+
+    def selectExpr(self, *expr: Any) -> Self:
+        return self.select(list(map(functions.expr, spread(expr))))
+
+    def sample(self, withReplacement: Any = None, fraction: Any = None, seed: int | None = None) -> Self:
+        if isinstance(withReplacement, float):
+            withReplacement, fraction, seed = False, withReplacement, seed if fraction is None else fraction
+        if withReplacement:
+            raise UnsupportedError("DataFrame.sample with replacement")
+        if not 0 <= fraction <= 1:
+            raise IllegalArgumentException(f"Sampling fraction ({fraction}) must be on interval [0, 1].")
+        return self.where(functions.rand(seed) < float(fraction))
+
+    def randomSplit(self, weights: list[float], seed: int | None = None) -> list[Self]:
+        draw = functions.rand(random.SystemRandom().getrandbits(63) if seed is None else seed).alias("_draw")
+        drawn = self.sortWithinPartitions(self._references()).select("*", draw)
+        edges = list(accumulate((weight / sum(weights) for weight in weights), initial=0.0))
+        return [
+            drawn.where((named("_draw") >= low) & (named("_draw") < high)).drop("_draw")
+            for low, high in pairwise(edges)
+        ]
+
+    def unpivot(self, ids: Any, values: Any, variableColumnName: str, valueColumnName: str) -> Self:
+        kept = self.select(ids).columns
+        names = self.drop(*kept).columns if values is None else self.select(values).columns
+        pairs = [
+            call("struct", lit(name).alias(variableColumnName), quoted(name).alias(valueColumnName)) for name in names
+        ]
+        return self.select(*map(quoted, kept), call("explode", call("array", *pairs)).alias("_pair")).select(
+            *map(quoted, kept), "_pair.*"
+        )
+
+    melt = unpivot
+
+    @property
+    def na(self) -> cleaning.DataFrameNaFunctions:
+        return cleaning.DataFrameNaFunctions(self)
+
+    @property
+    def stat(self) -> cleaning.DataFrameStatFunctions:
+        return cleaning.DataFrameStatFunctions(self)
+
+    dropna, fillna, replace = (property(attrgetter(f"na.{name}")) for name in ("drop", "fill", "replace"))
+    corr, cov, approxQuantile = (property(attrgetter(f"stat.{name}")) for name in ("corr", "cov", "approxQuantile"))
+
+    def describe(self, *cols: Any) -> "DataFrame":
+        return (self.select(*cols) if cols else self).summary("count", "mean", "stddev", "min", "max")
+
+    def summary(self, *statistics: Any) -> "DataFrame":
+        return cleaning.summary(
+            self, spread(statistics) or ("count", "mean", "stddev", "min", "25%", "50%", "75%", "max")
+        )
+
+    def toJSON(self) -> Any:
+        return self.select(functions.to_json(call("struct", *self._references()))).rdd.map(itemgetter(0))
+
+    def tail(self, num: int) -> list[Any]:
+        return self.collect()[-num:] if num > 0 else []
+
+    def createTempView(self, name: str) -> None:
+        self.sparkSession.catalog._add(name, self, False)
+
+    def createOrReplaceTempView(self, name: str) -> None:
+        self.sparkSession.catalog._add(name, self, True)
+
+    registerTempTable = createOrReplaceTempView
+
+    def createGlobalTempView(self, name: str) -> None:
+        self.createTempView(f"global_temp.{name}")
+
+    def createOrReplaceGlobalTempView(self, name: str) -> None:
+        self.createOrReplaceTempView(f"global_temp.{name}")
 
     def join(self, other: "DataFrame", on: Any = None, how: str | None = None) -> Self:
         kind = _position((how or "inner").lower().replace("_", ""), _JOINS)

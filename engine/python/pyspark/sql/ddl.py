@@ -8,30 +8,48 @@ from crossings.errors import UnsupportedError
 from pyspark.errors import ParseException, PySparkTypeError
 from pyspark.sql import types as t
 
-_TOKEN = re.compile(r"`(?:[^`]|``)*`|'[^']*'|\w+|\S")
+TOKEN = re.compile(
+    r"""(?:\s|--.*|/\*[\s\S]*?\*/)*(`(?:[^`]|``)*`|[rR]'[^']*'|'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.)*"|"""
+    r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?i:bd|[lsydf])?(?!\w)|\w+|<=>|<>|[<>!=]=|\|\||->|::|\S|$)"
+)
 _MAX_DEPTH = 50
 _ATOMS = t._BY_NAME | {kind().simpleString(): kind for kind in t._BY_NAME.values()}
 _ATOMS |= {"real": t.FloatType, "timestamp_ltz": t.TimestampType}
 _UNSUPPORTED = ("char", "varchar", "interval", "timestamp_ntz", "time", "variant")
 
 
-class _Parser:
+class Parser:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._tokens: deque[str] = deque(_TOKEN.findall(text))
+        self._tokens: deque[str] = deque(filter(None, TOKEN.findall(text)))
 
     def whole(self) -> t.DataType:
         """One type, or the fields of a table."""
         is_table = len(self._tokens) > 1 and self._tokens[1] not in "<("
-        parsed = self._fields(0) if is_table else self._type(0)
-        return self._unexpected() if self._tokens else parsed
+        return self.ended(self._fields(0) if is_table else self._type(0))
+
+    def ended[T](self, value: T) -> T:
+        return self._unexpected() if self._tokens else value
 
     def _unexpected(self) -> NoReturn:
         near = f"'{self._tokens[0]}'" if self._tokens else "end of input"
         raise ParseException(f"Syntax error at or near {near} in {self._text[:200]!r}.", "PARSE_SYNTAX_ERROR")
 
-    def _skip(self, token: str) -> bool:
-        return bool(self._tokens) and self._tokens[0].lower() == token and bool(self._tokens.popleft())
+    def _peek(self, ahead: int = 0) -> str:
+        return self._tokens[ahead].lower() if ahead < len(self._tokens) else ""
+
+    def _skip(self, *words: str) -> bool:
+        return all(self._peek(at) == word for at, word in enumerate(words)) and all(
+            self._tokens.popleft() for _ in words
+        )
+
+    def _expect(self, word: str) -> None:
+        if not self._skip(word):
+            self._unexpected()
+
+    def _name(self) -> str:
+        name = self._take(r"[\w`]")
+        return name[1:-1].replace("``", "`") if name[0] == "`" else name
 
     def _take(self, pattern: str) -> str:
         return (
@@ -41,13 +59,13 @@ class _Parser:
     def _fields(self, depth: int) -> t.StructType:
         struct = t.StructType()
         while not struct or self._skip(","):
-            name = self._take(r"[\w`]")
+            name = self._name()
             self._skip(":")
             kind = self._type(depth)
             required = self._skip("not") and self._take("null")
             if self._skip("comment"):
                 self._take("'")
-            struct.add(name[1:-1].replace("``", "`") if name[0] == "`" else name, kind, not required)
+            struct.add(name, kind, not required)
         return struct
 
     def _type(self, depth: int) -> t.DataType:
@@ -83,4 +101,4 @@ def as_type(given: object) -> t.DataType:
         raise PySparkTypeError(
             f"A type should be a DataType or str, got {type(given).__name__}.", "NOT_DATATYPE_OR_STR"
         )
-    return _Parser(given).whole()
+    return Parser(given).whole()

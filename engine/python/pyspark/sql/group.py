@@ -1,7 +1,9 @@
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from crossings.errors import no_attribute
+from pyspark.errors import AnalysisException
 from pyspark.sql import functions, types, udf
 from pyspark.sql.column import Column, call, named
 
@@ -19,12 +21,48 @@ def _over_numbers(name: str) -> Callable[..., "DataFrame"]:
 
 
 class GroupedData:
-    def __init__(self, frame: "DataFrame", keys: list[Column]) -> None:
+    def __init__(self, frame: "DataFrame", keys: list[Column], pivot: tuple[Column, list[Any]] | None = None) -> None:
+        self._pivot = pivot
         self._frame = frame
         self._keys = keys
 
     def _aggregate(self, results: list[Column]) -> "DataFrame":
+        results = self._pivoted(results, *self._pivot) if self._pivot else results
         return self._frame._derive("aggregate", self._keys + results, results=len(results))
+
+    def _pivoted(self, results: list[Column], key: Column, values: list[Any]) -> list[Column]:
+        plain = GroupedData(self._frame, self._keys)._aggregate(results).schema[len(self._keys) :]
+        # For these types Spark aggregates first and then spreads out, so that a count of no rows is null.
+        spreads = all(isinstance(field.dataType, types.NumericType | types.BooleanType) for field in plain)
+
+        def only_where(chosen: Column, part: Column) -> Column | None:
+            if not part._is_aggregate():
+                return None
+            name, distinct = part._details
+            rest = (True,) if name in ("first", "last") else part._arguments[1:]
+            return call(name, call("when", chosen, part._arguments[0]), *rest, distinct=distinct)
+
+        columns = []
+        for value in values:
+            chosen = key.eqNullSafe(value)
+            label = "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+            for result, field in zip(results, plain, strict=True):
+                column = (result._arguments[0] if result._kind == "alias" else result)._rewritten(
+                    partial(only_where, chosen)
+                )
+                column = call("when", call("max", chosen), column) if spreads else column
+                columns.append(column.alias(f"{label}_{field.name}" if len(results) > 1 else label))
+        return columns
+
+    def pivot(self, pivot_col: str, values: list[Any] | None = None) -> "GroupedData":
+        if values is None:
+            values = sorted(
+                (row[0] for row in self._frame.select(pivot_col).distinct().take(10_001)),
+                key=lambda one: (one is not None, one),
+            )
+            if len(values) > 10_000:
+                raise AnalysisException(f"The pivot column {pivot_col} has more than 10000 distinct values.")
+        return GroupedData(self._frame, self._keys, (named(pivot_col), values))
 
     def agg(self, *exprs: Any) -> "DataFrame":
         assert exprs, "exprs should not be empty"
@@ -32,6 +70,10 @@ class GroupedData:
             return self._aggregate([getattr(functions, function.lower())(name) for name, function in exprs[0].items()])
         assert all(isinstance(expr, Column) for expr in exprs), "all exprs should be Column"
         return self._aggregate(list(exprs))
+
+    def __repr__(self) -> str:
+        keys, columns = ", ".join(key._text() for key in self._keys), repr(self._frame).removeprefix("DataFrame")
+        return f"GroupedData[grouping expressions: [{keys}], value: {columns}, type: GroupBy]"
 
     def count(self) -> "DataFrame":
         return self._aggregate([call("count", 1).alias("count")])
@@ -43,7 +85,7 @@ class GroupedData:
         applied = udf.UserDefinedFunction(func, schema, "groupedMap")(*self._frame._references())
         return self._frame._derive("map", [*self._keys, applied])
 
-    _UNSUPPORTED = "apply applyInArrow applyInPandasWithState cogroup pivot transformWithStateInPandas"
+    _UNSUPPORTED = "apply applyInArrow applyInPandasWithState cogroup transformWithStateInPandas"
 
     def __getattr__(self, name: str) -> Any:
         no_attribute(self, name)

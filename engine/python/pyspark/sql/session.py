@@ -2,12 +2,13 @@ import sys
 from typing import Any, ClassVar, Self
 
 from crossings import script, standins
-from crossings.errors import no_attribute
+from crossings.errors import UnsupportedError, no_attribute
 from crossings.wire import Json
 from pyspark.conf import SparkConf
 from pyspark.context import SparkContext
 from pyspark.errors import AnalysisException, IllegalArgumentException, SparkException
 from pyspark.sql import creation
+from pyspark.sql.catalog import Catalog
 from pyspark.sql.dataframe import DataFrame
 from pyspark.sql.readwriter import DataFrameReader
 from pyspark.sql.udf import UDFRegistration
@@ -53,6 +54,8 @@ class RuntimeConfig:
 
     def get(self, key: str, default: Any = _MISSING) -> Any:
         if default is _MISSING and key not in self._settings and key not in self._in_force:
+            if key.startswith("spark.sql."):
+                raise UnsupportedError(f"reading the default of {key}")
             raise SparkException(f'[SQL_CONF_NOT_FOUND] The SQL config "{key}" cannot be found.')
         return self._settings.get(
             key, self._in_force[key] if default is _MISSING and key in self._in_force else default
@@ -126,6 +129,7 @@ class SparkSession:
         self.sparkContext = self._sc = sparkContext
         self.conf = RuntimeConfig(sparkContext)
         self.udf = UDFRegistration()
+        self.catalog = Catalog()
         SparkSession._latest = self
 
     @classmethod
@@ -154,7 +158,14 @@ class SparkSession:
     def read(self) -> DataFrameReader:
         return DataFrameReader(self)
 
+    def sql(self, sqlQuery: str, args: Any = None, **kwargs: Any) -> DataFrame:
+        from pyspark.sql import query
+
+        return query.run(self, sqlQuery, args, kwargs)
+
     def table(self, tableName: str) -> DataFrame:
+        if view := self.catalog._views.get(tableName.lower()):
+            return view[1].alias(tableName.rpartition(".")[2])
         if not standins.find(tableName):
             raise AnalysisException(standins.report_unreachable(tableName), "TABLE_OR_VIEW_NOT_FOUND")
         return self.read.parquet(tableName)
@@ -168,7 +179,7 @@ class SparkSession:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
-    _UNSUPPORTED = "_jvm catalog newSession readStream sql streams udtf"
+    _UNSUPPORTED = "_jvm newSession readStream streams tvf udtf"
 
     def __getattr__(self, name: str) -> Any:
         no_attribute(self, name)

@@ -1,0 +1,241 @@
+#include "exec/table_files.h"
+
+#include "codec/arrow_columns.h"
+#include "exec/parquet_files.h"
+#include "exec/text_files.h"
+
+#include <arrow/io/compressed.h>
+#include <arrow/io/file.h>
+#include <arrow/util/compression.h>
+
+namespace crossings::exec {
+namespace {
+
+namespace fs = std::filesystem;
+using codec::check;
+using data::Batch;
+using data::Column;
+using data::Kind;
+using trace::Site;
+
+constexpr Bytes openCost = 4 * MiB;
+constexpr Bytes largestSplit = 128 * MiB;
+
+std::string option(const Settings& options, const std::string& name, const char* absent = "") {
+    return options.contains(name) ? options.at(name) : absent;
+}
+
+void addFiles(const std::vector<Path>& entries, std::vector<std::string>& files) {
+    for (const Path& entry : entries) {
+        if (!fs::is_directory(entry)) {
+            files.push_back(entry.string());
+        } else if (entry.filename().string().contains('=')) {
+            addFiles(listFiles(entry.string()).value_or(std::vector<Path>()), files);
+        }
+    }
+}
+
+data::ColumnPtr repeated(std::string_view words, std::size_t rows) {
+    Column one{{Kind::String}};
+    one.push(words);
+    return data::share(data::take(one, std::vector<data::RowIndex>(rows, 0)));
+}
+
+std::size_t pathPosition(const plan::Operator& scan) {
+    return std::ranges::find(scan.output, pathColumn, &expr::Expr::name) - scan.output.begin();
+}
+
+bool mayMatch(const plan::Operator& scan, const std::string& file, const data::Zone& zone) {
+    const std::set<int> path{int(pathPosition(scan))};
+    expr::Context context{zone};
+    return std::ranges::none_of(plan::conjuncts(scan.condition), [&](auto& condition) {
+        return plan::idsOf({condition}) == path &&
+               expr::rowsWhere(*condition, Batch::of(data::Columns(scan.output.size(), repeated(file, 1)), 1), context)
+                   .empty();
+    });
+}
+
+/// Joins the lines of a record, and leaves out headers, comments and blank lines.
+data::Batches readRecords(Step& step, const cluster::FileSplit& split) {
+    const Settings& options = step.op().options;
+    const std::string format = option(options, "format");
+    const std::string comment = option(options, "comment");
+    const char quote = option(options, "quote", "\"")[0];
+    const char escape = option(options, "escape", "\\")[0];
+    const bool joins = option(options, "multiline") == "true";
+    bool header = option(options, "header") == "true" && split.offset == 0;
+    bool open = false;
+    std::string record;
+    Column records{{Kind::String}};
+    const auto take = [&] {
+        const std::size_t rows = records.size;
+        return Batch::of(data::Columns(step.op().output.size(), data::share(std::exchange(records, {{Kind::String}}))),
+                         rows);
+    };
+    for (const Batch& lines : readLines(step.task, split, step.op().line)) {
+        step.metrics.bytes += std::ssize(lines.bytes);
+        for (std::string_view rest = lines.bytes; !rest.empty();) {
+            std::string_view line = rest.substr(0, rest.find('\n'));
+            rest.remove_prefix(line.size() + 1);
+            if (joins) {
+                (record += open ? "\n" : "") += line;
+                for (std::size_t at = 0; format == "csv" && at < line.size();
+                     at += line[at] == escape && escape != quote && open ? 2 : 1) {
+                    open = open != (line[at] == quote);
+                }
+                if ((open = open || format != "csv")) {
+                    continue;
+                }
+                line = record;
+            }
+            if (format == "text" || !(trimmed(line).empty() || (!comment.empty() && line.starts_with(comment)) ||
+                                      std::exchange(header, false))) {
+                records.push(line);
+            }
+            record.clear();
+        }
+        if (records.size > 0) {
+            co_yield take();
+        }
+    }
+    if (open) {
+        records.push(std::string_view(record));
+        co_yield take();
+    }
+}
+
+class TextWriter final : public TableWriter {
+public:
+    TextWriter(const std::shared_ptr<arrow::io::OutputStream>& file, const Settings& options)
+        : codec_(option(options, "compression") == "gzip" ? check(arrow::util::Codec::Create(arrow::Compression::GZIP))
+                                                          : nullptr),
+          stream_(codec_ ? check(arrow::io::CompressedOutputStream::Make(codec_.get(), file)) : file) {
+        check(stream_->Write(option(options, "header")));
+    }
+
+    void write(const Batch& batch) override {
+        std::string lines;
+        for (std::size_t row = 0; row < batch.rows(); ++row) {
+            (lines += batch.columns[0]->string(row)) += '\n';
+        }
+        check(stream_->Write(lines));
+    }
+    void close() override { check(stream_->Close()); }
+
+private:
+    std::unique_ptr<arrow::util::Codec> codec_;
+    std::shared_ptr<arrow::io::OutputStream> stream_;
+};
+
+} // namespace
+
+std::vector<std::string> listTableFiles(const std::vector<std::string>& locations) {
+    std::vector<std::string> files;
+    for (const std::string& location : locations) {
+        const auto entries = listFiles(location);
+        if (!entries) {
+            fail("[PATH_NOT_FOUND] Path does not exist: file:{}. SQLSTATE: 42K03", localPath(location).string());
+        }
+        addFiles(*entries, files);
+    }
+    return files;
+}
+
+std::vector<cluster::TaskInput> splitTable(const plan::Operator& scan, int parallelism, const data::Zone& zone) {
+    std::vector<cluster::FileSplit> files;
+    Bytes total = 0;
+    for (const std::string& path :
+         scan.files | std::views::filter([&](auto& one) { return mayMatch(scan, one, zone); })) {
+        std::error_code error;
+        total += files.emplace_back(path, 0, Bytes(fs::file_size(path, error))).length + openCost;
+        if (error) {
+            fail("[FAILED_READ_FILE] Encountered error while reading file file:{}. {}", path, error.message());
+        }
+    }
+    const Bytes most = std::clamp(total / parallelism, openCost, largestSplit);
+    std::vector<cluster::FileSplit> splits;
+    for (const auto& [path, start, size] : files) {
+        const Bytes each = path.ends_with(".gz") || option(scan.options, "multiline") == "true" ? size : most;
+        for (Bytes offset = start; offset < size; offset += each) {
+            splits.push_back({path, offset, std::min(each, size - offset)});
+        }
+    }
+    std::ranges::stable_sort(splits, std::greater(), &cluster::FileSplit::length);
+    std::vector<cluster::TaskInput> partitions;
+    Bytes filled = 0;
+    for (const cluster::FileSplit& split : splits) {
+        if (partitions.empty() || filled + split.length > most) {
+            partitions.emplace_back();
+            filled = 0;
+        }
+        partitions.back().splits.push_back(split);
+        filled += split.length + openCost;
+    }
+    return partitions;
+}
+
+data::Batches readTable(Step step, const cluster::TaskInput& input) {
+    for (const cluster::FileSplit& split : input.splits) {
+        for (Batch batch :
+             (option(step.op().options, "format") == "parquet" ? readParquet : readRecords)(step, split)) {
+            if (const std::size_t position = pathPosition(step.op()); position < batch.columns.size()) {
+                batch.columns[position] = repeated(split.path, batch.rows());
+            }
+            co_yield std::move(batch);
+        }
+    }
+}
+
+void writeTable(cluster::TaskContext& task, const WriteTable& target, data::Batches input) {
+    const std::string format = option(target.options, "format");
+    const bool partitioned = option(target.options, "partitioned") == "true";
+    auto meter =
+        task.meter(trace::Step::Encode, trace::Boundary::Output, task.at(Site::Executor), {Site::Storage}, target.line,
+                   trace::Cargo::Rows, format == "parquet" ? trace::Format::Parquet : trace::Format::Text);
+    data::Type row = target.row;
+    row.fields.resize(row.fields.size() - (partitioned ? 1 : 0));
+    std::unique_ptr<TableWriter> writer;
+    std::string folder;
+    Path path;
+    const auto close = [&] {
+        if (const trace::Stopwatch watch; writer) {
+            std::exchange(writer, {})->close();
+            meter.add(watch, trace::Meter::plain(0, fs::file_size(path)));
+        }
+    };
+    const auto open = [&](std::string_view below) {
+        close();
+        path = Path(target.folder) / (folder = below) /
+               text("part-{:05}-{}-c000.{}{}", task.partition, target.tag,
+                    format == "parquet" ? "snappy.parquet"
+                    : format == "text"  ? "txt"
+                                        : format,
+                    option(target.options, "compression") == "gzip" ? ".gz" : "");
+        fs::create_directories(path.parent_path());
+        const auto file = check(arrow::io::FileOutputStream::Open(path.string()));
+        writer = format == "parquet" ? parquetWriter(file, row) : std::make_unique<TextWriter>(file, target.options);
+    };
+    if (task.partition == 0 && !partitioned) { // the first always writes, so that even no rows leave their schema
+        open({});
+    }
+    for (const Batch& batch : input) { // sorted by its last column, which names the folder
+        const auto folderOf = [&](std::size_t at) { return partitioned ? batch.columns.back()->string(at) : ""; };
+        for (std::size_t start = 0, end = 0; start < batch.rows(); start = end) {
+            for (; end < batch.rows() && folderOf(end) == folderOf(start); ++end) {
+            }
+            if (!writer || folderOf(start) != folder) {
+                open(folderOf(start));
+            }
+            const trace::Stopwatch watch;
+            Batch part = end - start == batch.rows() ? batch : batch.slice(start, end - start);
+            part.columns.resize(row.fields.size());
+            writer->write(part);
+            meter.add(watch, trace::Meter::plain(part.records, 0));
+        }
+    }
+    close();
+    task.metrics.add(trace::Metric::OutputBytes, meter.total().bytes);
+    task.metrics.add(trace::Metric::OutputRecords, meter.total().records);
+}
+
+} // namespace crossings::exec

@@ -1,0 +1,193 @@
+#include "expr/record_text.h"
+
+namespace crossings::expr {
+namespace {
+
+using data::Column;
+using data::Kind;
+using data::Type;
+
+class Dialect {
+public:
+    explicit Dialect(const RecordOptions& options, bool writes = false)
+        : separator(options.get("sep", ",")), nullValue(options.get("nullvalue")),
+          quote_(options.get("quote", "\"")[0]), escape_(options.get("escape", "\\")[0]),
+          trimsLeft_(options.isOn("ignoreleadingwhitespace", writes)),
+          trimsRight_(options.isOn("ignoretrailingwhitespace", writes)), quotesAll_(options.isOn("quoteall")) {}
+
+    /// Calls `take` with each field, or with nothing for a null.
+    void split(Text record, const auto& take) {
+        for (bool more = true; more;) {
+            record = stripped(record, trimsLeft_, false);
+            const bool quoted = quote_ != 0 && record.starts_with(quote_);
+            const std::size_t end = quoted ? unquote(record) : record.find(separator);
+            const Text field = quoted ? Text(unquoted_) : stripped(record.substr(0, end), false, trimsRight_);
+            take(field == nullValue || (field.empty() && !quoted) ? std::nullopt : std::optional(field));
+            more = end != Text::npos;
+            record.remove_prefix(more ? end + separator.size() : 0);
+        }
+    }
+
+    void write(Text field, std::string& out) const {
+        field = stripped(field, trimsLeft_, trimsRight_);
+        if (quote_ == 0 || !(quotesAll_ || field.empty() || field.contains(separator) || field.contains(quote_) ||
+                             field.find_first_of("\r\n") != Text::npos)) {
+            out += field;
+            return;
+        }
+        out += quote_;
+        for (const char letter : field) {
+            out.append(letter == quote_ || letter == escape_ ? 1 : 0, escape_) += letter;
+        }
+        out += quote_;
+    }
+
+    std::string separator;
+    std::string nullValue;
+
+private:
+    Text stripped(Text field, bool left, bool right) const {
+        const auto isBlank = [&](char letter) { return letter > 0 && letter <= ' ' && letter != separator[0]; };
+        for (; left && !field.empty() && isBlank(field.front()); field.remove_prefix(1)) {
+        }
+        for (; right && !field.empty() && isBlank(field.back()); field.remove_suffix(1)) {
+        }
+        return field;
+    }
+
+    /// Returns where the next separator is. After a stray quote the field stands as written, up to that separator.
+    std::size_t unquote(Text record) {
+        unquoted_.clear();
+        for (std::size_t at = 1; at < record.size(); ++at) {
+            const char next = at + 1 < record.size() ? record[at + 1] : '\0';
+            if (record[at] == escape_ && escape_ != 0 && (next == quote_ || next == escape_)) {
+                unquoted_ += record[++at];
+            } else if (record[at] != quote_) {
+                unquoted_ += record[at];
+            } else {
+                const std::size_t end = record.find(separator, at + 1);
+                if (const Text after = record.substr(0, end).substr(at + 1); !trimmed(after).empty()) {
+                    unquoted_ = text("{}{}{}{}", quote_, unquoted_, quote_, after);
+                }
+                return end;
+            }
+        }
+        return Text::npos;
+    }
+
+    char quote_;
+    char escape_;
+    bool trimsLeft_;
+    bool trimsRight_;
+    bool quotesAll_;
+    std::string unquoted_;
+};
+
+data::ColumnPtr parse(const Call& call) {
+    const auto records = call.arg(0);
+    const auto& options = call.compiled<RecordOptions>(call.expr.args[2]->value.string(0));
+    Dialect dialect(options);
+    const auto& fields = call.expr.type.fields;
+    const std::size_t corrupt = std::ranges::find(fields, options.corruptColumn, &data::Field::name) - fields.begin();
+    return eachRow(call, {records}, [&](Column& out, std::size_t row) {
+        std::size_t index = corrupt == 0 ? 1 : 0;
+        bool malformed = false;
+        dialect.split(records->string(row), [&](std::optional<Text> field) {
+            if (index >= fields.size()) {
+                malformed = true;
+            } else if (Column& child = out.children[index]; !field) {
+                child.pushNull();
+            } else if (child.type.isBytes()) {
+                child.push(*field);
+            } else if (!options.pushScalar(*field, child, call.context.zone)) {
+                child.pushNull();
+                malformed = true;
+            }
+            index += index + 1 == corrupt ? 2 : 1;
+        });
+        options.finishRow(out, records->string(row), malformed || index < fields.size());
+    });
+}
+
+data::ColumnPtr fieldsOf(const Call& call) {
+    const auto records = call.arg(0);
+    Dialect dialect(call.compiled<RecordOptions>(call.expr.args[1]->value.string(0)));
+    return eachRow(call, {records}, [&](Column& out, std::size_t row) {
+        dialect.split(records->string(row),
+                      [&](std::optional<Text> field) { out.children[0].push(field.value_or("")); });
+        out.close();
+    });
+}
+
+Type typeOfField(Text field, const RecordOptions& options) {
+    thread_local auto trials = std::to_array<Column>(
+        {{{Kind::Int}}, {{Kind::Long}}, {{Kind::Double}}, {{Kind::Date}}, {{Kind::Timestamp}}, {{Kind::Boolean}}});
+    const Text digits = field.substr(field.starts_with('-') ? 1 : 0);
+    if (digits.size() > 18 && digits.size() <= 38 && !digits.starts_with('0') && !parseNumber<Integer>(field) &&
+        digits.find_first_not_of("0123456789") == Text::npos) {
+        return Type::decimal(int(digits.size()), 0);
+    }
+    for (Column& trial : trials) {
+        trial.words.clear();
+        const bool plainDate =
+            (field.size() == 10 && field[4] == '-' && field[7] == '-') || !options.get("dateformat").empty();
+        if ((trial.type.kind != Kind::Date || plainDate) && options.pushScalar(field, trial, {})) {
+            return trial.type;
+        }
+    }
+    return {Kind::String};
+}
+
+Type typeOfRecord(Text record, const RecordOptions& options) {
+    Type row{Kind::Struct};
+    Dialect(options).split(record, [&](std::optional<Text> field) {
+        row.fields.push_back({std::to_string(row.fields.size()), field ? typeOfField(*field, options) : Type()});
+    });
+    return row;
+}
+
+void bindPrinting(Expr& expr) {
+    for (const data::Field& field : expr.args[0]->type.fields) {
+        if (field.type.isNested() || field.type.kind == Kind::Binary || field.type.kind == Kind::Null) {
+            fail("[UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE] The CSV datasource doesn't support the column `{}` of the "
+                 "type {}. SQLSTATE: 0A000",
+                 field.name, field.type.quoted());
+        }
+    }
+    expr.type = {Kind::String};
+}
+
+data::ColumnPtr print(const Call& call) {
+    const auto rows = call.arg(0);
+    const auto& options = call.compiled<RecordOptions>(call.expr.args[1]->value.string(0));
+    const Dialect dialect(options, true);
+    std::string field;
+    return eachRow(call, {rows}, [&](Column& out, std::size_t row) {
+        Text separator;
+        for (const Column& child : rows->children) {
+            out.bytes += std::exchange(separator, dialect.separator);
+            if (child.isNull(row)) {
+                out.bytes += dialect.nullValue;
+                continue;
+            }
+            field.clear();
+            options.printScalar(child, row, call.context.zone, field);
+            dialect.write(field, out.bytes);
+        }
+        out.close();
+    });
+}
+
+} // namespace
+
+Functions csvFunctions() {
+    return {
+        {"from_csv", 3, 3, bindParsing, parse, "from_csv({0})"},
+        {"to_csv", 2, 2, bindPrinting, print, "to_csv({0})"},
+        {"csv_fields", 2, 2, [](Expr& expr) { expr.type = Type::arrayOf({Kind::String}, false); }, fieldsOf,
+         "csv_fields({0})"},
+        typeInference("type_of_csv", typeOfRecord),
+    };
+}
+
+} // namespace crossings::expr

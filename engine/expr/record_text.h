@@ -1,0 +1,41 @@
+#pragma once
+
+#include "expr/function.h"
+#include "expr/time_pattern.h"
+
+/// What reading and writing CSV and JSON share.
+namespace crossings::expr {
+
+/// A reader's or writer's options. They come as names and values, each ended by a zero byte, with names in lower case.
+class RecordOptions {
+public:
+    explicit RecordOptions(Text packed);
+
+    std::string get(const std::string& name, Text absent = {}) const;
+    bool isOn(const std::string& name, bool absent = false) const {
+        return lowered(get(name, absent ? "true" : "")) == "true";
+    }
+
+    /// A number, boolean, date or time. False, with nothing added, if it is malformed.
+    bool pushScalar(Text words, data::Column& out, const data::Zone& zone) const;
+    void printScalar(const data::Column& column, std::size_t row, const data::Zone& zone, std::string& out) const;
+    /// Ends a row whose fields have been added, but for the one that keeps a malformed record. Throws in FAILFAST mode.
+    void finishRow(data::Column& out, Text record, bool malformed) const;
+
+    std::string corruptColumn;
+
+private:
+    std::map<std::string, std::string> values_;
+    std::optional<TimePattern> dates_;
+    std::optional<TimePattern> times_;
+    bool failsFast_;
+};
+
+/// The narrowest type for the values of both, as Spark infers it. Void is that of no value, and string holds any.
+data::Type inferredForBoth(const data::Type& one, const data::Type& other);
+/// An aggregate of records and options, whose result is their type as JSON.
+Function typeInference(const char* name, std::function<data::Type(Text, const RecordOptions&)> typeOf);
+/// For from_csv and from_json, which take a record, a null of the wanted type, and options.
+void bindParsing(Expr& expr);
+
+} // namespace crossings::expr

@@ -1,0 +1,11 @@
+# Packs what ./dev build has made. package.py adds the libraries that it was built against.
+package:
+  name: crossings
+  version: ${{ env.get("CROSSINGS_VERSION") }}
+build:
+  script: ${{ env.get("CROSSINGS_ROOT") }}/.env/bin/cmake --install ${{ env.get("CROSSINGS_ROOT") }}/build --strip --prefix "$PREFIX"
+about:
+  summary: Shows where a Spark job turns objects into bytes
+  license: GPL-3.0-only
+requirements:
+  run:

@@ -1,0 +1,116 @@
+"""SQL, files, windows and functions over awkward values. What it prints on real Spark is what we must print."""
+
+import gzip
+import os
+import random
+import re
+import tempfile
+from datetime import date, datetime
+from decimal import Decimal
+
+from pyspark.sql import SparkSession, Window
+from pyspark.sql import functions as F
+
+spark = SparkSession.builder.master("local[2]").config("spark.sql.session.timeZone", "UTC").getOrCreate()
+spark.conf.set("spark.sql.shuffle.partitions", 2)
+spark.conf.set("spark.sql.adaptive.enabled", False)
+chance = random.Random(7)
+VALUES = {
+    "i int": [None, 0, 1, -1, 2, 7, 2**31 - 1, -(2**31)],
+    "n int": [None, 0, 1, -1, 2, 3, -3],
+    "x double": [None, 0.0, -0.0, 2.5, -1234.565, 0.125, 1e21, float("nan"), float("inf")],
+    "m decimal(8,3)": [None, Decimal("0.125"), Decimal("-1234.5"), Decimal("99999.995")],
+    "s string": [None, "", " a b ", "naïve café", "日本語", "a,b,,c,", "x1y22", "ßİ", 'q"\\'],
+    "t string": [None, "", "a", ",", "é", "b "],
+    "d date": [None, date(2024, 2, 29), date(2021, 1, 3), date(1969, 12, 31), date(2023, 1, 31)],
+    "a array<int>": [None, [], [1], [3, None, 1, 3], [2, 2, 0]],
+}
+rows = [(k, *(chance.choice(pool) for pool in VALUES.values())) for k in range(24)]
+table = spark.createDataFrame(rows, "k int, " + ", ".join(VALUES)).cache()
+table.createOrReplaceTempView("v")
+
+
+def check(label, make):
+    try:
+        frame = make()
+        shown = [frame.schema.simpleString(), [tuple(row) for row in frame.collect()]]
+    except Exception as error:  # noqa: BLE001
+        shown = [(re.findall(r"\[([A-Z_]{6,})[.\]]", str(error)) or [str(error)[:200]])[0]]
+    print(label, "=>", *shown)
+
+
+EXPRESSIONS = r"""lpad(s, n + 4, t); rpad(s, n, t); initcap(s); reverse(s); repeat(s, n); instr(s, t); locate(t, s, n)
+replace(s, t, '-'); translate(s, 'aé日,', 'Xy'); split(s, ','); split(s, t, n); split(s, '\\d*'); substring(s, n)
+substring_index(s, t, n); left(s, n); right(s, n); trim(BOTH t FROM s); overlay(s, t, n, 2); sha2(s, 224); s || t
+regexp_replace(s, '(\\w)(\\d*)', '$2<$1>'); regexp_replace(s, '', '-'); regexp_extract(s, '(\\d)(\\d)?', 2)
+s RLIKE '^\\W'; s ILIKE 'NA%'; format_number(x, 2); format_number(m, 2); format_number(i, n)
+format_string('%5d|%-6s|%,.2f', i, s, x); exp(n); ln(x); log(2, n); i DIV 3; i & n; nvl(x, m); nullif(n, 1)
+IF(n > 0, s, t); CASE n WHEN 1 THEN 'one' WHEN 2 THEN s END; n IN (1, NULL); n IS DISTINCT FROM i; -n * 1.5 + 1e0
+add_months(d, n); last_day(d); next_day(d, 'sun'); weekofyear(d); dayofweek(d); dayofyear(d); trunc(d, 'week')
+date_trunc('quarter', d); months_between(d, DATE '2023-11-30'); date_format(d, 'EEE d MMMM yy, h:mm a D Q')
+to_date(date_format(d, 'dd/MMM/yyyy'), 'dd/MMM/yyyy'); unix_timestamp(d); from_unixtime(i); to_date(s, 'yyyy')
+d + INTERVAL 1 MONTH; sort_array(a, false); array_distinct(a); array_contains(a, n); slice(a, -2, 5); reverse(a)
+array_join(a, t, '?'); try_element_at(a, -1); element_at(a, 2); flatten(array(a, a)); array_position(a, 1)
+transform(a, (e, p) -> IF(e > 1, e * p, n)); filter(a, e -> e > n); exists(a, e -> e > 2); forall(a, e -> e > 0)
+aggregate(a, 0, (c, e) -> c + nvl(e, k), c -> c * 2); to_json(struct(x, m, s, d, a)); to_csv(struct(x, s, t, d))
+from_json(to_json(struct(x, m, s, d, a)), 'x double, m string, s int, d date, a array<long>')
+get_json_object(to_json(struct(a, s)), '$.a[0]'); rank() OVER (PARTITION BY t ORDER BY x DESC)
+ntile(5) OVER (ORDER BY k); lag(s, 2, 'no') OVER (PARTITION BY n ORDER BY k); sum(m) OVER (ORDER BY n)
+percent_rank() OVER (ORDER BY s); cume_dist() OVER (ORDER BY x NULLS LAST); count(*) OVER (PARTITION BY x)
+avg(k) OVER (ORDER BY k ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING)
+count(k) OVER (ORDER BY n DESC RANGE BETWEEN 1 PRECEDING AND 2 FOLLOWING)"""
+for text in re.split("; |\n", EXPRESSIONS):
+    check(text, lambda text=text: table.selectExpr("k", f"{text} AS r").orderBy("k").drop("k"))
+
+QUERIES = """SELECT collect_set(i), collect_set(s), corr(k, n), percentile_approx(x, array(0.1, 0.5)), median(m) FROM v
+SELECT approx_count_distinct(s), approx_count_distinct(x), approx_count_distinct(d), count(DISTINCT t) FROM v
+SELECT approx_count_distinct(id % 300), approx_count_distinct(id % 1500), approx_count_distinct(id) FROM range(9000)
+SELECT collect_set(i), corr(k, n), percentile_approx(x, 0.5), approx_count_distinct(s) FROM v WHERE k < 0
+SELECT n % 2 AS p, sum(k) FROM v WHERE s IS NOT NULL GROUP BY p ORDER BY 1 NULLS LAST LIMIT 3
+SELECT s FROM v WHERE k BETWEEN 3 AND 9 ORDER BY k * -1
+WITH w AS (SELECT DISTINCT n FROM v) SELECT w.n, count(u.k) FROM w LEFT JOIN v u ON w.n = u.i GROUP BY w.n ORDER BY 1
+SELECT n FROM v EXCEPT SELECT i FROM v UNION ALL SELECT 9 ORDER BY n
+SELECT * FROM (SELECT x FROM v WHERE k < 9 INTERSECT SELECT x FROM v WHERE k > 9) q ORDER BY x
+SELECT t, sum(k) total, rank() OVER (ORDER BY sum(k)) FROM v GROUP BY t ORDER BY total, t
+SELECT k, e FROM v LATERAL VIEW explode(a) z AS e WHERE k < 6 ORDER BY k, e
+SELECT * FROM VALUES (1, 'a'), (2.5, NULL) AS z(p, q) -- a comment
+SELECT k, s FROM v GROUP BY k"""
+for text in QUERIES.splitlines():
+    check(text, lambda text=text: spark.sql(text))
+
+small = table.select("k", "n", "x", "t")
+check("pivot", lambda: small.groupBy("t").pivot("n").agg(F.count("x"), F.sum("k").alias("sum")).orderBy("t"))
+check("describe", lambda: small.drop("x").summary())
+check("na", lambda: small.na.drop(thresh=3).na.fill(9.5).na.replace("", "none").orderBy("k"))
+check("sample", lambda: spark.range(0, 40, 1, 2).sample(0.3, 5))
+check("randomSplit", lambda: spark.range(0, 20, 1, 2).randomSplit([1.0, 2.0], 5)[0])
+check("exceptAll", lambda: small.select("n").exceptAll(table.select("i")).orderBy("n"))
+check("name", lambda: small.select(F.sum("k").over(Window.partitionBy("t").orderBy("k"))).limit(0))
+
+FILES = {
+    "a.csv": '\ufeffid,when,,ID,cost\r\n1,2024-01-05,"x, y",true,1.5\r\n\r\n2,2024-01-05 10:00:00,"",,2\r\n3,,"a\\"b"\r\n',
+    "b.csv.gz": 'n;s\n1;"two\nlines"\n12345678901;NA\nx;"say ""hi"""\n',
+    "c.json": '{"b":1,"a":{"y":[1,2.5],"x":null}}\n\n{"b":"1.10","c":[]}\nbad\n[{"b":1.10},{\'b\':true}]\n',
+    "d.json": '[\n {"k": 1, "t": "2024-01-05"},\n {"k": 99999999999999999999}\n]',
+}
+with tempfile.TemporaryDirectory() as folder:
+    for name, text in FILES.items():
+        with (gzip.open if name.endswith("gz") else open)(os.path.join(folder, name), "wb") as file:
+            file.write(text.encode())
+    a, b, c, d = (os.path.join(folder, name) for name in FILES)
+    check("csv", lambda: spark.read.csv(a))
+    check("csv inferred", lambda: spark.read.csv(a, header=True, inferSchema=True))
+    for mode in ("PERMISSIVE", "DROPMALFORMED"):
+        options = {"header": True, "sep": ";", "multiLine": True, "escape": '"', "nullValue": "NA", "mode": mode}
+        check(mode, lambda options=options: spark.read.csv(b, "n int, s string", **options))
+        check(mode, lambda mode=mode: spark.read.json(c, mode=mode))
+    check("corrupt", lambda: spark.read.csv(a, "id int, _corrupt_record string"))
+    check("multiLine", lambda: spark.read.json(d, multiLine=True))
+    check("text", lambda: spark.read.text(os.path.join(folder, "[ab].csv*")).orderBy("value"))
+    saved = table.drop("a").withColumn("at", F.lit(datetime(2024, 1, 5, 10, 0, 0, 120000)).cast("date").cast("timestamp"))
+    for kind in ("csv", "json", "parquet"):
+        out = os.path.join(folder, kind)
+        saved.write.partitionBy("n", "t").option("header", True).format(kind).save(out)
+        saved.limit(1).write.partitionBy("n", "t").option("header", True).format(kind).mode("append").save(out)
+        back = spark.read.format(kind).options(header=True, inferSchema=True).load(out)
+        check(kind, lambda back=back: back.where("n > 0 OR n IS NULL").orderBy("k"))
