@@ -55,13 +55,26 @@ bool mayMatch(const plan::Operator& scan, const std::string& file, const data::Z
     });
 }
 
+/// Only a quote at the start of a field opens one.
+bool endsInQuotes(std::string_view line, bool open, const Settings& options) {
+    const char quote = option(options, "quote", "\"")[0];
+    const char escape = option(options, "escape", "\\")[0];
+    const std::string separator = option(options, "sep", ",");
+    for (std::size_t at = 0; at < line.size(); ++at) {
+        if (open && line[at] == escape && at + 1 < line.size() && (line[at + 1] == quote || line[at + 1] == escape)) {
+            ++at;
+        } else if (line[at] == quote) {
+            open = !open && (at == 0 || line[at - 1] == quote || line.substr(0, at).ends_with(separator));
+        }
+    }
+    return open;
+}
+
 /// Joins the lines of a record, and leaves out headers, comments and blank lines.
 data::Batches readRecords(Step& step, const cluster::FileSplit& split) {
     const Settings& options = step.op().options;
     const std::string format = option(options, "format");
     const std::string comment = option(options, "comment");
-    const char quote = option(options, "quote", "\"")[0];
-    const char escape = option(options, "escape", "\\")[0];
     const bool joins = option(options, "multiline") == "true";
     bool header = option(options, "header") == "true" && split.offset == 0;
     bool open = false;
@@ -79,10 +92,7 @@ data::Batches readRecords(Step& step, const cluster::FileSplit& split) {
             rest.remove_prefix(line.size() + 1);
             if (joins) {
                 (record += open ? "\n" : "") += line;
-                for (std::size_t at = 0; format == "csv" && at < line.size();
-                     at += line[at] == escape && escape != quote && open ? 2 : 1) {
-                    open = open != (line[at] == quote);
-                }
+                open = format == "csv" && endsInQuotes(line, open, options);
                 if ((open = open || format != "csv")) {
                     continue;
                 }

@@ -146,15 +146,17 @@ Type typeOfRecord(Text record, const RecordOptions& options) {
     return row;
 }
 
-void bindPrinting(Expr& expr) {
-    for (const data::Field& field : expr.args[0]->type.fields) {
+void requireFlatRow(const Type& row) {
+    if (row.kind != Kind::Struct) {
+        fail("[INVALID_SCHEMA.NON_STRUCT_TYPE] CSV needs a struct, and this is {}. SQLSTATE: 42K07", row.quoted());
+    }
+    for (const data::Field& field : row.fields) {
         if (field.type.isNested() || field.type.kind == Kind::Binary || field.type.kind == Kind::Null) {
             fail("[UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE] The CSV datasource doesn't support the column `{}` of the "
                  "type {}. SQLSTATE: 0A000",
                  field.name, field.type.quoted());
         }
     }
-    expr.type = {Kind::String};
 }
 
 data::ColumnPtr print(const Call& call) {
@@ -182,8 +184,9 @@ data::ColumnPtr print(const Call& call) {
 
 Functions csvFunctions() {
     return {
-        {"from_csv", 3, 3, bindParsing, parse, "from_csv({0})"},
-        {"to_csv", 2, 2, bindPrinting, print, "to_csv({0})"},
+        {"from_csv", 3, 3, [](Expr& expr) { (bindParsing(expr), requireFlatRow(expr.type)); }, parse, "from_csv({0})"},
+        {"to_csv", 2, 2, [](Expr& expr) { (requireFlatRow(expr.args[0]->type), expr.type = {Kind::String}); }, print,
+         "to_csv({0})"},
         {"csv_fields", 2, 2, [](Expr& expr) { expr.type = Type::arrayOf({Kind::String}, false); }, fieldsOf,
          "csv_fields({0})"},
         typeInference("type_of_csv", typeOfRecord),

@@ -99,8 +99,12 @@ data::ColumnPtr parse(const Call& call) {
         } else if (ofRows && (ofFile || value->is == Is::Object)) {
             const bool several = value && value->is == Is::Array &&
                                  std::ranges::all_of(value->parts, [](auto& part) { return part.is == Is::Object; });
-            several ? void(std::ranges::for_each(value->parts, [&](auto& part) { addRow(&part, out.children[0]); }))
-                    : addRow(value ? &*value : nullptr, out.children[0]);
+            for (const JsonValue& object : several ? std::span(value->parts) : std::span<const JsonValue>()) {
+                addRow(&object, out.children[0]);
+            }
+            if (!several) {
+                addRow(value ? &*value : nullptr, out.children[0]);
+            }
             out.close();
         } else {
             Reading{options, call.context.zone}.push(*value, out);
@@ -195,7 +199,7 @@ data::ColumnPtr print(const Call& call) {
 /// Follows a path such as .a[0]['b'][*].c
 void follow(const JsonValue& value, Text path, std::vector<const JsonValue*>& found) {
     if (path.empty()) {
-        found.insert(found.end(), value.is == Is::Null ? 0 : 1, &value);
+        found.insert(found.end(), value.is == Is::Null && !value.key.empty() ? 0 : 1, &value);
         return;
     }
     const bool dotted = path[0] == '.';
@@ -224,12 +228,20 @@ std::optional<std::string> extract(Text record, Text path, bool isKey) {
     } else if (value && path.starts_with('$')) {
         follow(*value, path.substr(1), found);
     }
+    if (found.size() == 1 && found[0]->is == Is::Null) {
+        return std::nullopt;
+    }
     if (found.size() == 1 && found[0]->is == Is::String && (isKey || !path.contains('*'))) {
         return found[0]->words;
     }
     std::string words;
     std::ranges::for_each(found, [&](auto* one) { one->print(words += words.empty() ? "" : ","); });
     return found.empty() ? std::nullopt : std::optional(found.size() > 1 ? "[" + words + "]" : words);
+}
+
+bool isReadable(const Type& type) {
+    return type.kind != Kind::Binary && (type.kind != Kind::Map || type.child().kind == Kind::String) &&
+           std::ranges::all_of(type.fields, isReadable, &data::Field::type);
 }
 
 Function extracting(const char* name, bool byKey) {
@@ -241,8 +253,7 @@ Function extracting(const char* name, bool byKey) {
 
 Functions jsonFunctions() {
     const auto bindReading = [](Expr& expr) {
-        if (bindParsing(expr); expr.type.contains(Kind::Binary) ||
-                               (expr.type.kind == Kind::Map && expr.type.child().kind != Kind::String)) {
+        if (bindParsing(expr); !isReadable(expr.type)) {
             fail("Crossings does not support reading JSON as {}.", expr.type.name());
         }
     };

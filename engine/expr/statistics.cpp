@@ -191,8 +191,10 @@ void bindPercentiles(Expr& expr) {
     expr.value = evaluate({cast(several ? given : call("array", {given}), Type::arrayOf({Kind::Double}, true))},
                           {.records = 1}, context)[0]
                      ->children[0];
-    if (std::ranges::any_of(std::views::iota(0UZ, expr.value.size),
-                            [&](auto index) { return !(std::abs(expr.value.real(index) - 0.5) <= 0.5); })) {
+    if (std::ranges::any_of(std::views::iota(0UZ, expr.value.size), [&](auto index) {
+            return expr.value.isNull(index) || std::isnan(expr.value.real(index)) ||
+                   std::abs(expr.value.real(index) - 0.5) > 0.5;
+        })) {
         mismatch(expr, "VALUE_OUT_OF_RANGE", "The percentage must be between [0.0, 1.0].");
     }
     if (!expr.name.contains("approx") || expr.args[0]->type.kind >= Kind::String) {

@@ -198,6 +198,10 @@ std::optional<std::int64_t> TimePattern::parse(std::string_view words, const dat
     const year_month_day date(year(int(of('y', 1970))), month(of('M', 1)), day(of('d', 1)));
     const sys_days today = sys_days(date) + days(of('D', 1) - 1);
     const std::int64_t hour = of('H', (of('h') % 12) + (12 * of('a')));
+    const auto given = [&](char letter) { return parser.fields.at(letter).has_value(); };
+    if ((given('D') && (given('M') || given('d'))) || (given('H') && given('a') && of('H') / 12 != of('a'))) {
+        return std::nullopt;
+    }
     if (!date.ok() || of('y') > 32'000 || year_month_day(today).year() != date.year() || hour > 23 || of('h', 1) < 1 ||
         of('h') > 12 || of('m') > 59 || of('s') > 59) {
         return std::nullopt;

@@ -14,7 +14,7 @@ FAILURES = {
     "typo": ("sc.range(3).colect()", 2, "colect"),
     "dead worker": ("import os\nsc.range(3).foreach(lambda n: os._exit(7))", 3, "(crashed), with exit status 7"),
     "missing file": ("lines = sc.textFile('none.txt').map(len)\nlines.count()", 3, "Input path does not exist"),
-    "remote file": ("sc.textFile('s3://bucket/key').count()", 2, "local files only"),
+    "remote file": ("sc.textFile('s3://bucket/key').count()", 2, "cannot be reached"),
     "exit": ("import sys\nsys.exit(3)", 3, "exited with status 3"),
     "input": ("input()", 2, "EOFError"),
     "stopped": ("r = sc.range(3); sc.stop()\nr.count()", 3, "stopped SparkContext"),

@@ -261,3 +261,21 @@ def test_pandas_shows_the_sessions_zone(crossings, zone):
     )
 
     assert run.out == "1969-12-31 19:00:00\n" * 2, run.err
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("spark.conf.set('spark.sql.sources.partitionOverwriteMode', 'dynamic')", "partitionOverwriteMode"),
+        ("spark.sql(\"select from_json('{}', 'm map<int,int>')\")", "does not support reading JSON"),
+        ("spark.sql('select to_csv(array(1))')", "CSV needs a struct"),
+        ("spark.sql(\"select date_format(now(), 'YYYY')\").collect()", "YYYY in the date pattern"),
+        ("spark.read.csv('a.csv', emptyValue='-')", "the csv option emptyvalue"),
+        ("spark.sql('select (select 1)')", "a subquery outside FROM"),
+        ("spark.sql('select 1 +')", "PARSE_SYNTAX_ERROR"),
+    ],
+)
+def test_what_sql_and_files_lack_is_refused_by_name_and_line(crossings, body, words):
+    prelude = "from pyspark.sql import SparkSession; spark = SparkSession.builder.getOrCreate()\n"
+    error = crossings.code(body, prelude).report["error"]
+    assert (words in error["message"], error["line"]) == (True, 2)

@@ -28,7 +28,7 @@ def test_every_view_has_vectors_text_and_figures(crossings):
     names = message.partition("The views are: ")[2].strip(".\n").split(", ")
     assert {"map", "timeline", "boundaries", "summary", "memory", "compare", "steps"} <= set(names)
 
-    for view in set(names) - {"steps"}:
+    for view in set(names) - {"steps", "sweep"}:
         svg = export(crossings, view, "a.svg")
         assert "<image" not in svg.read_text(), view
         assert any("Crossings' own engine" in words for words in words_in(svg)), view

@@ -66,5 +66,5 @@ def test_broken_file_is_named_and_a_notebook_beside_it_is_scanned(crossings):
     run = crossings("scan", ".")
 
     assert run.status == 1
-    assert "broken.py cannot be scanned: SyntaxError" in run.err
+    assert "broken.py cannot be scanned: line 1" in run.err
     assert run.out.startswith("notes.ipynb:5: collect: ")

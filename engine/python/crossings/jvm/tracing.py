@@ -64,15 +64,18 @@ class Trace:
             value = self._constant(value)
         if value._trace is not self:
             raise TraceError("A traced value has left its lambda, and means nothing outside it.")
-        found: Type = value.jvm_type
+        return self._coerced(value, wanted, where)
+
+    def _coerced(self, value: "Traced", wanted: Type | None, where: str) -> "Traced":
+        found = value.jvm_type
         if wanted is None or found == wanted or (not found.is_primitive and wanted == ANY):
-            return value  # type: ignore[no-any-return]
+            return value
         if wanted == ANY:
             return self.add("box", ANY, value._converted(INT) if found == types.BYTE else value)
         if found == NULL and not wanted.is_primitive:
             return self.add("constant", wanted)
         if found in NUMBERS and wanted in NUMBERS and types.common(found, wanted) == wanted:
-            return value._converted(wanted)  # type: ignore[no-any-return]
+            return value._converted(wanted)
         if found.descriptor == wanted.descriptor == PAIR:
             return self.lift(tuple(value), wanted, where)
         raise TraceError(f"{where} should be of type {wanted}, but is of type {found}.")

@@ -20,6 +20,7 @@ class Table(NamedTuple):
 
 class Catalog:
     def __init__(self) -> None:
+        self._tables: dict[str, Any] = {}  # the schemas of those that were saved
         self._views: dict[str, tuple[str, DataFrame]] = {}
 
     def _add(self, name: str, frame: "DataFrame", replaces: bool) -> None:
@@ -29,7 +30,7 @@ class Catalog:
         self._views[name.lower()] = name, frame
 
     def tableExists(self, tableName: str) -> bool:
-        return tableName.lower() in self._views
+        return tableName.lower() in self._views | self._tables
 
     def listTables(self) -> list[Table]:
         return [Table(name, None, []) for _, (name, _) in sorted(self._views.items()) if "." not in name]

@@ -14,7 +14,7 @@ _LEVELS = (("|",), ("^",), ("&",), ("+", "-", "||"), ("*", "/", "%", "div"))
 _COMPARISONS = ("=", "==", "<=>", "<", "<=", ">", ">=", "<>", "!=")
 _CASTS = "string int bigint double float boolean date timestamp smallint tinyint binary"
 _SUFFIXES = {"l": "long", "s": "short", "y": "byte", "d": "double", "f": "float"}
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "0": "\0", "%": "\\%", "_": "\\_"}
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "0": "\0", "Z": "\x1a", "%": "\\%", "_": "\\_"}
 _ENDS_EXPRESSION = """and anti as asc between by cluster cross desc distribute else end except from full group having in
 inner intersect is join lateral left like limit minus natural not nulls offset on or order pivot qualify right select
 semi sort tablesample then union unpivot using when where window"""
@@ -23,17 +23,13 @@ semi sort tablesample then union unpivot using when where window"""
 def _unescaped(token: str) -> str:
     if token[0] in "rR":
         return token[2:-1]
-    return re.sub(r"\\(u[\da-fA-F]{4}|.)|" + token[0] * 2, _escape, token[1:-1], flags=re.S)
+    return re.sub(r"\\(u[\da-fA-F]{4}|U[\da-fA-F]{8}|[01][0-7]{2}|.)|" + token[0] * 2, _escape, token[1:-1], flags=re.S)
 
 
 def _escape(found: re.Match[str]) -> str:
-    return (
-        found[0][0]
-        if not found[1]
-        else chr(int(found[1][1:], 16))
-        if found[1][1:]
-        else _ESCAPES.get(found[1], found[1])
-    )
+    if not (code := found[1]):
+        return found[0][0]
+    return _ESCAPES.get(code, code) if len(code) == 1 else chr(int(code, 8) if code.isdigit() else int(code[1:], 16))
 
 
 def _number(token: str) -> Column:
@@ -212,6 +208,8 @@ class Expressions(ddl.Parser):
         if name in ("cast", "try_cast"):
             return call(name, self._closed(self.expression(), "as"), typed(self._type(0)))
         if name == "extract":
+            if self._peek() not in ("year", "quarter", "month", "day", "hour", "minute", "dayofweek"):
+                raise UnsupportedError(f"extract({self._peek()})")
             return call(self._closed(self._name().lower(), "from"), self.expression())
         if name in ("transform", "filter", "exists", "forall"):
             return call(name, array := self.expression(), self._lambda([(array, "element"), (array, "position")]))

@@ -1,6 +1,7 @@
 """spark.sql: a query is read straight into the DataFrame calls that mean the same."""
 
 import re
+from collections import deque
 from collections.abc import Callable
 from functools import reduce
 from typing import TYPE_CHECKING, Any
@@ -56,7 +57,10 @@ class _Select:
             if hides_source and part._is_aggregate():
                 return part
             name = part._details[0].strip("`").lower() if part._kind == "name" else ""
-            return self.aliases.get(name) if name not in taken else None
+            meant = self.aliases.get(name) if name not in taken else None
+            if meant is not None and _has(meant, lambda one: one._is_call("rand")):
+                raise UnsupportedError(f"reusing the random column {name} in its own SELECT")
+            return meant
 
         return column._rewritten(meaning)
 
@@ -185,11 +189,15 @@ class Query(Expressions):
 
     def _read_named_windows(self) -> None:
         """They are defined after their use."""
-        words = [token.lower() for token in self._tokens]
-        if starts := [at for at, word in enumerate(words) if word == "window" and words[at + 2 : at + 3] == ["as"]]:
-            rest, self._tokens = self._tokens, type(self._tokens)(list(self._tokens)[starts[0] + 1 :])
-            self._list(self._named_window)
-            self._tokens = rest
+        tokens, depth = list(self._tokens), 0
+        for at, word in enumerate(map(str.lower, tokens)):
+            depth += (word == "(") - (word == ")")
+            if depth < 0 or (depth == 0 and word == "select"):
+                break
+            if depth == 0 and word == "window" and "".join(tokens[at + 2 : at + 3]).lower() == "as":
+                self._tokens = deque(tokens[at + 1 :])
+                self._list(self._named_window)
+                self._tokens = deque(tokens)
 
     def _one_row(self) -> DataFrame:
         return self._session.range(1, numPartitions=1).select()

@@ -9,7 +9,7 @@ KNOWN = {
     "csv": f"{_RECORDS} sep delimiter header inferSchema quote escape comment nullValue quoteAll "
     "ignoreLeadingWhiteSpace ignoreTrailingWhiteSpace",
     "json": f"{_RECORDS} ignoreNullFields",
-    "text": "wholetext compression encoding",
+    "text": "compression encoding",
     "parquet": "compression",
 }
 # Spark ignores an option that is another format's, or that it has never heard of. These are the ones that it heeds.
@@ -19,9 +19,9 @@ datetimeRebaseMode dropFieldIfAllNull emptyValue enableDateTimeParsingFallback e
 ignoreCorruptFiles ignoreMissingFiles inferTimestamp int96RebaseMode lineSep locale maxCharsPerColumn maxColumns
 maxRecordsPerFile mergeSchema modifiedAfter modifiedBefore nanValue negativeInf partitionOverwriteMode pathGlobFilter
 positiveInf preferDate prefersDecimal pretty primitivesAsString recursiveFileLookup samplingRatio singleVariantColumn
-timestampNTZFormat timeZone unescapedQuoteHandling useUnsafeRow"""
+timestampNTZFormat timeZone unescapedQuoteHandling useUnsafeRow wholetext"""
 _VALUES = {"encoding": ("utf-8", "utf8")}
-_SYNONYMS = {"delimiter": "sep", "wholetext": "multiline"}
+_SYNONYMS = {"delimiter": "sep"}
 _FLAGS = ("header", "inferschema", "multiline")
 
 

@@ -168,7 +168,7 @@ class SparkSession:
             return view[1].alias(tableName.rpartition(".")[2])
         if not standins.find(tableName):
             raise AnalysisException(standins.report_unreachable(tableName), "TABLE_OR_VIEW_NOT_FOUND")
-        return self.read.parquet(tableName)
+        return self.read.schema(self.catalog._tables.get(tableName.lower())).parquet(tableName)
 
     def stop(self) -> None:
         self.sparkContext.stop()
