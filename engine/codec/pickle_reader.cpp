@@ -4,6 +4,7 @@
 #include "data/decimal.h"
 #include "data/printing.h"
 
+#include <boost/locale/encoding_utf.hpp>
 #include <cstring>
 
 namespace crossings::codec {
@@ -226,14 +227,43 @@ private:
                      "{} fields are required while {} values are provided.",
                      column.children.size(), items.size());
             }
-            for (std::size_t index = 0; index < items.size() - (kind == Kind::Map ? items.size() % 2 : 0); ++index) {
+            for (std::size_t index = 0; kind != Kind::Map && index < items.size(); ++index) {
                 push(items[index], column.children[index % column.children.size()]);
+            }
+            if (kind == Kind::Map) {
+                pushEntries(items, column);
             }
             column.close();
         } else {
             return false;
         }
         return true;
+    }
+
+    /// In the order of the Java HashMap that Spark unpickles a dict into, by way of a second one that it fills
+    /// backwards.
+    void pushEntries(const auto& items, data::Column& map) {
+        auto sides = data::Column::of(map.type).children;
+        for (std::size_t index = 0; index < items.size() / 2 * 2; ++index) {
+            push(items[index], sides[index % 2]);
+        }
+        const data::Column& keys = sides[0];
+        const auto place = [&](std::size_t entry) {
+            std::uint32_t hash = keys.type.isIntegral() ? std::uint32_t(keys.integer(entry)) : 0;
+            if (const std::string_view key = keys.type.kind == Kind::String ? keys.string(entry) : ""; !key.empty()) {
+                std::ranges::for_each(boost::locale::conv::utf_to_utf<char16_t>(key.begin(), key.end()),
+                                      [&](char16_t unit) { hash = (31 * hash) + unit; });
+            }
+            hash ^= hash >> 16;
+            const std::size_t buckets = std::bit_ceil(((keys.size * 4) + 2) / 3);
+            return std::tuple(hash % buckets, hash % std::max(buckets, 16UZ), keys.size - entry);
+        };
+        std::vector order(std::from_range, std::views::iota(0UZ, keys.size) | std::views::transform(place));
+        std::ranges::sort(order);
+        for (const std::size_t fromEnd : order | std::views::elements<2>) {
+            map.children[0].append(keys, keys.size - fromEnd);
+            map.children[1].append(sides[1], keys.size - fromEnd);
+        }
     }
 
     /// Where text is declared, Spark takes Java's toString of whatever came.

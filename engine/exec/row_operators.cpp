@@ -84,7 +84,7 @@ Batches generate(Step step, Batches input) {
                 }
                 made.columns.push_back(data::share(std::move(positions)));
             }
-            for (const Column& child : source->children) {
+            for (const Column& child : generator.name == "inline" ? source->children[0].children : source->children) {
                 made.columns.push_back(data::share(data::take(child, std::span(parts).subspan(first, count))));
             }
             co_yield std::move(made);

@@ -231,6 +231,20 @@ Functions arrayFunctions() {
              expr.args[0]->type.kind == Kind::Array ? bindArray(expr) : signature({Kind::String}, Kind::String)(expr);
          },
          reversed},
+        {"array_sort", 1, 1, ordered, choosing([](Parts& parts, auto& args, auto) {
+             const Column& values = args[0]->children[0];
+             std::ranges::stable_sort(parts,
+                                      [&](RowIndex one, RowIndex other) { return nullsFirst(values, one, other) < 0; });
+             std::ranges::stable_partition(parts, [&](RowIndex part) { return !values.isNull(part); });
+         })},
+        standingFor(
+            "array_min", 1, 1,
+            [](Expr& expr) { return call("get", {call("array_sort", expr.args), literal(Kind::Int, Integer{0})}); }),
+        standingFor("array_max", 1, 1,
+                    [](Expr& expr) {
+                        return call("get", {call("sort_array", {expr.args[0], literal(Kind::Boolean, false)}),
+                                            literal(Kind::Int, Integer{0})});
+                    }),
         mapSide("map_keys", 0),
         mapSide("map_values", 1),
         standingFor("array_union", 2, 2,

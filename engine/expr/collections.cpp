@@ -181,6 +181,12 @@ Function generator(const std::string& name) {
         requireCollection(expr);
         expr.type = Type::structOf(expr.args[0]->type.fields);
         expr.type.fields[0].name = expr.type.fields.size() == 1 ? "col" : "key";
+        if (name == "inline") {
+            if (expr.type.fields.size() > 1 || expr.type.child().kind != Kind::Struct) {
+                wrongType(expr, 0, "\"ARRAY<STRUCT>\"");
+            }
+            expr.type = expr.type.fields[0].nullable ? expr.type.child().allNullable() : Type(expr.type.child());
+        }
         if (name.starts_with("pos")) {
             expr.type.fields.insert(expr.type.fields.begin(), {"pos", {Kind::Int}, false});
         }
@@ -209,6 +215,7 @@ Functions collectionFunctions() {
          }},
         {"sequence", 2, 3, bindSequence, sequence},
         generator("explode"),
+        generator("inline"),
         generator("explode_outer"),
         generator("posexplode"),
         generator("posexplode_outer"),

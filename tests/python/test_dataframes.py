@@ -271,7 +271,7 @@ def test_pandas_shows_the_sessions_zone(crossings, zone):
         ("spark.sql('select to_csv(array(1))')", "CSV needs a struct"),
         ("spark.sql(\"select date_format(now(), 'YYYY')\").collect()", "YYYY in the date pattern"),
         ("spark.read.csv('a.csv', emptyValue='-')", "the csv option emptyvalue"),
-        ("spark.sql('select (select 1)')", "a subquery outside FROM"),
+        ("spark.sql('select 1 in (select 1)')", "a subquery after IN"),
         ("spark.sql('select 1 +')", "PARSE_SYNTAX_ERROR"),
     ],
 )

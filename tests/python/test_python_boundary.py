@@ -15,7 +15,7 @@ def exported(crossings, view, *options):
 
 @pytest.mark.parametrize("options", [(), ("--with-data",)])
 def test_a_recording_holds_data_only_if_asked(crossings, options):
-    body = 'sc.range(3).map(lambda n: {"key": "hush"[::-1] * 2}).repartition(2).cache().collect()'
+    body = 'sc.range(8).map(lambda n: {"key": "hush"[::-1] * 2}).repartition(2).cache().collect()'
     crossings.code(body, options=("--save", "run.crossings", *options))
     runs = exported(crossings, "bytes", "--boundary", "shuffle")
     assert {"Field name", "Value", "Length"} <= {run["Role"] for run in runs}

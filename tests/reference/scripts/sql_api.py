@@ -85,6 +85,15 @@ check("na", lambda: small.na.drop(thresh=3).na.fill(9.5).na.replace("", "none").
 check("sample", lambda: spark.range(0, 40, 1, 2).sample(0.3, 5))
 check("randomSplit", lambda: spark.range(0, 20, 1, 2).randomSplit([1.0, 2.0], 5)[0])
 check("exceptAll", lambda: small.select("n").exceptAll(table.select("i")).orderBy("n"))
+for count in (2, 4, 7):
+    chosen = dict.fromkeys(table.columns[:count], "count")
+    check("agg", lambda chosen=chosen: table.agg(chosen))
+WORDS = ["hair", "eye", "a", "q", "Aa", "BB", "é日", "name", "age", "x1", "y2", "k", "long name", "z"]
+check("maps", lambda: spark.createDataFrame([(dict.fromkeys(WORDS[:n], 1),) for n in range(1, 15)]).selectExpr("map_keys(_1)"))
+check("stack", lambda: table.where("k < 3").selectExpr("stack(2, 'i', i, 'n', n) AS (p, q)"))
+check("subquery", lambda: spark.sql("SELECT k FROM v WHERE k > (SELECT avg(k) + 9 FROM v) ORDER BY k"))
+check("interval", lambda: table.select((F.col("d") - F.expr("INTERVAL 2 HOURS")).cast("string").alias("r")))
+check("arrays", lambda: table.select(F.array_max("a"), F.array_min("a"), F.array_sort("a").alias("r")))
 check("name", lambda: small.select(F.sum("k").over(Window.partitionBy("t").orderBy("k"))).limit(0))
 
 FILES = {

@@ -64,7 +64,8 @@ class Trace:
             value = self._constant(value)
         if value._trace is not self:
             raise TraceError("A traced value has left its lambda, and means nothing outside it.")
-        return self._coerced(value, wanted, where)
+        traced: Traced = self._coerced(value, wanted, where)
+        return traced
 
     def _coerced(self, value: "Traced", wanted: Type | None, where: str) -> "Traced":
         found = value.jvm_type

@@ -77,6 +77,9 @@ def lit(col: Any) -> "Column":
 
 def _operator(name: str, reflected: bool = False) -> Callable[..., "Column"]:
     def method(self: "Column", *others: Any) -> "Column":
+        if name in "+-" and isinstance(others[0], Column) and others[0]._is_call("interval"):
+            amount, unit = others[0]._arguments
+            return call("shift", self, int(amount._details[1]) * (1 if name == "+" else -1), unit)
         return call(name, *others, self) if reflected else call(name, self, *others)
 
     return method

@@ -15,7 +15,8 @@ from pyspark.sql.udf import PandasUDFType, arrow_udf, call_udf, pandas_udf, udf
 _BY_PARAMETERS = {
     "": "cume_dist current_date current_timestamp dense_rank monotonically_increasing_id now percent_rank rank "
     "row_number spark_partition_id",
-    "col": "abs array_distinct array_size asc_nulls_first asc_nulls_last avg cardinality ceil ceiling collect_list "
+    "col": "abs array_distinct array_max array_min array_size array_sort "
+    "asc_nulls_first asc_nulls_last avg cardinality ceil ceiling collect_list "
     "collect_set day dayofmonth dayofweek dayofyear desc_nulls_first desc_nulls_last exp explode explode_outer flatten "
     "floor hour initcap isnan isnotnull isnull last_day lcase length ln log10 log2 lower map_keys map_values max md5 "
     "median min minute month negative posexplode posexplode_outer quarter reverse second sha sha1 size sqrt stddev "

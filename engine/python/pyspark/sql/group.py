@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from crossings.errors import no_attribute
@@ -18,6 +18,29 @@ def _over_numbers(name: str) -> Callable[..., "DataFrame"]:
         return self._aggregate([call(name, named(column)) for column in cols or numeric])
 
     return method
+
+
+def _as_spark_orders(names: dict[str, str]) -> list[str]:
+    """A dict reaches Spark as a Java HashMap, and past four entries becomes Scala's hash trie."""
+
+    def hashed(name: str) -> int:
+        return reduce(lambda total, letter: (31 * total + ord(letter)) % 2**32, name, 0)
+
+    def mixed(name: str) -> int:
+        bits = (hashed(name) + ~(hashed(name) << 9)) % 2**32
+        bits = (bits ^ bits >> 14) * 17 % 2**32
+        return bits ^ bits >> 10
+
+    def walk(group: list[str], shift: int) -> list[str]:
+        slots = [[name for name in group if mixed(name) >> shift & 31 == slot] for slot in range(32)]
+        nested = [name for slot in slots if slot[1:] for name in (walk(slot, shift + 5) if shift < 32 else slot)]
+        return [slot[0] for slot in slots if len(slot) == 1] + nested
+
+    return (
+        walk(list(names), 0)
+        if len(names) > 4
+        else sorted(names, key=lambda name: (hashed(name) ^ hashed(name) >> 16) % 16)
+    )
 
 
 class GroupedData:
@@ -67,7 +90,9 @@ class GroupedData:
     def agg(self, *exprs: Any) -> "DataFrame":
         assert exprs, "exprs should not be empty"
         if len(exprs) == 1 and isinstance(exprs[0], dict):
-            return self._aggregate([getattr(functions, function.lower())(name) for name, function in exprs[0].items()])
+            return self._aggregate(
+                [getattr(functions, exprs[0][name].lower())(name) for name in _as_spark_orders(exprs[0])]
+            )
         assert all(isinstance(expr, Column) for expr in exprs), "all exprs should be Column"
         return self._aggregate(list(exprs))
 

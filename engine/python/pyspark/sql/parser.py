@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from itertools import batched
 from typing import Any
 
 from crossings.errors import UnsupportedError
@@ -38,6 +39,13 @@ def _number(token: str) -> Column:
     if kind := _SUFFIXES.get(token[-1].lower()):
         return typed(ddl.as_type(kind), token[:-1])
     return lit(float(token) if "e" in token.lower() else Decimal(token) if "." in token else int(token))
+
+
+def stacked(values: list[Column], rows: int) -> Column:
+    width = -(-len(values) // rows)
+    values = values + [lit(None)] * (rows * width - len(values))
+    records = [call("struct", *(one.alias(f"col{at}") for at, one in enumerate(row))) for row in batched(values, width)]
+    return call("inline", call("array", *records))
 
 
 class Expressions(ddl.Parser):
@@ -119,16 +127,23 @@ class Expressions(ddl.Parser):
             return self._unary()
         left = self._arithmetic(level + 1)
         while (operator := self._peek()) in _LEVELS[level] and self._skip(operator):
-            if self._skip("interval"):
-                left = self._shifted(left, operator)
-            else:
-                left = call(operator.replace("||", "concat"), left, self._arithmetic(level + 1))
+            right = self._arithmetic(level + 1)
+            left = (
+                left + right
+                if operator == "+"
+                else left - right
+                if operator == "-"
+                else call(operator.replace("||", "concat"), left, right)
+            )
         return left
 
-    def _shifted(self, moment: Column, operator: str) -> Column:
-        words = [*self._tokens.popleft().strip("'\"").split()]
+    def _interval(self) -> Column:
+        words = self._take(r"['\"\d]").strip("'\"").split()
         amount, unit = words if len(words) == 2 else (words[0], self._name())
-        return call("shift", moment, int(amount) * (-1 if operator == "-" else 1), unit.lower().removesuffix("s"))
+        return call("interval", int(amount), unit.lower().removesuffix("s"))
+
+    def _subquery(self) -> Column:
+        raise UnsupportedError("a subquery in an expression string")
 
     def _unary(self) -> Column:
         if self._skip("-"):
@@ -148,8 +163,12 @@ class Expressions(ddl.Parser):
 
     def _primary(self) -> Column:
         word = self._peek()
-        if word in ("select", "with", "interval") or self._skip("exists", "(", "select"):
-            raise UnsupportedError("an interval but after + or -" if word == "interval" else "a subquery outside FROM")
+        if self._skip("interval"):
+            return self._interval()
+        if word == "(" and self._peek(1) == "select":
+            return self._subquery()
+        if word in ("select", "with") or self._skip("exists", "(", "select"):
+            raise UnsupportedError("a subquery after IN or EXISTS")
         if re.match(r"r?['\"].", word, re.S):
             text = ""
             while re.match(r"r?['\"].", self._peek(), re.S):
@@ -238,6 +257,8 @@ class Expressions(ddl.Parser):
             return udf.call_udf(name, *given)
         if name in _CASTS.split() and len(given) == 1:
             return given[0].cast(name)
+        if name == "stack" and given[0]._kind == "literal":
+            return stacked(given[1:], int(given[0]._details[1]))
         if name == "named_struct":
             return call(
                 "struct", *(value.alias(key._details[1]) for key, value in zip(given[::2], given[1::2], strict=True))

@@ -10,13 +10,13 @@ from crossings.errors import UnsupportedError
 from pyspark.errors import AnalysisException
 from pyspark.sql.column import Column, call, lit, quoted
 from pyspark.sql.dataframe import DataFrame
-from pyspark.sql.parser import Expressions
+from pyspark.sql.parser import Expressions, stacked
 
 if TYPE_CHECKING:
     from pyspark.sql.session import SparkSession
 
 _JOIN_WORDS = ("inner", "cross", "left", "right", "full", "outer", "semi", "anti")
-_REFUSED = "cluster distribute sort offset pivot unpivot qualify tablesample natural rollup cube grouping"
+_REFUSED = "cluster distribute sort offset pivot unpivot qualify tablesample natural rollup cube grouping using"
 
 
 def _unaliased(column: Column) -> Column:
@@ -125,7 +125,7 @@ class Query(Expressions):
         elif self._skip("drop", "view", "if", "exists") or self._skip("drop", "view"):
             self._session.catalog.dropTempView(self.ended(self._name()))
         else:
-            raise UnsupportedError(f"the SQL statement {' '.join(self._text.split()[:2]).upper()}")
+            raise UnsupportedError(f"the SQL statement {self._peek().upper()}")
         return self._session.range(0).select()
 
     def _unexpected(self) -> Any:
@@ -142,6 +142,13 @@ class Query(Expressions):
         rows = body.frame(orders) if isinstance(body, _Select) else _sorted(body, orders) if orders else body
         self._views = around
         return rows.limit(int(self._take(r"\d+$"))) if self._skip("limit") else rows
+
+    def _subquery(self) -> Column:
+        """One that names no outer column. It runs now, in a job of its own."""
+        found = (rows := self._bracketed(self._query)[0]).take(2)
+        if len(found) > 1 or len(rows.columns) > 1:
+            raise AnalysisException("A subquery used as a value gave more than one.", "SCALAR_SUBQUERY_TOO_MANY_ROWS")
+        return lit(found[0][0] if found else None).cast(rows.schema[0].dataType).alias("scalarsubquery()")
 
     def _common_table(self) -> None:
         name = self._name().lower()
@@ -226,8 +233,10 @@ class Query(Expressions):
             rows = self._bracketed(self._query)[0]
         elif self._skip("values"):
             given = [row._arguments if row._is_call("struct") else (row,) for row in self._list(self.expression)]
-            records = [call("struct", *(one.alias(f"col{at}") for at, one in enumerate(row, 1))) for row in given]
-            rows = self._one_row().select(call("explode", call("array", *records))).select("col.*")
+            rows = self._one_row().select(stacked([one for row in given for one in row], len(given)))
+            if len(set(map(len, given))) > 1:
+                raise AnalysisException("The rows of VALUES differ in length.", "INVALID_INLINE_TABLE")
+            rows = rows.toDF(*(f"col{at + 1}" for at in range(len(given[0]))))
         elif self._peek(1) == "(" and self._skip("range"):
             rows = self._session.range(*(int(bound._details[1]) for bound in self._bracketed(self.expression)))
         else:

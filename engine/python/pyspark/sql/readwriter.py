@@ -200,11 +200,9 @@ class DataFrameWriter(_WithOptions):
     def saveAsTable(self, name: str, format: Any = None, mode: Any = None, partitionBy: Any = None) -> None:
         """For as long as the run lasts."""
         frame, schemas = self._frame, self._frame.sparkSession.catalog._tables
-        if self.mode(mode)._mode == "append" and (known := schemas.get(name.lower())):
-            if frame.select(known.names).schema.simpleString() != known.simpleString() or len(frame.columns) != len(
-                known
-            ):
-                raise AnalysisException(f"The columns of {frame} are not those of the table {name}.")
+        known = schemas.get(name.lower()) if self.mode(mode)._mode == "append" else None
+        if known and sorted(frame.dtypes) != sorted((field.name, field.dataType.simpleString()) for field in known):
+            raise AnalysisException(f"The columns of {frame} are not those of the table {name}.")
         self.save(standins.scratch_for(name), "parquet", mode, partitionBy)
         if self._mode == "overwrite" or name.lower() not in schemas:
             schemas[name.lower()] = frame.schema
