@@ -18,23 +18,14 @@ PROGRAM = ROOT / "build" / "crossings"
 SCRIPTS = ROOT / "tests" / "reference" / "scripts"
 TIMES = 3
 MANY_TASKS = "from pyspark import SparkContext\nSparkContext().range(100_000, numSlices=100_000).sum()\n"
-JOBS = [
-    "01_closure_capture.py --variant bound_method",
-    "05_group_vs_reduce.py --variant group",
-    "08_spill.py --variant python_group",
-    "13_storage_levels.py --variant evict",
-    "01_closure_capture.py --variant bound_method --rows 100000 --partitions 20 --scale 5",
-    "04_cache_formats.py --variant rdd --rows 3000000",
-    "05_group_vs_reduce.py --variant group --rows 10000000 --keys 100000",
-    *(
-        f"02_udf_kinds.py --variant {kind} --rows 20000000"
-        for kind in ("native", "python", "python_arrow", "pandas", "arrow")
-    ),
-    "03_results_to_driver.py --variant aggregate --rows 20000000",
-    "04_cache_formats.py --variant dataframe --rows 10000000",
-    "06_dataframe_shuffle.py --variant join --rows 20000000",
-    "08_spill.py --variant sort --rows 5000000",
-]
+JOBS = """01_closure_capture bound_method; 02_udf_kinds pandas; 03_results_to_driver collect; 04_cache_formats rdd
+05_group_vs_reduce group; 06_dataframe_shuffle join; 07_skewed_shuffle skewed; 08_spill python_group
+09_lookup_join dict_udf; 10_with_column_loop loop; 11_setup_cost map; 12_unpicklable_capture fixed
+13_storage_levels evict; 14_accumulators action
+01_closure_capture bound_method --rows 100000 --partitions 20 --scale 5; 04_cache_formats rdd --rows 3000000
+02_udf_kinds python --rows 20000000; 02_udf_kinds pandas --rows 20000000; 02_udf_kinds arrow --rows 20000000
+02_udf_kinds native --rows 100000000; 03_results_to_driver aggregate --rows 20000000
+04_cache_formats dataframe --rows 10000000; 06_dataframe_shuffle join --rows 20000000; 08_spill sort --rows 5000000"""
 
 type Command = Sequence[str | Path]
 
@@ -153,17 +144,11 @@ def jobs(spark: Path | None, times: int) -> None:
         "eventLog.compress=false",
         "eventLog.rolling.enabled=false",
     ]
-    if spark:
-        os.environ |= {
-            "JAVA_HOME": str(spark / "lib" / "jvm"),
-            "PYSPARK_PYTHON": str(spark / "bin" / "python"),
-            "SPARK_LOCAL_IP": "127.0.0.1",
-        }
-        os.environ["PATH"] = f"{spark / 'bin'}:{os.environ['PATH']}"
     theirs = ["Spark: process", "job", "peak", "Ratios: process, job"] if spark else []
     table("Script", "Process (s)", "Job (s)", "Peak (MiB)", *theirs)
-    for job in JOBS:
-        script, *arguments = job.split()
+    for job in JOBS.replace("\n", ";").split(";"):
+        name, *given = job.split()
+        script, arguments = f"{name}.py", ["--variant", *given]
         rounds = []
         for _ in range(times):
             whole, answer, peak = measured(
@@ -183,6 +168,64 @@ def jobs(spark: Path | None, times: int) -> None:
         row(f"{script[:2]} {' '.join(arguments[1:])}", *cells, *ratios)
 
 
+def use_spark(spark: Path) -> None:
+    os.environ |= {"JAVA_HOME": str(spark / "lib" / "jvm"), "PYSPARK_PYTHON": str(spark / "bin" / "python")}
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PATH": f"{spark / 'bin'}:{os.environ['PATH']}"}
+
+
+def ratios() -> None:
+    """A class takes our ratios for Spark's, so each variant's job time is set against its lesson's first, on both."""
+    table("Lesson", "Variant against the first", "Here", "On Spark")
+    for lesson in json.loads(timed([PROGRAM, "lessons", "--json"])[1]):
+        variants = [
+            one for one in lesson["variants"] if not one["fails"] and "jvm" not in Path(one["script"]).read_text()
+        ]
+        times: list[list[float]] = []
+        for variant in variants if variants[1:] else ():
+            # Spark refuses to start with the few megabytes that some lessons give an executor.
+            settings = [
+                f"--conf={key}={value}" for key, value in variant["conf"].items() if key != "spark.executor.memory"
+            ]
+            if len(settings) < len(variant["conf"]):
+                break
+            settings += ["--conf=spark.sql.adaptive.enabled=false", "--report=report.json"]
+            times.append([])
+            for engine in ("--conf=spark.master=local[2]", "--spark=local[2]"):
+                timed([PROGRAM, "run", *settings, engine, variant["script"], *variant["args"]])
+                times[-1].append(our_job_time())
+        for variant, pair in zip(variants[1:], times[1:], strict=False):
+            factors = (f"{mine / first:.2f}×" for mine, first in zip(pair, times[0], strict=True))
+            row(lesson["name"], f"{variant['name']} / {variants[0]['name']}", *factors)
+
+
+def sizes() -> None:
+    """Against what Spark is recorded to have written."""
+    table("Script", "Boundary", "Here (B)", "Spark (B)", "Difference")
+    for case in json.loads((SCRIPTS.parent / "expected" / "cases.json").read_text()):
+        theirs = {
+            "shuffle": sum(stage["shuffleWriteBytes"] for stage in case["stages"]),
+            "fromPython": case["python"].get("pythonDataReceived", 0),
+            "cache": sum(rdd["memoryBytes"] for rdd in case["cached"]),
+        }
+        if max(theirs.values()) >= 1000:
+            settings = [f"--conf={key}={value}" for key, value in case["conf"].items()]
+            timed(
+                [PROGRAM, "run", "--report=report.json", *settings, SCRIPTS / case["script"], *case["args"]],
+                bool(case["exitCode"]),
+            )
+            report, boundary = json.loads(Path("report.json").read_text()), max(theirs, key=theirs.__getitem__)
+            ours = (
+                report["executors"][0]["memoryUsed"] if boundary == "cache" else report["crossings"][boundary]["bytes"]
+            )
+            row(
+                f"{case['name'][:2]} {case['args'][1]}",
+                boundary,
+                f"{ours:,}",
+                f"{theirs[boundary]:,}",
+                f"{ours / theirs[boundary] - 1:+.1%}",
+            )
+
+
 def families() -> None:
     table("Work on a million rows", "Job time (s)")
     print(timed([PROGRAM, "run", "--conf=spark.master=local[2]", ROOT / "bench" / "families.py"])[1], end="")
@@ -196,7 +239,12 @@ def log(path: Path) -> None:
 
 def main() -> None:
     cli = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    cli.add_argument("parts", nargs="*", choices=["lessons", "window", "families", "jobs"], help="all by default")
+    cli.add_argument(
+        "parts",
+        nargs="*",
+        choices=["lessons", "window", "families", "sizes", "jobs", "ratios"],
+        help="all by default; ratios needs --spark",
+    )
     cli.add_argument("--spark", type=lambda path: Path(path).resolve(), help="a conda environment with PySpark")
     cli.add_argument("--rounds", type=int, default=TIMES, help="for each job")
     cli.add_argument(
@@ -210,8 +258,12 @@ def main() -> None:
             "lessons": lessons,
             "window": window,
             "families": families,
+            "sizes": sizes,
             "jobs": lambda: jobs(options.spark, options.rounds),
         }
+        if options.spark:
+            use_spark(options.spark)
+            parts["ratios"] = ratios
         for part in () if options.log else options.parts or parts:
             parts[part]()
         if options.log:

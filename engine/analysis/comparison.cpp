@@ -89,7 +89,7 @@ std::string Comparison::Measure::verdict(std::size_t variant) const {
 
 Comparison::Comparison(const std::vector<const Replay*>& runs, int onlyJob)
     : variants(groupRepeats(runs)), job(onlyJob) {
-    const auto add = [&](std::string name, Unit unit, Focus focus, const Probe& probe) {
+    const auto add = [&](std::string name, Unit unit, const Focus& focus, const Probe& probe) {
         Measure row{std::move(name), unit, focus};
         for (const Variant& variant : variants) {
             row.byVariant.push_back(measure(variant, probe));

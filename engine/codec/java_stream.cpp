@@ -62,7 +62,7 @@ public:
         object(root);
         // Spark resets the stream now and then, or its table would keep every record alive.
         if (++sinceReset_ == resetAfter_) {
-            out += Reset;
+            out += char(Reset);
             seen_.clear();
             types_.clear();
             std::ranges::fill(descriptors_, 0);
@@ -82,15 +82,15 @@ private:
             handle = handles_++;
             return false;
         }
-        putNumber(*out_ += Reference, handle, 4, big);
+        putNumber(*out_ += char(Reference), handle, 4, big);
         return true;
     }
 
     void describe(const Class* type) {
         if (type == nullptr) {
-            *out_ += Null;
+            *out_ += char(Null);
         } else if (!refersBack(descriptors_[type->id])) {
-            *out_ += Descriptor;
+            *out_ += char(Descriptor);
             name(type->name);
             putNumber(*out_, type->serialVersionUid, 8, big);
             putNumber(*out_ += isSerializable, std::ssize(type->javaOrder), 2, big);
@@ -98,11 +98,11 @@ private:
                 *out_ += field->kind();
                 name(field->name);
                 if (heap::isReference(field->kind()) && !refersBack(types_[field->descriptor])) {
-                    *out_ += String;
+                    *out_ += char(String);
                     name(field->descriptor);
                 }
             }
-            *out_ += EndBlock;
+            *out_ += char(EndBlock);
             describe(type->super);
         }
     }
@@ -111,7 +111,7 @@ private:
         letters_.clear();
         putLetters(letters_, heap::lettersOf(*objects_, object), true);
         const bool isLong = letters_.size() > 0xFFFF;
-        putNumber(*out_ += isLong ? LongString : String, std::ssize(letters_), isLong ? 8 : 2, big);
+        putNumber(*out_ += char(isLong ? LongString : String), std::ssize(letters_), isLong ? 8 : 2, big);
         *out_ += letters_;
     }
 
@@ -129,21 +129,21 @@ private:
 
     void object(Ref ref) {
         if (ref == 0) {
-            *out_ += Null;
+            *out_ += char(Null);
             return;
         }
         // An object's handle follows those of its descriptor, so the table holds its place in `handleOf_`.
         const std::size_t start = out_->size();
         const int place = seen_.size();
         if (const auto known = seen_.findOrAdd(ref, place)) {
-            return putNumber(*out_ += Reference, handleOf_[*known], 4, big);
+            return putNumber(*out_ += char(Reference), handleOf_[*known], 4, big);
         }
         const Class& type = objects_->classOf(ref);
         if (!type.serializable) {
             refuse(*objects_, ref, path_);
         }
         if (type.id != Classes::String) {
-            *out_ += type.isArray() ? Array : Object;
+            *out_ += char(type.isArray() ? Array : Object);
             describe(&type);
         }
         handleOf_.resize(place + 1);

@@ -361,7 +361,7 @@ private:
         string();
         const std::string name =
             heap::Letters{{reinterpret_cast<const char*>(letters_.data()), 2 * letters_.size()}, true}.utf8();
-        in_->note(Role::TypeName, "", [&] { return name; });
+        in_->note(Role::TypeName, "", [&] { return std::string(name); });
         const Class* type = objects_->classes.find(name);
         if (type == nullptr) {
             refuse("Unable to find class: " + name, "java.lang.ClassNotFoundException: " + name);

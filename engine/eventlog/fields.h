@@ -50,8 +50,8 @@ inline bool exists(const Json& value) {
 
 void forEach(const Json& list, auto visit) {
     if (simdjson::dom::array items; list.get(items) == simdjson::SUCCESS) {
-        for (simdjson::dom::element item : items) {
-            visit(Json(std::move(item)));
+        for (const simdjson::dom::element item : items) {
+            visit(Json(simdjson::dom::element(item)));
         }
     }
 }

@@ -60,7 +60,8 @@ public:
 private:
     void readPart(Pieces part) {
         for (std::string_view piece : part) {
-            if ((expanded_ += std::ssize(piece)) > (files_.bytesRead() * mostExpansion) + (64 * MiB)) {
+            expanded_ += std::ssize(piece);
+            if (expanded_ > (files_.bytesRead() * mostExpansion) + (64 * MiB)) {
                 throw Refusal(text("{} expands over {} times, which is past the limit.", reading_.path.string(),
                                    showCount(mostExpansion)));
             }
@@ -90,8 +91,8 @@ private:
         constexpr std::string_view opening = R"("Accumulables":[)";
         const char* start =
             line_.starts_with(R"({"Event":"SparkListenerTaskEnd")") ? find(opening, line_.data()) : nullptr;
-        if (const char* end = find(R"(]},"Task )", start)) {
-            line_.erase(start + opening.size() - line_.data(), end - start - opening.size());
+        if (const char* end = find(R"(},"Task Metrics":)", start)) { // the executor's own metrics go with them
+            line_.replace(start + opening.size() - line_.data(), end - start - opening.size(), "]");
         }
     }
 

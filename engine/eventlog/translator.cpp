@@ -119,7 +119,7 @@ void Translator::environment(const Json& event) {
     Settings settings;
     if (simdjson::dom::object properties; event["Spark Properties"].get(properties) == simdjson::SUCCESS) {
         for (auto [name, value] : properties) {
-            settings.emplace(name, words(std::move(value)));
+            settings.emplace(name, words(simdjson::dom::element(value)));
         }
     }
     redact_ = Redactor(settings);

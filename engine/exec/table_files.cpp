@@ -92,8 +92,8 @@ data::Batches readRecords(Step& step, const cluster::FileSplit& split) {
             rest.remove_prefix(line.size() + 1);
             if (joins) {
                 (record += open ? "\n" : "") += line;
-                open = format == "csv" && endsInQuotes(line, open, options);
-                if ((open = open || format != "csv")) {
+                open = format != "csv" || endsInQuotes(line, open, options);
+                if (open) {
                     continue;
                 }
                 line = record;

@@ -262,7 +262,8 @@ Function logarithm(const char* name, const char* pattern, double (*function)(dou
 
 Function bitwise(const char* name, auto operation) {
     const auto bind = [](Expr& expr) {
-        if (!(expr.type = unify(expr)).isIntegral()) {
+        expr.type = unify(expr);
+        if (!expr.type.isIntegral()) {
             wrongType(expr, 0, "\"INTEGRAL\"");
         }
     };

@@ -33,8 +33,8 @@ Function trimming(const char* name, bool left, bool right) {
              left && !words.empty() && unwanted.contains(words.substr(0, size = std::max(offsetOf(words, 1), 1UZ)));) {
             words.remove_prefix(size);
         }
-        for (std::size_t start = words.size();
-             right && start-- > 0 && (continues(words[start]) || unwanted.contains(words.substr(start)));) {
+        for (Integer start = std::ssize(words) - 1;
+             right && start >= 0 && (continues(words[start]) || unwanted.contains(words.substr(start))); --start) {
             words = continues(words[start]) ? words : words.substr(0, start);
         }
         return words;
@@ -64,8 +64,8 @@ void capitalize(Out out, Text words) {
         } else {
             icu::StringByteSink<std::string> sink(&out);
             UErrorCode status = U_ZERO_ERROR;
-            icu::CaseMap::utf8ToTitle("", U_TITLECASE_WHOLE_STRING, nullptr, {word.data(), int(offsetOf(word, 1))},
-                                      sink, nullptr, status);
+            icu::CaseMap::utf8ToTitle("", U_TITLECASE_WHOLE_STRING, nullptr, word.substr(0, offsetOf(word, 1)), sink,
+                                      nullptr, status);
         }
         changeCase<false>(out, word.substr(offsetOf(word, 1)));
     }

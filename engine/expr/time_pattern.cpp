@@ -178,8 +178,12 @@ struct TimePattern::Parser {
     /// Up to the end of an optional section, or of the pattern.
     bool takeAll(std::span<const Part> parts, std::size_t& at) {
         bool matched = true;
-        while (at < parts.size() && parts[at++].letter != ']') {
-            if (const Part& part = parts[at - 1]; part.letter != '[') {
+        while (at < parts.size()) {
+            const Part& part = parts[at++];
+            if (part.letter == ']') {
+                break;
+            }
+            if (part.letter != '[') {
                 matched = matched && take(part);
             } else if (Parser trial = *this; trial.takeAll(parts, at)) {
                 *this = trial;

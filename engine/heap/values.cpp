@@ -50,7 +50,8 @@ const Class& comparable(const Mutator& objects, Ref object, std::size_t depth) {
         stackOverflow();
     }
     thread_local Count reached = 0; // a shared object counts each time, so a small graph can be a huge tree
-    if ((reached = depth == 0 ? 0 : reached + 1) > 1'000'000) {
+    reached = depth == 0 ? 0 : reached + 1;
+    if (reached > 1'000'000) {
         fail("A key, or a side of ==, may reach up to 1,000,000 objects.");
     }
     if (!type.isCase && !isBox(type) && type.id != Classes::String) {

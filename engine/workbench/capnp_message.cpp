@@ -187,7 +187,7 @@ Contender capnpMessage(heap::Heap& heap, const Shape& shape) {
                 auto reader = open(bytes);
                 const char* root = reader.getSegment(0).asChars().begin();
                 Finder finder(objects);
-                finder.regions = {{{bytes.data(), root}, Role::Framing, "segment table"},
+                finder.regions = {{{bytes.begin(), root}, Role::Framing, "segment table"},
                                   {{root, 8}, Role::Reference, "root", "pointer"}};
                 finder.inList(reader.getRoot<AnyPointer>(), root, heap::recordsOf(objects, *batch.objects), layout);
                 codec::annotateRegions(bytes, finder.regions, Role::Padding, "padding", notes);

@@ -66,7 +66,7 @@ Annotation liveGraph(const Mutator& objects, Ref root) {
                                notes);
         const std::string className = type.isArray() ? heap::sourceNameOf(type.descriptor()) : type.simpleName();
         notes.notes.parts.push_back(
-            {name.empty() ? className : name + ": " + className, objects.shallowSize(object), depth});
+            {name.empty() ? className : text("{}: {}", name, className), objects.shallowSize(object), depth});
     }
     notes.record(heap::show(objects, root));
     return notes.notes;

@@ -100,8 +100,9 @@ void paintCurves(Canvas& canvas, const Chart& chart, const QRectF& area) {
             const std::string tip = text("{}, {} {}\n{}\nClick to open this run.", series.name, chart.categoryName,
                                          chart.categories[std::size_t(point.x)].name,
                                          point.failed ? point.note : Cell(chart.unit, point.value).show());
-            canvas.spots.push_back(
-                {mark.adjusted(-0.3 * em, -0.3 * em, 0.3 * em, 0.3 * em), {.run = point.run}, [tip] { return tip; }});
+            canvas.spots.push_back({mark.adjusted(-0.3 * em, -0.3 * em, 0.3 * em, 0.3 * em), {.run = point.run}, [tip] {
+                                        return std::string(tip);
+                                    }});
         }
         if (const auto end = std::ranges::find_last(series.points, false, &Chart::Point::failed);
             !end.empty() && last->x() > plot.right() - em) {

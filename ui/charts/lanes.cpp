@@ -30,7 +30,7 @@ void paintLanes(Canvas& canvas, const analysis::Chart& chart, const QRectF& area
                 if (canvas.width(series.name, type) + gap < block.width()) {
                     canvas.text(block, series.name, type);
                 }
-                canvas.spots.push_back({block, {}, [label] { return label; }});
+                canvas.spots.push_back({block, {}, [label] { return std::string(label); }});
                 entries.emplace_back(label, color);
             }
         }
