@@ -117,7 +117,8 @@ def window() -> None:
 
 
 def our_job_time() -> float:
-    jobs = json.loads(Path("report.json").read_text())["jobs"]
+    if not (jobs := json.loads(Path("report.json").read_text())["jobs"]):
+        return 0
     first, last = (
         datetime.fromisoformat(moment[:-3]) for moment in (jobs[0]["submissionTime"], jobs[-1]["completionTime"])
     )
@@ -164,7 +165,10 @@ def jobs(spark: Path | None, times: int) -> None:
         columns = list(zip(*rounds, strict=True))
         medians = [statistics.median(column) for column in columns]
         ratios = [f"{medians[3] / medians[0]:.1f}×, {medians[4] / medians[1]:.1f}×"] if spark else []
-        cells = [f"{max(column):,.0f}" if at % 3 == 2 else spread(column) for at, column in enumerate(columns)]
+        cells = [
+            (f"{max(column):,.0f}" if max(column) else "–") if at % 3 == 2 else spread(column)
+            for at, column in enumerate(columns)
+        ]
         row(f"{script[:2]} {' '.join(arguments[1:])}", *cells, *ratios)
 
 
@@ -194,7 +198,10 @@ def ratios() -> None:
                 timed([PROGRAM, "run", *settings, engine, variant["script"], *variant["args"]])
                 times[-1].append(our_job_time())
         for variant, pair in zip(variants[1:], times[1:], strict=False):
-            factors = (f"{mine / first:.2f}×" for mine, first in zip(pair, times[0], strict=True))
+            factors = (
+                f"{mine / first:.2f}×" if first and mine else "no job"
+                for mine, first in zip(pair, times[0], strict=True)
+            )
             row(lesson["name"], f"{variant['name']} / {variants[0]['name']}", *factors)
 
 

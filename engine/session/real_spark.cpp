@@ -73,9 +73,10 @@ trace::RunEnded runOnSpark(const trace::RunRequest& request, const trace::RunSta
         command.insert(command.end(), {"--conf", text("{}={}", name, value)});
     }
     Path script = fs::absolute(request.script);
+    // So that workers too can import from the script's folder, as ours do.
+    environment["PYTHONPATH"] =
+        script.parent_path().string() + (environment.contains("PYTHONPATH") ? ":" + environment["PYTHONPATH"] : "");
     if (script.extension() != ".py" || !fs::is_regular_file(script) || readScript(script) != run.source) {
-        environment["PYTHONPATH"] =
-            script.parent_path().string() + (environment.contains("PYTHONPATH") ? ":" + environment["PYTHONPATH"] : "");
         replaceFile(script = (scratch.path() / script.filename()).replace_extension(".py"), run.source);
     }
     command.push_back(script.string());
