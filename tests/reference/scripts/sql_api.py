@@ -94,6 +94,10 @@ check("stack", lambda: table.where("k < 3").selectExpr("stack(2, 'i', i, 'n', n)
 check("subquery", lambda: spark.sql("SELECT k FROM v WHERE k > (SELECT avg(k) + 9 FROM v) ORDER BY k"))
 check("interval", lambda: table.select((F.col("d") - F.expr("INTERVAL 2 HOURS")).cast("string").alias("r")))
 check("arrays", lambda: table.select(F.array_max("a"), F.array_min("a"), F.array_sort("a").alias("r")))
+check("rollup", lambda: small.rollup("t", "n").agg(F.sum("n"), F.count("k")))
+check("cube", lambda: small.cube("t", F.col("k") % 2).count())
+check("crosstab", lambda: small.crosstab("t", "n"))
+check("tables", lambda: spark.sql("SHOW TABLES"))
 check("name", lambda: small.select(F.sum("k").over(Window.partitionBy("t").orderBy("k"))).limit(0))
 
 FILES = {

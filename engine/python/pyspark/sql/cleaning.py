@@ -101,7 +101,10 @@ class DataFrameStatFunctions:
         ).first()
         return (found[0] or []) if isinstance(col, str) else [one or [] for one in found]
 
-    _UNSUPPORTED = "crosstab freqItems sampleBy"
+    def crosstab(self, col1: str, col2: str) -> "DataFrame":
+        return self.df.crosstab(col1, col2)
+
+    _UNSUPPORTED = "freqItems sampleBy"
 
     def __getattr__(self, name: str) -> Any:
         no_attribute(self, name)

@@ -17,7 +17,7 @@ from pyspark.errors import (
 )
 from pyspark.sql import cleaning, functions, udf
 from pyspark.sql.column import Column, call, lit, named, quoted, spread
-from pyspark.sql.group import GroupedData
+from pyspark.sql.group import GroupedData, Subtotals
 from pyspark.sql.readwriter import DataFrameWriter
 from pyspark.sql.results import Results
 from pyspark.sql.window import Window
@@ -74,9 +74,9 @@ class DataFrame(Results):
             else Column("reference", (), self._frame, found["id"], found["name"], needs=self)
         )
 
-    _UNSUPPORTED = """_jdf asTable checkpoint colRegex crosstab cube exists freqItems groupingSets inputFiles isLocal
+    _UNSUPPORTED = """_jdf asTable checkpoint colRegex exists freqItems groupingSets inputFiles isLocal
     isStreaming lateralJoin localCheckpoint mergeInto metadataColumn observe offset pandas_api plot repartitionById
-    rollup sameSemantics sampleBy scalar semanticHash to transpose withMetadata withWatermark writeStream writeTo"""
+    sameSemantics sampleBy scalar semanticHash to transpose withMetadata withWatermark writeStream writeTo"""
 
     def __getattr__(self, name: str) -> Any:
         if name in self._UNSUPPORTED.split():
@@ -178,6 +178,17 @@ class DataFrame(Results):
         return GroupedData(self, self._keys(cols))
 
     groupby = groupBy
+
+    def rollup(self, *cols: Any) -> GroupedData:
+        return Subtotals(self, keys := self._keys(cols), [(1 << count) - 1 for count in range(len(keys) + 1)])
+
+    def cube(self, *cols: Any) -> GroupedData:
+        return Subtotals(self, keys := self._keys(cols), list(range(1 << len(keys))))
+
+    def crosstab(self, col1: str, col2: str) -> "DataFrame":
+        first, second = (call("coalesce", named(name).cast("string"), "null") for name in (col1, col2))
+        pairs = self.select(first.alias(f"{col1}_{col2}"), second.alias("_second"))
+        return pairs.groupBy(pairs[0]).pivot("_second").count().na.fill(0)
 
     def agg(self, *exprs: Any) -> "DataFrame":
         return self.groupBy().agg(*exprs)

@@ -1,11 +1,11 @@
 from collections.abc import Callable
 from functools import partial, reduce
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from crossings.errors import no_attribute
 from pyspark.errors import AnalysisException
 from pyspark.sql import functions, types, udf
-from pyspark.sql.column import Column, call, named
+from pyspark.sql.column import Column, call, named, typed
 
 if TYPE_CHECKING:
     from pyspark.sql.dataframe import DataFrame
@@ -114,3 +114,24 @@ class GroupedData:
 
     def __getattr__(self, name: str) -> Any:
         no_attribute(self, name)
+
+
+class Subtotals(GroupedData):
+    """For rollup and cube. Each row is repeated for each mask, whose bits say which keys become null."""
+
+    def __init__(self, frame: "DataFrame", keys: list[Column], masks: list[int]) -> None:
+        super().__init__(frame, keys)
+        self._masks = masks
+
+    def _aggregate(self, results: list[Column]) -> "DataFrame":
+        names, mask = self._frame.select(self._keys).columns, named("spark_grouping_id")
+        masks = call("array", *(typed(types.LongType(), str(one)) for one in self._masks))
+        repeated = self._frame.select("*", call("explode", masks).alias("spark_grouping_id"))
+        keys = [
+            call("when", mask.bitwiseAND(1 << (len(names) - 1 - at)) == 0, key).alias(names[at])
+            for at, key in enumerate(self._keys)
+        ]
+        return GroupedData(repeated, [*keys, mask])._aggregate(results).drop("spark_grouping_id")
+
+    def pivot(self, *_: Any, **__: Any) -> NoReturn:
+        raise AnalysisException("pivot is only supported after a groupBy.")

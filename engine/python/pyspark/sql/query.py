@@ -118,6 +118,9 @@ class Query(Expressions):
     def statement(self) -> DataFrame:
         if self._peek() in ("select", "with", "values", "("):
             return self.ended(self._query())
+        if self._skip("show", "tables"):
+            rows = [("", table.name, True) for table in self.ended(self._session.catalog.listTables())]
+            return self._session.createDataFrame(rows, "namespace string, tableName string, isTemporary boolean")
         replaces = self._skip("create", "or", "replace")
         if (replaces or self._skip("create")) and (self._skip("temp", "view") or self._skip("temporary", "view")):
             name = self._closed(self._name(), "as")
