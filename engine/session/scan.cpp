@@ -39,7 +39,7 @@ void gather(const Path& path, bool given, std::vector<Path>& files) {
             }
         }
     } else if (given || path.extension() == ".py" || path.extension() == ".ipynb") {
-        files.push_back(path);
+        files.push_back(given ? path : path.lexically_normal());
     }
 }
 

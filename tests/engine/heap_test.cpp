@@ -101,7 +101,9 @@ struct Graphs {
 };
 
 std::string imageOf(const data::Batch& batch) {
-    return writeImage(Mutator(batch.objects->heap, Mutator::Reads), batch.objects->refs[0]);
+    const Mutator objects(batch.objects->heap,
+                          Mutator::Reads); // first, or the object could move once its place is read
+    return writeImage(objects, batch.objects->refs[0]);
 }
 
 std::vector<Encoding> encodings() {

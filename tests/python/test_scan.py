@@ -67,4 +67,4 @@ def test_broken_file_is_named_and_a_notebook_beside_it_is_scanned(crossings):
 
     assert run.status == 1
     assert "broken.py cannot be scanned: line 1" in run.err
-    assert run.out.startswith("notes.ipynb:5: collect: ")
+    assert run.out.startswith("notes.ipynb:9: collect: ")
