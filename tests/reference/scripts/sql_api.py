@@ -127,3 +127,18 @@ with tempfile.TemporaryDirectory() as folder:
         saved.limit(1).write.partitionBy("n", "t").option("header", True).format(kind).mode("append").save(out)
         back = spark.read.format(kind).options(header=True, inferSchema=True).load(out)
         check(kind, lambda back=back: back.where("n > 0 OR n IS NULL").orderBy("k"))
+
+# Random queries, from patterns for a string, a whole number, a double, a date, an array and a boolean.
+GRAMMAR={"S":["s","t","lpad({S},{N},{S})","concat_ws('-',{S},{S})","reverse({S})","substring({S},{N},{N})","replace({S},{S},{S})","initcap({S})","cast({X} as string)","date_format({D},'d MMM yy')","nvl({S},{S})","IF({B},{S},{S})","array_join({A},{S})"],
+"N":["n","k % 4","length({S})","instr({S},{S})","size({A})","month({D})","greatest({N},{N})","pmod(i,5)","-abs({N})"],
+"X":["x","{X} * {N}","{X} + m","round({X},1)","sqrt({X})","least({X},{X})","ln({X})","coalesce({X},{N})"],
+"D":["d","add_months({D},{N})","date_add({D},{N})","last_day({D})","trunc({D},'MM')"],
+"A":["a","sort_array({A})","array({N},{N})","filter({A}, e -> e > {N})","array_distinct({A})"],
+"B":["{X} > {X}","{S} <=> {S}","{D} <= {D}","array_contains({A},{N})","isnan({X})","({B} OR {B})"]}
+def generated(k,d):
+    p=chance.choice(GRAMMAR[k] if d>0 else GRAMMAR[k][:1])
+    return re.sub(r"{(\w)}",lambda m:"("+generated(m[1],d-1)+")",p)
+for _ in range(120):
+    a,b,c=generated(chance.choice("SNXDAB"),3),generated("B",2),generated(chance.choice("SNXD"),2)
+    q=chance.choice([f"SELECT {a} r FROM v ORDER BY k",f"SELECT {a} r FROM v WHERE {b} ORDER BY k",f"SELECT count(*) c, min(k) r FROM v GROUP BY {c} ORDER BY r",f"SELECT rank() OVER (PARTITION BY {b} ORDER BY {c}) r FROM v ORDER BY k"])
+    check(q,lambda q=q: spark.sql(q))
