@@ -6,6 +6,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Most of a file's time goes on headers and templates that its neighbours share, so a few are compiled as one.
+# Private names must therefore differ within a target.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 5)
 # GCC 15 mistakes std::generator's own allocations for mismatched ones.
 add_compile_options(-fPIC -pthread -Wall -Wextra -Wno-missing-field-initializers -Wno-mismatched-new-delete)
 

@@ -2,7 +2,7 @@
 foreach(suite engine window)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   add_executable(${suite}_test ${sources})
-  set_target_properties(${suite}_test PROPERTIES AUTOMOC ON)
+  set_target_properties(${suite}_test PROPERTIES AUTOMOC ON UNITY_BUILD OFF)
   target_include_directories(${suite}_test PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(${suite}_test PRIVATE QT_NO_KEYWORDS TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
   target_compile_options(${suite}_test PRIVATE -O0)

@@ -9,3 +9,5 @@ target_precompile_headers(ui PRIVATE
   <QPlainTextEdit> <QPushButton> <QSettings> <QSplitter> <QTableView> <QTimer> <qevent.h>
   <bitset> <deque> <filesystem> <format> <fstream> <functional> <map> <ranges> <set> <thread> <unordered_map>)
 target_compile_definitions(ui PUBLIC QT_NO_KEYWORDS) # "slots" is a word of Spark's too
+target_compile_options(ui PRIVATE -Og) # a frame's time is spent inside Qt, and this builds in half the time
+set_source_files_properties(views.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # it uses all of analysis unqualified

@@ -13,9 +13,9 @@ using trace::Stopwatch;
 
 constexpr auto outOfMemory = "java.lang.OutOfMemoryError: Java heap space";
 
-class Attempt {
+class RunningAttempt {
 public:
-    Attempt(Cluster& cluster, int executor, const std::stop_token& stop) : task_{cluster, executor, stop} {}
+    RunningAttempt(Cluster& cluster, int executor, const std::stop_token& stop) : task_{cluster, executor, stop} {}
 
     TaskBody deserialize(std::string_view message, const Unpacker& unpack) {
         const Stopwatch phase;
@@ -97,7 +97,7 @@ private:
 
 TaskReport runTask(Cluster& cluster, int executor, std::string_view description, const Unpacker& unpack,
                    const std::stop_token& stop) {
-    Attempt attempt(cluster, executor, stop);
+    RunningAttempt attempt(cluster, executor, stop);
     const Duration pausedBefore = cluster.heapPauses(executor).value_or(Duration());
     TaskReport report;
     try {

@@ -48,9 +48,9 @@ constexpr auto big = std::endian::big;
     throw NotSerializable(words, path, culprit);
 }
 
-class Writer final : public ObjectWriter {
+class JavaWriter final : public ObjectWriter {
 public:
-    Writer(heap::Heap& heap, int resetAfter, WrittenObject written)
+    JavaWriter(heap::Heap& heap, int resetAfter, WrittenObject written)
         : seen_(heap), resetAfter_(resetAfter), written_(std::move(written)), descriptors_(heap.classes.size()) {}
 
     void write(const Mutator& objects, Ref root, std::string& out) override {
@@ -200,9 +200,9 @@ struct Described {
     std::vector<Member> members;
 };
 
-class Reader final : public ObjectReader {
+class JavaReader final : public ObjectReader {
 public:
-    explicit Reader(heap::Heap& heap) : handles_(heap) {}
+    explicit JavaReader(heap::Heap& heap) : handles_(heap) {}
 
     // A spilled shuffle is streams end to end, so a header may come again.
     bool atEnd(Input& in) override {
@@ -428,11 +428,11 @@ private:
 } // namespace
 
 std::unique_ptr<ObjectWriter> javaWriter(heap::Heap& heap, int resetAfter, WrittenObject written) {
-    return std::make_unique<Writer>(heap, resetAfter, std::move(written));
+    return std::make_unique<JavaWriter>(heap, resetAfter, std::move(written));
 }
 
 std::unique_ptr<ObjectReader> javaReader(heap::Heap& heap) {
-    return std::make_unique<Reader>(heap);
+    return std::make_unique<JavaReader>(heap);
 }
 
 } // namespace crossings::codec

@@ -18,7 +18,7 @@ constexpr int unregistered = -1;
 constexpr int firstFreeId = 44;
 constexpr int sparksLaterIds = 224;
 // What the stream holds for null and for "by name" or "first met". Ids and references count on from there.
-enum Mark : std::uint8_t { Null, First, Numbered };
+enum Mark : std::uint8_t { NullMark, FirstMark, NumberedMark };
 
 /// Spark registers its own classes, then the user's, and then Scala's, so each of the user's moves Scala's up.
 class Registry {
@@ -143,9 +143,9 @@ protected:
     std::size_t depth_ = 0;
 };
 
-class Writer final : public ObjectWriter, Kryo {
+class KryoWriter final : public ObjectWriter, Kryo {
 public:
-    Writer(heap::Heap& heap, const Encoding& encoding, bool bounded)
+    KryoWriter(heap::Heap& heap, const Encoding& encoding, bool bounded)
         : Kryo(heap, encoding), seen_(heap), bounded_(bounded) {}
 
     void write(const Mutator& objects, Ref root, std::string& out) override {
@@ -204,10 +204,10 @@ private:
 
     void announce(const Class& type) {
         if (const int id = registry_.idOf(type); id != unregistered) {
-            return varint(Numbered + id);
+            return varint(NumberedMark + id);
         }
         const std::size_t number = std::ranges::find(named_, &type) - named_.begin();
-        varint(First);
+        varint(FirstMark);
         varint(number);
         if (number == named_.size()) {
             named_.push_back(&type);
@@ -219,7 +219,7 @@ private:
     void object(Ref ref, const Class* fixed) {
         if (ref == 0) {
             const bool asString = fixed != nullptr && fixed->id == Classes::String && !encoding_.tracksReferences;
-            return asString ? out_->push_back(char(0x80)) : varint(Null);
+            return asString ? out_->push_back(char(0x80)) : varint(NullMark);
         }
         const Class& type = objects_->classOf(ref);
         requireRegistered(type);
@@ -227,10 +227,10 @@ private:
             announce(type);
         }
         if (const auto known = tracks(type) ? seen_.findOrAdd(ref, seen_.size()) : std::nullopt) {
-            return varint(Numbered + *known);
+            return varint(NumberedMark + *known);
         }
         if (tracks(type) || (fixed != nullptr && !acceptsNull(type))) {
-            varint(First);
+            varint(FirstMark);
         }
         descend();
         if (type.id == Classes::String) {
@@ -278,9 +278,9 @@ private:
     std::string* out_ = nullptr;
 };
 
-class Reader final : public ObjectReader, Kryo {
+class KryoReader final : public ObjectReader, Kryo {
 public:
-    Reader(heap::Heap& heap, const Encoding& encoding) : Kryo(heap, encoding) {}
+    KryoReader(heap::Heap& heap, const Encoding& encoding) : Kryo(heap, encoding) {}
 
     bool atEnd(Input& in) override { return in.peek() < 0; }
 
@@ -337,14 +337,14 @@ private:
 
     const Class* announced(std::string_view label) {
         const auto mark = varint();
-        if (mark == First) {
+        if (mark == FirstMark) {
             const std::size_t number = varint();
             in_->note(Role::TypeName, number < named_.size() ? "class named before" : "class by name");
             return number < named_.size() ? named_[number] : named_.emplace_back(&byName());
         }
-        const int id = int(mark - Numbered);
-        const Class* type = mark == Null ? nullptr : registry_.classWith(id);
-        if (mark != Null && type == nullptr) {
+        const int id = int(mark - NumberedMark);
+        const Class* type = mark == NullMark ? nullptr : registry_.classWith(id);
+        if (mark != NullMark && type == nullptr) {
             refuse(id >= 0 && registry_.isSparks(id)
                        ? text("The class ID {} is one of Spark's own classes, which Crossings does not model.", id)
                        : text("Encountered unregistered class ID: {}", id));
@@ -377,18 +377,18 @@ private:
         }
         if (tracks(*type) || (fixed != nullptr && !acceptsNull(*type))) {
             const std::size_t mark = varint();
-            if (mark >= Numbered + seen_.size()) {
+            if (mark >= NumberedMark + seen_.size()) {
                 refuse(text("java.lang.IndexOutOfBoundsException: Index {} out of bounds for length {}",
-                            mark - Numbered, seen_.size()));
+                            mark - NumberedMark, seen_.size()));
             }
-            in_->note(mark == Null    ? Role::Value
-                      : mark == First ? Role::Framing
+            in_->note(mark == NullMark    ? Role::Value
+                      : mark == FirstMark ? Role::Framing
                                       : Role::Reference,
-                      mark == First ? "new" : label, [&] {
-                          return std::string(mark == Null ? "null" : mark == First ? "" : "seen before");
+                      mark == FirstMark ? "new" : label, [&] {
+                          return std::string(mark == NullMark ? "null" : mark == FirstMark ? "" : "seen before");
                       });
-            if (mark != First) {
-                return mark == Null ? 0 : seen_[mark - Numbered];
+            if (mark != FirstMark) {
+                return mark == NullMark ? 0 : seen_[mark - NumberedMark];
             }
         }
         descend();
@@ -461,11 +461,11 @@ private:
 } // namespace
 
 std::unique_ptr<ObjectWriter> kryoWriter(heap::Heap& heap, const Encoding& encoding, bool bounded) {
-    return std::make_unique<Writer>(heap, encoding, bounded);
+    return std::make_unique<KryoWriter>(heap, encoding, bounded);
 }
 
 std::unique_ptr<ObjectReader> kryoReader(heap::Heap& heap, const Encoding& encoding) {
-    return std::make_unique<Reader>(heap, encoding);
+    return std::make_unique<KryoReader>(heap, encoding);
 }
 
 } // namespace crossings::codec

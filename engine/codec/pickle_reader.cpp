@@ -13,7 +13,7 @@ namespace {
 using data::Column;
 using data::Kind;
 
-struct Value {
+struct Unpickled {
     enum Type : std::uint8_t { None, Bool, Int, Float, Str, Bytes, Decimal, List, Tuple, Dict, Global, HugeInt };
     Type type = None;
     std::int64_t number = 0; ///< The value's bits; for a container, its place among them all.
@@ -26,14 +26,14 @@ class Unpickler {
 public:
     explicit Unpickler(std::string_view pickle) : rest_(pickle) {}
 
-    Value load() {
+    Unpickled load() {
         for (char opcode = bytes(1)[0]; opcode != '.'; opcode = bytes(1)[0]) {
             step(opcode);
         }
         return pop();
     }
 
-    const std::vector<Value>& items(const Value& container) const { return containers_[container.number]; }
+    const std::vector<Unpickled>& items(const Unpickled& container) const { return containers_[container.number]; }
 
 private:
     [[noreturn]] static void damaged() { fail("A pickle from Python is damaged."); }
@@ -49,9 +49,9 @@ private:
         std::memcpy(&value, bytes(width).data(), width);
         return value;
     }
-    Value& top() { return stack_.empty() ? (damaged(), stack_.back()) : stack_.back(); }
-    Value pop() {
-        const Value value = top();
+    Unpickled& top() { return stack_.empty() ? (damaged(), stack_.back()) : stack_.back(); }
+    Unpickled pop() {
+        const Unpickled value = top();
         stack_.pop_back();
         return value;
     }
@@ -64,13 +64,13 @@ private:
         return count;
     }
     /// Moves the top `count` values into the container below them, or into a new one.
-    void gather(std::size_t count, std::optional<Value::Type> fresh) {
+    void gather(std::size_t count, std::optional<Unpickled::Type> fresh) {
         if (count + (fresh ? 0 : 1) > stack_.size()) {
             damaged();
         }
         const auto first = stack_.end() - Count(count);
-        const Value target = fresh ? Value{*fresh, std::ssize(containers_)} : *(first - 1);
-        if (target.type < Value::List || target.type > Value::Dict) {
+        const Unpickled target = fresh ? Unpickled{*fresh, std::ssize(containers_)} : *(first - 1);
+        if (target.type < Unpickled::List || target.type > Unpickled::Dict) {
             damaged();
         }
         auto& held = fresh ? containers_.emplace_back() : containers_[target.number];
@@ -83,7 +83,7 @@ private:
     void pushLong(std::string_view digits) {
         std::int64_t value = !digits.empty() && (digits.back() & 0x80) != 0 ? -1 : 0;
         std::memcpy(&value, digits.data(), std::min(digits.size(), sizeof value));
-        stack_.push_back({digits.size() > sizeof value ? Value::HugeInt : Value::Int, value});
+        stack_.push_back({digits.size() > sizeof value ? Unpickled::HugeInt : Unpickled::Int, value});
     }
     void pushGlobal() {
         const std::string_view name = pop().bytes;
@@ -94,7 +94,7 @@ private:
                  "Return plain Python values (item() for NumPy's), and declare a date's or a Row's type.",
                  module, name);
         }
-        stack_.push_back({Value::Global});
+        stack_.push_back({Unpickled::Global});
     }
 
     void step(char opcode) {
@@ -109,38 +109,38 @@ private:
             return stack_.push_back({});
         case '\x88':
         case '\x89':
-            return stack_.push_back({Value::Bool, opcode == '\x88' ? 1 : 0});
+            return stack_.push_back({Unpickled::Bool, opcode == '\x88' ? 1 : 0});
         case 'K':
         case 'M':
-            return stack_.push_back({Value::Int, bits(opcode == 'K' ? 1 : 2)});
+            return stack_.push_back({Unpickled::Int, bits(opcode == 'K' ? 1 : 2)});
         case 'J':
             return pushLong(bytes(4));
         case '\x8a':
         case '\x8b':
             return pushLong(bytes(bits(opcode == '\x8a' ? 1 : 4)));
         case 'G':
-            return stack_.push_back({Value::Float, std::byteswap(bits(8))});
+            return stack_.push_back({Unpickled::Float, std::byteswap(bits(8))});
         case '\x8c':
         case 'X':
         case '\x8d':
-            return stack_.push_back({Value::Str, 0, bytes(bits(opcode == '\x8c' ? 1 : opcode == 'X' ? 4 : 8))});
+            return stack_.push_back({Unpickled::Str, 0, bytes(bits(opcode == '\x8c' ? 1 : opcode == 'X' ? 4 : 8))});
         case 'C':
         case 'B':
         case '\x8e':
         case '\x96':
-            return stack_.push_back({Value::Bytes, 0, bytes(bits(opcode == 'C' ? 1 : opcode == 'B' ? 4 : 8))});
+            return stack_.push_back({Unpickled::Bytes, 0, bytes(bits(opcode == 'C' ? 1 : opcode == 'B' ? 4 : 8))});
         case ']':
         case '}':
         case '\x8f': // a set, which Spark takes for no type at all
-            return gather(0, opcode == ']' ? Value::List : opcode == '}' ? Value::Dict : Value::Tuple);
+            return gather(0, opcode == ']' ? Unpickled::List : opcode == '}' ? Unpickled::Dict : Unpickled::Tuple);
         case ')':
-            return gather(0, Value::Tuple);
+            return gather(0, Unpickled::Tuple);
         case '\x85':
         case '\x86':
         case '\x87':
-            return gather(opcode - '\x84', Value::Tuple);
+            return gather(opcode - '\x84', Unpickled::Tuple);
         case 't':
-            return gather(sinceMark(), Value::Tuple);
+            return gather(sinceMark(), Unpickled::Tuple);
         case 'a':
         case 's':
             return gather(opcode == 'a' ? 1 : 2, std::nullopt);
@@ -149,7 +149,7 @@ private:
             return gather(sinceMark(), std::nullopt);
         case '\x90': // ADDITEMS
             gather(sinceMark(), std::nullopt);
-            top() = {Value::Global};
+            top() = {Unpickled::Global};
             return;
         case '\x94': // MEMOIZE
             return memo_.push_back(top());
@@ -161,10 +161,10 @@ private:
         case '\x93':
             return pushGlobal();
         case 'R': {
-            const Value arguments = pop();
-            top() = arguments.type == Value::Tuple && items(arguments).size() == 1
-                        ? Value{Value::Decimal, 0, items(arguments)[0].bytes}
-                        : (damaged(), Value());
+            const Unpickled arguments = pop();
+            top() = arguments.type == Unpickled::Tuple && items(arguments).size() == 1
+                        ? Unpickled{Unpickled::Decimal, 0, items(arguments)[0].bytes}
+                        : (damaged(), Unpickled());
             return;
         }
         default:
@@ -173,10 +173,10 @@ private:
     }
 
     std::string_view rest_;
-    std::vector<Value> stack_;
+    std::vector<Unpickled> stack_;
     std::vector<std::size_t> marks_;
-    std::vector<Value> memo_;
-    std::vector<std::vector<Value>> containers_;
+    std::vector<Unpickled> memo_;
+    std::vector<std::vector<Unpickled>> containers_;
 };
 
 /// EvaluatePython.makeFromJava.
@@ -184,8 +184,8 @@ class Converter {
 public:
     Converter(const Unpickler& source, Mismatches& mismatches) : source_(source), mismatches_(mismatches) {}
 
-    void push(const Value& value, Column& column) {
-        if (value.type == Value::None || column.type.kind == Kind::Null) {
+    void push(const Unpickled& value, Column& column) {
+        if (value.type == Unpickled::None || column.type.kind == Kind::Null) {
             column.pushNull();
         } else if (!tryPush(value, column)) {
             if (mismatches_.count++ == 0) {
@@ -197,29 +197,29 @@ public:
     }
 
 private:
-    bool tryPush(const Value& value, Column& column) {
+    bool tryPush(const Unpickled& value, Column& column) {
         const Kind kind = column.type.kind;
-        const bool sequence = value.type == Value::List || value.type == Value::Tuple;
+        const bool sequence = value.type == Unpickled::List || value.type == Unpickled::Tuple;
         if (kind == Kind::String) {
             appendText(value, column.bytes, 0);
             column.close();
-        } else if (value.type == Value::Int &&
+        } else if (value.type == Unpickled::Int &&
                    (column.type.isIntegral() || kind == Kind::Date || kind == Kind::Timestamp)) {
             data::pushFixedBits(column, value.number); // wraps around, as on Spark
-        } else if (value.type == Value::Bool && kind == Kind::Boolean) {
+        } else if (value.type == Unpickled::Bool && kind == Kind::Boolean) {
             column.push(value.number);
-        } else if (value.type == Value::Float && column.type.isReal()) {
+        } else if (value.type == Unpickled::Float && column.type.isReal()) {
             column.push(std::bit_cast<double>(value.number));
-        } else if ((value.type == Value::Bytes || value.type == Value::Str) && kind == Kind::Binary) {
+        } else if ((value.type == Unpickled::Bytes || value.type == Unpickled::Str) && kind == Kind::Binary) {
             column.push(value.bytes);
-        } else if (value.type == Value::Decimal && kind == Kind::Decimal) {
+        } else if (value.type == Unpickled::Decimal && kind == Kind::Decimal) {
             const auto digits = data::parseDecimal(value.bytes).and_then([&](auto parsed) {
                 return data::rescale(parsed, column.type);
             });
             digits
                 ? column.push(*digits)
                 : fail("[NUMERIC_VALUE_OUT_OF_RANGE] {} cannot be represented as {}.", value.bytes, column.type.name());
-        } else if (kind == Kind::Map ? value.type == Value::Dict : sequence && column.type.isNested()) {
+        } else if (kind == Kind::Map ? value.type == Unpickled::Dict : sequence && column.type.isNested()) {
             const auto& items = source_.items(value);
             if (kind == Kind::Struct && items.size() != column.children.size()) {
                 fail("[STRUCT_ARRAY_LENGTH_MISMATCH] Input row doesn't have expected number of values required by the "
@@ -267,19 +267,19 @@ private:
     }
 
     /// Where text is declared, Spark takes Java's toString of whatever came.
-    void appendText(const Value& value, std::string& out, int depth) {
-        if (value.type == Value::Str || value.type == Value::Decimal) {
+    void appendText(const Unpickled& value, std::string& out, int depth) {
+        if (value.type == Unpickled::Str || value.type == Unpickled::Decimal) {
             out += value.bytes;
-        } else if (value.type == Value::Int) {
+        } else if (value.type == Unpickled::Int) {
             out += std::to_string(value.number);
-        } else if (value.type == Value::Float) {
+        } else if (value.type == Unpickled::Float) {
             out += data::showReal(std::bit_cast<double>(value.number), false);
-        } else if (value.type <= Value::Bool) {
-            out += value.type == Value::None ? "null" : value.number != 0 ? "true" : "false";
-        } else if (value.type == Value::List && depth < data::maxTypeDepth) {
+        } else if (value.type <= Unpickled::Bool) {
+            out += value.type == Unpickled::None ? "null" : value.number != 0 ? "true" : "false";
+        } else if (value.type == Unpickled::List && depth < data::maxTypeDepth) {
             const char* separator = "";
             out += '[';
-            for (const Value& item : source_.items(value)) {
+            for (const Unpickled& item : source_.items(value)) {
                 appendText(item, out += std::exchange(separator, ", "), depth + 1);
             }
             out += ']';
@@ -298,12 +298,12 @@ private:
 
 void unpickleInto(std::string_view pickle, Column& column, Mismatches& mismatches) {
     Unpickler unpickler(pickle);
-    const Value list = unpickler.load();
-    if (list.type != Value::List && list.type != Value::Tuple) {
+    const Unpickled list = unpickler.load();
+    if (list.type != Unpickled::List && list.type != Unpickled::Tuple) {
         fail("A pickle from Python holds no list.");
     }
     Converter converter(unpickler, mismatches);
-    for (const Value& item : unpickler.items(list)) {
+    for (const Unpickled& item : unpickler.items(list)) {
         converter.push(item, column);
     }
 }

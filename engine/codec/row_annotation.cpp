@@ -10,7 +10,7 @@ namespace {
 using data::Column;
 using data::Kind;
 
-constexpr std::size_t word = 8;
+constexpr std::size_t wordSize = 8;
 
 /// A row's field or an array's element, beside the decoded value that it holds.
 struct Member {
@@ -24,12 +24,12 @@ void annotateValue(std::string_view bytes, const Member& value, Annotator& notes
 /// Rows and arrays alike are null bits, a slot for each member, and then what does not fit in a slot.
 void annotateMembers(std::string_view whole, std::string_view rest, const std::vector<Member>& members, bool inRow,
                      Annotator& notes) {
-    notes.take(rest, (members.size() + 63) / 64 * word, Role::Framing, "null bits");
+    notes.take(rest, (members.size() + 63) / 64 * wordSize, Role::Framing, "null bits");
     std::vector<std::pair<const Member*, std::uint64_t>> longer;
     for (const Member& member : members) {
         const data::Type& type = member.column.type;
         const bool fixed = isFixedWidth(type) && type.kind != Kind::Null;
-        const std::size_t slot = fixed && !inRow ? type.defaultSize() : word;
+        const std::size_t slot = fixed && !inRow ? type.defaultSize() : wordSize;
         if (member.column.isNull(member.row)) {
             notes.take(rest, slot, Role::Padding, member.name, "NULL");
         } else if (fixed) {
@@ -38,8 +38,8 @@ void annotateMembers(std::string_view whole, std::string_view rest, const std::v
             notes.take(rest, slot - type.defaultSize(), Role::Padding, "padding");
         } else {
             std::uint64_t bits = 0;
-            rest.copy(reinterpret_cast<char*>(&bits), word);
-            notes.take(rest, word, Role::Length, member.name + ": size, offset",
+            rest.copy(reinterpret_cast<char*>(&bits), wordSize);
+            notes.take(rest, wordSize, Role::Length, member.name + ": size, offset",
                        text("{}, {}", bits & 0xFFFFFFFF, bits >> 32));
             longer.emplace_back(&member, bits);
         }
@@ -58,7 +58,7 @@ void annotateArray(std::string_view bytes, const Member& owner, const Column& el
         members.push_back({elements, row, notes.isListing() ? text("{}[{}]", owner.name, members.size()) : ""});
     }
     std::string_view rest = bytes;
-    notes.take(rest, word, Role::Length, owner.name + ": count", std::to_string(members.size()));
+    notes.take(rest, wordSize, Role::Length, owner.name + ": count", std::to_string(members.size()));
     annotateMembers(bytes, rest, members, false, notes);
 }
 
@@ -73,8 +73,8 @@ void annotateValue(std::string_view bytes, const Member& value, Annotator& notes
     } else if (column.type.isNested()) {
         if (column.type.kind == Kind::Map) {
             std::uint64_t size = 0;
-            notes.take(bytes, word, Role::Length, value.name + ": size of keys")
-                .copy(reinterpret_cast<char*>(&size), word);
+            notes.take(bytes, wordSize, Role::Length, value.name + ": size of keys")
+                .copy(reinterpret_cast<char*>(&size), wordSize);
             annotateArray(bytes.substr(0, size), value, column.children[0], notes);
             bytes.remove_prefix(std::min<std::size_t>(size, bytes.size()));
         }

@@ -9,7 +9,7 @@ using data::RowIndex;
 using data::Type;
 using Parts = std::vector<RowIndex>;
 
-void bindArray(Expr& expr) {
+void bindArrayArgument(Expr& expr) {
     if (expr.args[0]->type.kind != Kind::Array) {
         wrongType(expr, 0, "\"ARRAY\"");
     }
@@ -58,7 +58,7 @@ void dropRepeats(Parts& parts, const data::Columns& args, std::size_t /*row*/) {
 /// The distinct elements that the second array has too, or else those that it lacks.
 Function setOperation(const char* name, bool shared) {
     const auto bind = [shared](Expr& expr) {
-        bindArray(expr);
+        bindArrayArgument(expr);
         const bool nulls = expr.type.fields[0].nullable;
         if (expr.args[1]->type.kind != Kind::Array) {
             wrongType(expr, 1, "\"ARRAY\"");
@@ -96,7 +96,7 @@ void slice(Parts& parts, const data::Columns& args, std::size_t row) {
 }
 
 void bindSearch(Expr& expr) {
-    bindArray(expr);
+    bindArrayArgument(expr);
     const auto element = widerType(expr.type.child(), expr.args[1]->type);
     if (!element || expr.args[1]->type.kind == Kind::Null ||
         (expr.type.child().kind == Kind::String) != (expr.args[1]->type.kind == Kind::String)) {
@@ -146,7 +146,7 @@ data::ColumnPtr joined(const Call& call) {
 }
 
 void bindFlatten(Expr& expr) {
-    if (bindArray(expr); expr.type.child().kind != Kind::Array) {
+    if (bindArrayArgument(expr); expr.type.child().kind != Kind::Array) {
         wrongType(expr, 0, "\"ARRAY\" of \"ARRAY\"");
     }
     expr.nullable = expr.nullable || expr.type.fields[0].nullable;
@@ -235,7 +235,7 @@ data::ColumnPtr reversed(const Call& call) {
 Functions arrayFunctions() {
     const auto arrayAnd = [](Kind rest) {
         return [rest](Expr& expr) {
-            bindArray(expr);
+            bindArrayArgument(expr);
             for (std::size_t index = 1; index < expr.args.size(); ++index) {
                 coerce(expr, index, {rest});
             }
@@ -260,7 +260,7 @@ Functions arrayFunctions() {
         {"get", 2, 2, bindElement, element},
         {"reverse", 1, 1,
          [](Expr& expr) {
-             expr.args[0]->type.kind == Kind::Array ? bindArray(expr) : signature({Kind::String}, Kind::String)(expr);
+             expr.args[0]->type.kind == Kind::Array ? bindArrayArgument(expr) : signature({Kind::String}, Kind::String)(expr);
          },
          reversed},
         {"array_sort", 1, 1, ordered, choosing([](Parts& parts, auto& args, auto) {

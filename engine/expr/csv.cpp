@@ -7,7 +7,7 @@ using data::Column;
 using data::Kind;
 using data::Type;
 
-data::ColumnPtr parse(const Call& call) {
+data::ColumnPtr parseCsv(const Call& call) {
     const auto records = call.arg(0);
     const auto& options = call.compiled<RecordOptions>(call.expr.args[2]->value.string(0));
     Dialect dialect(options);
@@ -67,7 +67,7 @@ Type typeOfField(Text field, const RecordOptions& options) {
     return {Kind::String};
 }
 
-Type typeOfRecord(Text record, const RecordOptions& options) {
+Type typeOfCsv(Text record, const RecordOptions& options) {
     Type row{Kind::Struct};
     Dialect(options).split(record, [&](std::optional<Text> field) {
         row.fields.push_back({std::to_string(row.fields.size()), field ? typeOfField(*field, options) : Type()});
@@ -88,7 +88,7 @@ void requireFlatRow(const Type& row) {
     }
 }
 
-data::ColumnPtr print(const Call& call) {
+data::ColumnPtr printCsv(const Call& call) {
     const auto rows = call.arg(0);
     const auto& options = call.compiled<RecordOptions>(call.expr.args[1]->value.string(0));
     const Dialect dialect(options, true);
@@ -113,12 +113,12 @@ data::ColumnPtr print(const Call& call) {
 
 Functions csvFunctions() {
     return {
-        {"from_csv", 3, 3, [](Expr& expr) { (bindParsing(expr), requireFlatRow(expr.type)); }, parse, "from_csv({0})"},
-        {"to_csv", 2, 2, [](Expr& expr) { (requireFlatRow(expr.args[0]->type), expr.type = {Kind::String}); }, print,
+        {"from_csv", 3, 3, [](Expr& expr) { (bindParsing(expr), requireFlatRow(expr.type)); }, parseCsv, "from_csv({0})"},
+        {"to_csv", 2, 2, [](Expr& expr) { (requireFlatRow(expr.args[0]->type), expr.type = {Kind::String}); }, printCsv,
          "to_csv({0})"},
         {"csv_fields", 2, 2, [](Expr& expr) { expr.type = Type::arrayOf({Kind::String}, false); }, fieldsOf,
          "csv_fields({0})"},
-        typeInference("type_of_csv", typeOfRecord),
+        typeInference("type_of_csv", typeOfCsv),
     };
 }
 

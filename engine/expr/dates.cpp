@@ -21,7 +21,7 @@ Function timePart(const char* name, Integer unit, Integer limit) {
             }};
 }
 
-void bindShift(Expr& expr) {
+void bindDayShift(Expr& expr) {
     if (const data::Type& type = expr.args[1]->type; type.isNumeric() && type.kind > Kind::Int) {
         wrongType(expr, 1, "(\"INT\" or \"SMALLINT\" or \"TINYINT\")");
     }
@@ -38,9 +38,9 @@ Functions dateFunctions() {
         timePart("hour", 3600, 24),
         timePart("minute", 60, 60),
         timePart("second", 1, 60),
-        {"date_add", 2, 2, bindShift,
+        {"date_add", 2, 2, bindDayShift,
          rowwise<Integer, Integer>([](Integer date, Integer count) { return date + count; })},
-        {"date_sub", 2, 2, bindShift,
+        {"date_sub", 2, 2, bindDayShift,
          rowwise<Integer, Integer>([](Integer date, Integer count) { return date - count; })},
         {"datediff", 2, 2, signature({Kind::Date}, Kind::Int),
          rowwise<Integer, Integer>([](Integer end, Integer start) { return end - start; })},

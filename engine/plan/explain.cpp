@@ -14,7 +14,7 @@ std::string listed(const Exprs& exprs, const Exprs& names = {}) {
         parts.push_back((one->weight > 200 ? one->name + "(…)" : display(one, true)) +
                         (renamed ? " AS " + display(names[index], true) : ""));
     }
-    return join(parts, ", ") + (exprs.size() > mostShown ? text(", ... {} more fields", exprs.size() - mostShown) : "");
+    return crossings::join(parts, ", ") + (exprs.size() > mostShown ? text(", ... {} more fields", exprs.size() - mostShown) : "");
 }
 
 std::string describeJoin(const Plan& join) {
@@ -33,7 +33,7 @@ std::string describeAggregate(const Plan& aggregate) {
     for (const ExprPtr& call : aggregate.exprs | std::views::take(mostShown)) {
         calls.push_back((aggregate.final ? "" : call->merges ? "merge_" : "partial_") + listed({call}));
     }
-    return text("(keys=[{}], functions=[{}])", listed(aggregate.keys), join(calls, ", "));
+    return text("(keys=[{}], functions=[{}])", listed(aggregate.keys), crossings::join(calls, ", "));
 }
 
 bool generatesCode(const Plan& step) {

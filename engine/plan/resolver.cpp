@@ -30,8 +30,8 @@ std::string quotedName(const ExprPtr& attribute) {
     return (attribute->qualifier.empty() ? "" : "`" + attribute->qualifier + "`.") + "`" + attribute->name + "`";
 }
 
-std::string listed(const Exprs& attributes) {
-    return join(attributes | std::views::transform(quotedName) | std::ranges::to<std::vector>(), ", ");
+std::string quotedNames(const Exprs& attributes) {
+    return crossings::join(attributes | std::views::transform(quotedName) | std::ranges::to<std::vector>(), ", ");
 }
 
 std::optional<Named> findIn(const Exprs& attributes, const std::vector<std::string>& parts, int line) {
@@ -43,7 +43,7 @@ std::optional<Named> findIn(const Exprs& attributes, const std::vector<std::stri
         }
         if (idsOf(found).size() > 1) {
             fail("[AMBIGUOUS_REFERENCE] Reference `{}` is ambiguous, could be: [{}]. SQLSTATE: 42704",
-                 join(parts, "`.`"), listed(found));
+                 crossings::join(parts, "`.`"), quotedNames(found));
         }
         Named named{std::make_shared<expr::Expr>(*found[0])};
         named.expr->name = parts[qualified]; // as the user spelt it
@@ -105,7 +105,7 @@ Named resolveName(const std::string& name, const Scope& scope, int line) {
     fail("[UNRESOLVED_COLUMN.WITH_SUGGESTION] A column, variable, or function parameter with name `{}` cannot be "
          "resolved. Did you mean one of "
          "the following? [{}]. SQLSTATE: 42703",
-         join(parts, "`.`"), listed(near));
+         crossings::join(parts, "`.`"), quotedNames(near));
 }
 
 Resolver::Resolver(const json::array& nodes, Scope scope) : scope_(std::move(scope)) {
@@ -146,7 +146,7 @@ std::vector<Named> Resolver::resolve(const json::array& node) const {
                 fail("[MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_MISSING_FROM_INPUT] Resolved attribute(s) \"{}\" missing "
                      "from {}. It is a column of "
                      "another DataFrame. SQLSTATE: XX000",
-                     wanted->name, listed(scope_.visible));
+                     wanted->name, quotedNames(scope_.visible));
             }
             found.emplace_back(std::make_shared<expr::Expr>(**known)).expr->name = wanted->name;
         }

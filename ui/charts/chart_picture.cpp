@@ -18,7 +18,6 @@
 namespace crossings::ui {
 namespace {
 
-using analysis::Cell;
 using analysis::Chart;
 using Kind = Chart::Kind;
 
@@ -32,9 +31,9 @@ bool coloursByCategory(const Chart& chart) {
 }
 
 /// Qt Charts draws the marks. All text is ours, since it reads labels as HTML and knows neither KiB nor µs.
-class Marks {
+class ChartMarks {
 public:
-    Marks(const Chart& chart, QSizeF size, double highest, double em) : chart_(new QChart) {
+    ChartMarks(const Chart& chart, QSizeF size, double highest, double em) : chart_(new QChart) {
         scene_.setItemIndexMethod(QGraphicsScene::NoIndex);
         scene_.addItem(chart_);
         chart_->legend()->hide();
@@ -209,7 +208,7 @@ private:
         }
         double labelWidth = canvas.width("999.9 MiB", valueType);
         for (const auto& point : chart.series | std::views::transform(&Chart::Series::points) | std::views::join) {
-            labelWidth = std::max(labelWidth, canvas.width(Cell(chart.unit, point.value).show() +
+            labelWidth = std::max(labelWidth, canvas.width(analysis::Cell(chart.unit, point.value).show() +
                                                                (point.note.empty() ? "" : "  " + point.note),
                                                            valueType));
         }
@@ -232,7 +231,7 @@ private:
             if (axis && tick <= highest) {
                 canvas.line({x(tick), plot.top()}, {x(tick), plot.bottom()}, faded(canvas.theme.border, 0.6));
                 canvas.text({x(tick) - (3 * canvas.em), plot.bottom(), 6 * canvas.em, axisHeight},
-                            Cell(chart.unit, tick).show(), {.size = 0.85, .muted = true, .align = Qt::AlignHCenter});
+                            analysis::Cell(chart.unit, tick).show(), {.size = 0.85, .muted = true, .align = Qt::AlignHCenter});
             }
         }
         paintMarks(canvas, chart, plot, highest);
@@ -248,7 +247,7 @@ private:
                     canvas.line({x(point.range->first), y}, {x(point.range->second), y}, canvas.theme.text,
                                 0.12 * canvas.em);
                 }
-                const std::string value = Cell(chart.unit, point.value).show();
+                const std::string value = analysis::Cell(chart.unit, point.value).show();
                 QRectF label(x(point.range ? point.range->second : point.value) + gap, y - canvas.em, labelWidth,
                              2 * canvas.em);
                 canvas.text(label, value, valueType);
@@ -267,7 +266,7 @@ private:
             const double y = plot.bottom() - (plot.height() * tick / ticks.back());
             canvas.line({plot.left(), y}, {plot.right(), y}, faded(canvas.theme.border, 0.6));
             canvas.text({area.left(), y - em, plot.left() - area.left() - (0.4 * em), 2 * em},
-                        Cell(chart.unit, tick).show(), {.size = 0.85, .muted = true, .align = Qt::AlignRight});
+                        analysis::Cell(chart.unit, tick).show(), {.size = 0.85, .muted = true, .align = Qt::AlignRight});
         }
         const auto below = [&](double x, double line, const std::string& words) {
             canvas.text({x - (6 * em), plot.bottom() + (line * 1.3 * em), 12 * em, 1.4 * em}, words,
@@ -277,7 +276,7 @@ private:
         for (const double tick : ticksFor(chart.span, analysis::Unit::Time, room)) {
             if (chart.kind == Kind::Lines && tick > 0 && tick <= chart.span) { // the other axis has the corner
                 below(plot.left() + (plot.width() * tick / std::max(chart.span, 1.0)), 0,
-                      Cell(analysis::Unit::Time, tick).show());
+                      analysis::Cell(analysis::Unit::Time, tick).show());
             }
         }
         const double band = plot.width() / double(std::max(chart.categories.size(), 1UZ));
@@ -299,7 +298,7 @@ private:
 
     ChartSource source_;
     bool titled_;
-    std::optional<Marks> marks_;
+    std::optional<ChartMarks> marks_;
     std::tuple<Chart, QSizeF, double, double> key_;
 };
 

@@ -5,7 +5,6 @@
 namespace crossings::ui {
 namespace {
 
-using analysis::Cell;
 using analysis::Chart;
 
 /// Powers of ten that enclose the values; for bytes, 1, 10 and 100 of each unit.
@@ -60,7 +59,7 @@ void paintCurves(Canvas& canvas, const Chart& chart, const QRectF& area) {
     };
     for (const double tick : ticks) {
         canvas.line({plot.left(), y(tick)}, {plot.right(), y(tick)}, faded(canvas.theme.border, 0.7));
-        onLeft(y(tick), Cell(chart.unit, tick).show());
+        onLeft(y(tick), analysis::Cell(chart.unit, tick).show());
     }
     onLeft(plot.top() - (1.6 * em), anyFailed ? "failed" : "");
     std::vector<QRectF> labelled;
@@ -99,7 +98,7 @@ void paintCurves(Canvas& canvas, const Chart& chart, const QRectF& area) {
             }
             const std::string tip = text("{}, {} {}\n{}\nClick to open this run.", series.name, chart.categoryName,
                                          chart.categories[std::size_t(point.x)].name,
-                                         point.failed ? point.note : Cell(chart.unit, point.value).show());
+                                         point.failed ? point.note : analysis::Cell(chart.unit, point.value).show());
             canvas.spots.push_back({mark.adjusted(-0.3 * em, -0.3 * em, 0.3 * em, 0.3 * em), {.run = point.run}, [tip] {
                                         return std::string(tip);
                                     }});
@@ -111,7 +110,7 @@ void paintCurves(Canvas& canvas, const Chart& chart, const QRectF& area) {
                 taken != labelled.end()) {
                 place.moveTop(place.top() < taken->top() ? taken->top() - (1.01 * em) : taken->top() + (1.01 * em));
             }
-            labelIfRoom(place, Cell(chart.unit, end.front().value).show(),
+            labelIfRoom(place, analysis::Cell(chart.unit, end.front().value).show(),
                         {.size = 0.92, .bold = true, .color = color});
         }
     }
