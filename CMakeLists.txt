@@ -12,6 +12,7 @@ set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 5)
 # GCC 15 mistakes std::generator's own allocations for mismatched ones.
 add_compile_options(-fPIC -pthread -Wall -Wextra -Wno-missing-field-initializers -Wno-mismatched-new-delete)
+add_compile_options(-Wno-subobject-linkage) # it takes a file in a group for a header
 
 find_package(Arrow REQUIRED)
 find_package(Boost REQUIRED COMPONENTS json serialization)

@@ -29,10 +29,13 @@ void checkOutput() {
     }
 }
 
-std::vector<std::shared_ptr<const analysis::Replay>> loadAll(const std::vector<Path>& files) {
+std::vector<std::shared_ptr<const analysis::Replay>> loadAll(const std::vector<Path>& files, trace::Data data) {
     std::vector<std::shared_ptr<const analysis::Replay>> runs;
     for (const Path& file : files) {
-        runs.append_range(analysis::Replay::load(file));
+        for (const auto& run : analysis::Replay::load(file)) {
+            run->disclose(data);
+            runs.push_back(run);
+        }
         if (runs.back()->isCutShort()) {
             print(stderr, text("crossings: {} is cut short; it opens as far as it goes.\n", file.string()));
         }
@@ -44,8 +47,8 @@ std::vector<const analysis::Replay*> pointersTo(const std::vector<std::shared_pt
     return runs | std::views::transform([](auto& run) { return run.get(); }) | std::ranges::to<std::vector>();
 }
 
-int report(const Path& file, bool json) {
-    const auto runs = loadAll({file});
+int report(const Path& file, bool json, trace::Data data) {
+    const auto runs = loadAll({file}, data);
     if (runs.size() > 1) {
         print(stdout, json ? analysis::comparisonJson(analysis::Comparison(pointersTo(runs)))
                            : analysis::toText(analysis::toTable(analysis::sweepChart(pointersTo(runs), {}))));
@@ -75,7 +78,7 @@ int scan(const std::vector<Path>& paths, bool json) {
 }
 
 int compare(const std::vector<Path>& files, int job, bool json) {
-    const auto runs = loadAll(files);
+    const auto runs = loadAll(files, trace::Data::Withheld);
     const analysis::Comparison comparison(pointersTo(runs), job);
     if (comparison.measures.empty() && job != trace::none) {
         fail("None of these runs has a job {}.", job);

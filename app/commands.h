@@ -13,7 +13,7 @@ struct RunOptions {
     trace::RunRequest request;
     Path save;
     Path report;
-    bool withData = false;
+    trace::Data data = trace::Data::Withheld;
 };
 
 struct SweepOptions {
@@ -39,6 +39,7 @@ struct ExportOptions {
     std::string title;
     double typeScale = 1;
     bool transparent = false;
+    trace::Data data = trace::Data::Withheld;
     std::vector<std::string> hidden;
     std::optional<double> at;
     std::optional<double> from;
@@ -47,7 +48,7 @@ struct ExportOptions {
 };
 
 int run(RunOptions options, analysis::Replay& replay);
-int report(const Path& file, bool json);
+int report(const Path& file, bool json, trace::Data data);
 int compare(const std::vector<Path>& files, int job, bool json);
 int exportView(const ExportOptions& options);
 int sweep(const SweepOptions& options);
@@ -58,12 +59,11 @@ int window(const Path& file);
 void print(std::FILE* stream, std::string_view words);
 /// Throws an Error if something printed to stdout was lost.
 void checkOutput();
-std::vector<std::shared_ptr<const analysis::Replay>> loadAll(const std::vector<Path>& files);
+std::vector<std::shared_ptr<const analysis::Replay>> loadAll(const std::vector<Path>& files, trace::Data data);
 std::vector<const analysis::Replay*> pointersTo(const std::vector<std::shared_ptr<const analysis::Replay>>& runs);
 /// Throws an Error if two of an input and its outputs are one file.
 void requireDistinct(std::initializer_list<Path> files);
-/// Runs until the end or Ctrl-C. `grew` gets what each moment adds to the file, and returns false to stop the run.
-void record(const trace::RunRequest& request, analysis::Replay& replay,
-            const std::function<bool(std::string_view)>& grew);
+/// Runs until the end or Ctrl-C. `grew` is called as it goes, and returns false to stop the run.
+void record(const trace::RunRequest& request, analysis::Replay& replay, const std::function<bool()>& grew);
 
 } // namespace crossings::app

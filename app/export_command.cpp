@@ -21,7 +21,8 @@ int exportView(const ExportOptions& options) {
                        options.output,
                        story(options.from),
                        story(options.to),
-                       options.seconds};
+                       options.seconds,
+                       options.data};
     try {
         request.check();
         analysis::quantityNamed(options.sweep.metric);
@@ -30,7 +31,10 @@ int exportView(const ExportOptions& options) {
         return WrongUsage;
     }
     ui::Slide& slide = request.slide;
-    slide.compared = loadAll(options.files);
+    for (const Path& file : options.files) {
+        requireDistinct({file, options.output});
+    }
+    slide.compared = loadAll(options.files, options.data);
     slide.replay = slide.compared.front();
     slide.position = story(options.at).transform([&](auto at) { return std::min(at, slide.replay->story().length()); });
     for (const auto& term : analysis::boundaryTerms()) {

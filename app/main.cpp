@@ -52,6 +52,12 @@ void addSurroundings(CLI::App& command, trace::RunRequest& request) {
     command.add_flag("!--no-skip", request.skipsMagics, "Fail at a notebook's magics and dbutils calls");
 }
 
+void addWithData(CLI::App& command, trace::Data& data) {
+    command.add_flag_callback(
+        "--with-data", [&data] { data = trace::Data::Included; },
+        "Keep sampled records, keys and the values in plans. Secrets are still hidden");
+}
+
 void addRun(CLI::App& cli, int& status) {
     const auto options = std::make_shared<RunOptions>();
     auto* command =
@@ -60,7 +66,7 @@ void addRun(CLI::App& cli, int& status) {
         ->prefix_command(CLI::PrefixCommandMode::PositionalOnly);
     addSurroundings(*command, options->request);
     command->add_option("--save", options->save, "Write the recording")->type_name("FILE.crossings");
-    command->add_flag("--with-data", options->withData, "Keep the sampled bytes and records in the recording");
+    addWithData(*command, options->data);
     command->add_option("--report", options->report, "Write the JSON report")->type_name("FILE.json");
     command->add_option("--title", options->request.title, "The run's name in comparisons and exports");
     command->callback([=, &status] {
@@ -161,6 +167,7 @@ void addExport(CLI::App& cli, int& status) {
     command->add_flag("--transparent", options->transparent, "No background");
     command->add_option("--hide", options->hidden, "A series or bar to leave out; may be repeated")
         ->allow_extra_args(false);
+    addWithData(*command, options->data);
     const auto storySeconds = CLI::Range(0.0, 1e9);
     command->add_option("--at", options->at, "The moment of a still, in seconds of story time; the end by default")
         ->check(storySeconds);
@@ -179,6 +186,7 @@ int main(int argc, char** argv) {
     std::vector<Path> files;
     int job = trace::none;
     bool json = false;
+    trace::Data data = trace::Data::Withheld;
 
     ui::nameApplication();
     CLI::App cli("Shows where a Spark job turns objects into bytes.", "crossings");
@@ -187,9 +195,10 @@ int main(int argc, char** argv) {
     cli.add_option("FILE", file, "A script, notebook, recording, event log, lesson or running order to open");
     addRun(cli, status);
     auto* reporting = cli.add_subcommand("report", "Summarise a recording or an event log")->callback([&] {
-        status = report(file, json);
+        status = report(file, json, data);
     });
     reporting->add_option("FILE", file)->required();
+    addWithData(*reporting, data);
     auto* comparing = cli.add_subcommand("compare", "Set recordings side by side")->callback([&] {
         status = compare(files, job, json);
     });

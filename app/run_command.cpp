@@ -3,6 +3,7 @@
 #include "base/platform.h"
 #include "base/text.h"
 #include "session/session.h"
+#include "trace/recording_file.h"
 
 #include <indicators/progress_bar.hpp>
 
@@ -72,14 +73,10 @@ public:
             file_.emplace(draft_.emplace(path).open());
         }
     }
-    void write(std::string_view bytes) {
+    void fill(const std::function<std::string()>& contents) {
         if (file_) {
-            file_->write(bytes);
+            file_->write(contents());
             file_->flush();
-        }
-    }
-    void commit() {
-        if (draft_) {
             draft_->commit();
         }
     }
@@ -91,12 +88,12 @@ private:
 
 } // namespace
 
-void record(const trace::RunRequest& request, analysis::Replay& replay,
-            const std::function<bool(std::string_view)>& grew) {
+void record(const trace::RunRequest& request, analysis::Replay& replay, const std::function<bool()>& grew) {
     trace::Inbox inbox;
     std::jthread engine([&](const std::stop_token& stop) { session::run(request, inbox, stop); });
     while (!replay.recording().end) {
-        if (!grew(replay.append(inbox.take(50ms))) || platform::interrupted()) {
+        replay.append(inbox.take(50ms));
+        if (!grew() || platform::interrupted()) {
             engine.request_stop();
         }
     }
@@ -115,27 +112,24 @@ int run(RunOptions options, analysis::Replay& replay) {
     platform::catchInterrupts();
     trace::RunRequest& request = options.request;
     requireDistinct({request.script, options.save, options.report});
+    trace::requireRoomForRecording(options.save);
+    requireSameKind(options.report, analysis::reportStart, "a report of Crossings'");
     // A mistyped name must not cost the recording of an earlier run.
     Output recording(!exists(request.script) && exists(options.save) ? Path() : options.save);
     Output report(options.report);
     if (request.title.empty()) {
         request.title =
-            trimmed(request.script.filename().string() + " " + join(redactArguments(request.arguments), " "));
+            trimmed(request.script.filename().string() + " " + join(Secrets::hideOptions(request.arguments), " "));
     }
     Terminal terminal;
     request.terminal = [&](trace::Stream stream, std::string_view words) { terminal.pass(stream, words); };
-    recording.write(replay.file());
-    record(request, replay, [&](std::string_view chunks) {
-        recording.write(chunks);
+    record(request, replay, [&] {
         terminal.show(replay);
         return !terminal.readerLeft();
     });
-    recording.write(options.withData ? replay.sampledData() : "");
-    recording.commit();
-    if (!options.report.empty()) {
-        report.write(analysis::reportJson(replay));
-        report.commit();
-    }
+    recording.fill([&] { return replay.file(options.data); });
+    replay.disclose(options.data);
+    report.fill([&] { return analysis::reportJson(replay); });
     print(stderr, "\n" + analysis::summaryText(replay));
     const trace::Outcome outcome = replay.recording().end->outcome;
     return outcome == trace::Outcome::Succeeded ? Success : outcome == trace::Outcome::Failed ? Failure : Interrupted;

@@ -3,6 +3,7 @@
 #include "app/commands.h"
 #include "base/platform.h"
 #include "base/text.h"
+#include "trace/recording_file.h"
 #include "ui/lessons/users_course.h"
 
 #include <ranges>
@@ -58,6 +59,7 @@ std::vector<trace::RunRequest> requestsFor(const SweepOptions& options) {
 int sweep(const SweepOptions& options) {
     const auto requests = requestsFor(options);
     requireDistinct({options.base.script, options.save});
+    trace::requireRoomForRecording(options.save);
     platform::catchInterrupts();
     Draft draft(options.save);
     auto file = draft.open();
@@ -66,13 +68,13 @@ int sweep(const SweepOptions& options) {
     for (const trace::RunRequest& request : requests) {
         print(stderr, text("{} of {}: {} … ", runs.size() + 1, requests.size(), request.title));
         analysis::Replay& replay = runs.emplace_back();
-        record(request, replay, [](std::string_view) { return true; });
+        record(request, replay, [] { return true; });
         print(stderr, (replay.recording().end->outcome == trace::Outcome::Succeeded
                            ? analysis::Cell(analysis::jobTime(replay.recording())).show()
                            : analysis::outcome(replay)) +
                           "\n");
         if (replay.recording().end->outcome != trace::Outcome::Stopped) {
-            file.write(finished.emplace_back(&replay)->file());
+            file.write(finished.emplace_back(&replay)->file(trace::Data::Withheld));
             file.flush();
         }
         if (platform::interrupted()) {

@@ -16,7 +16,7 @@ function(layer name)
 endfunction()
 
 # Boost's definitions would keep the other layers from sharing the precompiled header.
-layer(base PRIVATE $<LINK_ONLY:Boost::json> PkgConfig::lz4 PkgConfig::xxhash)
+layer(base PRIVATE $<LINK_ONLY:Boost::json> PkgConfig::lz4 PkgConfig::pcre2 PkgConfig::xxhash)
 target_include_directories(base PUBLIC .)
 target_precompile_headers(base PRIVATE
   <algorithm> <chrono> <condition_variable> <filesystem> <format> <fstream> <functional> <generator> <map> <memory>
@@ -34,7 +34,7 @@ layer(lesson PUBLIC analysis PRIVATE tomlplusplus::tomlplusplus)
 layer(data PUBLIC base PRIVATE Boost::json PkgConfig::xxhash)
 layer(heap PUBLIC base PRIVATE data Boost::headers OpenSSL::Crypto)
 layer(codec PUBLIC data heap PRIVATE Arrow::arrow_shared Boost::headers)
-layer(expr PUBLIC data PRIVATE codec ICU::uc OpenSSL::Crypto PkgConfig::pcre2 PkgConfig::xxhash)
+layer(expr PUBLIC data PRIVATE codec ICU::uc OpenSSL::Crypto PkgConfig::xxhash)
 layer(plan PUBLIC expr PRIVATE Boost::json)
 layer(workbench PUBLIC heap trace PRIVATE codec Boost::serialization CapnProto::capnp)
 layer(cluster PUBLIC data heap trace PRIVATE codec CapnProto::capnp)
@@ -42,7 +42,4 @@ layer(bridge PUBLIC data trace)
 layer(exec PUBLIC cluster bridge plan PRIVATE codec Boost::serialization Boost::json Parquet::parquet_shared)
 layer(session PUBLIC trace PRIVATE exec codec eventlog workbench Boost::json)
 
-# No row passes through these, so the full optimizer would only lengthen the build.
-foreach(name lesson session)
-  target_compile_options(${name} PRIVATE -Og)
-endforeach()
+

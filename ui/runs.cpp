@@ -2,6 +2,7 @@
 
 #include "analysis/comparison.h"
 #include "base/text.h"
+#include <QDir>
 
 namespace crossings::ui {
 namespace {
@@ -15,6 +16,13 @@ std::vector<SharedReplay> preferringTimed(const std::vector<const Runs::Entry*>&
         }
     }
     return runs;
+}
+
+/// The folder in which the app happened to be launched means nothing to its user. Text that has no file yet has only a
+/// name, and starts in the home folder.
+Path workingFolderFor(const Path& script) {
+    const bool hasFolder = script.is_absolute() && is_directory(script.parent_path());
+    return hasFolder ? script.parent_path() : Path(QDir::homePath().toStdString());
 }
 
 bool isSameRun(const trace::RunRequest& one, const trace::RunRequest& other) {
@@ -137,6 +145,7 @@ std::string Runs::progress() const {
 
 void Runs::startNext() {
     Entry& entry = queue_.front();
+    entry.request.workingFolder = workingFolderFor(entry.request.script);
     entry.replay = std::make_shared<analysis::Replay>();
     inbox_ = std::make_unique<trace::Inbox>();
     thread_ =
@@ -202,7 +211,8 @@ void Runs::drain() {
 
 void Runs::add(std::shared_ptr<analysis::Replay> replay) {
     std::erase_if(history_, [&](const Entry& entry) {
-        return entry.replay->file() == replay->file() &&
+        return entry.replay->title() == replay->title() &&
+               entry.replay->recording().horizon == replay->recording().horizon &&
                entry.replay->recording().run.epochMilliseconds == replay->recording().run.epochMilliseconds;
     });
     remember({std::move(replay)});
@@ -211,7 +221,7 @@ void Runs::add(std::shared_ptr<analysis::Replay> replay) {
 void Runs::remember(Entry entry) {
     history_.push_back(std::move(entry));
     const auto sizes = history_ | std::views::transform([](const Entry& kept) {
-                           return std::ssize(kept.replay->file()) + (100 * std::ssize(kept.replay->recording().tasks));
+                           return kept.replay->fileSize() + (100 * std::ssize(kept.replay->recording().tasks));
                        });
     while (history_.size() > mostKept ||
            (history_.size() > timedRepeats && std::ranges::fold_left(sizes, Bytes(), std::plus()) > 200 * MiB)) {

@@ -9,8 +9,6 @@
 
 namespace crossings::analysis {
 
-Replay::Replay() : file_(trace::fileHeader()) {}
-
 std::vector<std::shared_ptr<Replay>> Replay::load(const Path& path, const std::stop_token& stop,
                                                   const std::function<void(double)>& progress) {
     if (eventlog::looksLikeLog(path)) {
@@ -22,19 +20,13 @@ std::vector<std::shared_ptr<Replay>> Replay::load(const Path& path, const std::s
     std::vector<std::shared_ptr<Replay>> runs;
     for (std::string_view rest = file; trace::startsRecording(rest) && !stop.stop_requested();) {
         Replay& replay = *runs.emplace_back(std::make_shared<Replay>());
-        const auto whole = trace::readChunks(rest, path.string(), [&](std::vector<trace::Event> events) {
-            replay.take(std::move(events));
-            return !stop.stop_requested();
-        });
-        replay.file_ = std::exchange(rest, rest.substr(whole)).substr(0, whole);
-        if (std::ranges::any_of(replay.recording_.samples,
-                                [](auto& entry) { return !entry.second.notes.runs[0].head.empty(); })) {
-            const std::string withData =
-                std::exchange(replay, Replay()).file_; // so that saving it again leaves the data out
-            trace::readChunks(withData, path.string(), [&](std::vector<trace::Event> events) {
-                return !replay.append(std::move(events)).empty();
+        const auto whole =
+            trace::readChunks(rest, path.string(), [&](std::string_view chunk, std::vector<trace::Event> events) {
+                replay.journal_->addEncoded(chunk, events);
+                replay.take(std::move(events));
+                return !stop.stop_requested();
             });
-        }
+        rest.remove_prefix(whole);
         replay.finishLoading();
     }
     return runs;
@@ -43,7 +35,12 @@ std::vector<std::shared_ptr<Replay>> Replay::load(const Path& path, const std::s
 void Replay::readLog(const Path& path, const std::stop_token& stop, const std::function<void(double)>& progress) {
     constexpr Bytes mostKept = 4 * MiB; // encoding is slower than reading the log
     const auto keep = [&](std::vector<trace::Event> events, double share) {
-        file_ = file_.empty() || file_.size() > mostKept ? "" : std::move(file_) + trace::fileChunks(events);
+        if (fileSize() > mostKept) {
+            journal_.reset();
+        }
+        if (journal_) {
+            journal_->add(events);
+        }
         take(std::move(events));
         if (progress) {
             progress(share);
@@ -75,32 +72,43 @@ void Replay::finishLoading() {
     rank();
 }
 
-std::string_view Replay::append(std::vector<trace::Event> events) {
-    const std::size_t before = file_.size();
+void Replay::append(std::vector<trace::Event> events) {
     std::set<int> touched;
-    std::vector<std::pair<Annotation*, Annotation>> withheld;
-    for (trace::Event& event : events) {
-        if (auto* sample = std::get_if<trace::Sampled>(&event)) {
-            withheld.emplace_back(&sample->notes, sample->notes).first->dropData();
-        }
+    for (const trace::Event& event : events) {
         if (const auto* ended = std::get_if<trace::TaskEnded>(&event)) {
             touched.insert(ended->task);
         }
     }
-    file_ += file_.empty() ? "" : trace::fileChunks(events);
-    std::ranges::for_each(withheld, [](auto& entry) { *entry.first = std::move(entry.second); });
+    if (journal_) {
+        journal_->add(events);
+    }
     take(std::move(events));
     for (const int task : touched) {
         const trace::Stage& stage = *recording_.findStage(recording_.findTask(task)->stage);
         rankings_[stage.id].update(recording_, stage);
     }
-    return std::string_view(file_).substr(before);
 }
 
-std::string Replay::sampledData() const {
-    std::vector<trace::Event> events(std::from_range, recording_.samples | std::views::values);
-    std::ranges::for_each(events, [&](trace::Event& event) { trace::timeOf(event) = recording_.horizon; });
-    return trace::fileChunks(events);
+std::string Replay::file(trace::Data data) const {
+    if (!journal_) {
+        fail("This log is too large to save as a recording. Keep the log, which opens the same way.");
+    }
+    return journal_->file({recording_, secrets_, data});
+}
+
+std::shared_ptr<const Replay> Replay::disclosed(const std::shared_ptr<const Replay>& run, trace::Data data) {
+    if (run->disclosedAs_ == data) {
+        return run;
+    }
+    const auto copy = std::make_shared<Replay>(*run);
+    copy->disclose(data);
+    return copy;
+}
+
+void Replay::disclose(trace::Data data) {
+    journal_.reset();
+    disclosedAs_ = data;
+    trace::Disclosure(recording_, secrets_, data).apply(recording_);
 }
 
 void Replay::rename(std::string title) {
@@ -111,7 +119,14 @@ void Replay::rename(std::string title) {
 }
 
 void Replay::take(std::vector<trace::Event> events) {
+    for (const trace::Event& event : events) {
+        trace::learnSecrets(event, secrets_);
+    }
     for (trace::Event& event : events) {
+        if (std::holds_alternative<trace::Confided>(event)) {
+            continue;
+        }
+        trace::hideSecretsOutsideScript(event, secrets_);
         recording_.add(std::move(event));
         story_.extend(recording_);
     }

@@ -3,6 +3,7 @@
 #include "analysis/quantiles.h"
 #include "analysis/story.h"
 #include "base/files.h"
+#include "trace/journal.h"
 
 #include <functional>
 #include <stop_token>
@@ -12,20 +13,22 @@ namespace crossings::analysis {
 /// A recording with what it takes to play it and to save it. Live runs and opened files both become one.
 class Replay {
 public:
-    Replay();
     /// Throws an Error that names the file and the cause. A file that is cut short opens as far as it goes.
     /// It holds one run, a sweep's many, or a Spark event log.
     static std::vector<std::shared_ptr<Replay>> load(const Path& path, const std::stop_token& stop = {},
                                                      const std::function<void(double)>& progress = {});
 
-    /// Returns the bytes by which `file` grew.
-    std::string_view append(std::vector<trace::Event> events);
+    void append(std::vector<trace::Event> events);
 
     const trace::Recording& recording() const { return recording_; }
     const Story& story() const { return story_; }
-    /// Without the user's data, unless `sampledData` is added to its end. Empty for a large log, which is its own file.
-    const std::string& file() const { return file_; }
-    std::string sampledData() const;
+    /// What is saved. Throws an Error for a large log, which is its own file.
+    std::string file(trace::Data data) const;
+    /// Roughly.
+    Bytes fileSize() const { return journal_ ? journal_->size() : 0; }
+    /// What reports and exports are made from. It cannot be saved.
+    static std::shared_ptr<const Replay> disclosed(const std::shared_ptr<const Replay>& run, trace::Data data);
+    void disclose(trace::Data data);
     bool isCutShort() const { return cutShort_; }
     bool isEmpty() const { return recording_.run.script.empty(); }
     const std::string& title() const { return recording_.run.title; }
@@ -41,7 +44,9 @@ private:
     trace::Recording recording_;
     Story story_;
     std::map<int, Ranking> rankings_;
-    std::string file_;
+    Secrets secrets_;
+    std::optional<trace::Journal> journal_ = trace::Journal();
+    std::optional<trace::Data> disclosedAs_;
     bool cutShort_ = false;
 };
 

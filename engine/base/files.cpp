@@ -41,9 +41,25 @@ std::string readFile(const Path& path, Bytes limit) {
     return bytes;
 }
 
+std::string readRange(std::ifstream& file, Bytes offset, Bytes size) {
+    std::string bytes;
+    bytes.resize_and_overwrite(size,
+                               [&](char* into, std::size_t) { return file.seekg(offset).read(into, size).gcount(); });
+    if (std::ssize(bytes) != size) {
+        fail("A file is shorter than it was written.");
+    }
+    return bytes;
+}
+
 OutputFile::OutputFile(Path path, Path shownAs)
     : path_(std::move(path)), shownAs_(shownAs.empty() ? path_ : std::move(shownAs)), stream_(path_, std::ios::binary) {
     check();
+}
+
+OutputFile::OutputFile(Path path, AtEnd /*tag*/)
+    : path_(std::move(path)), shownAs_(path_), stream_(path_, std::ios::binary | std::ios::app) {
+    check();
+    size_ = Bytes(fs::file_size(path_));
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -85,8 +101,7 @@ Draft::Draft(const Path& target, Of kind) : target_(target), path_(target) {
 
 Draft::~Draft() {
     if (path_ != target_) {
-        std::error_code ignored;
-        fs::remove_all(path_, ignored);
+        platform::removeTree(path_);
     }
 }
 
@@ -107,6 +122,18 @@ void Draft::commit() {
     fs::rename(path_, target_, error);
     if (error) {
         fail("Cannot write {}: {}", target_.string(), error.message());
+    }
+}
+
+void requireSameKind(const Path& path, std::string_view start, std::string_view kind) {
+    if (std::error_code ignored; !fs::is_regular_file(path, ignored)) {
+        return;
+    }
+    std::string found(start.size(), 0);
+    found.resize(openFile(path).read(found.data(), std::ssize(found)).gcount());
+    if (!found.empty() && found != start) {
+        fail("Cannot write {}: it is not {}, and would be lost. Choose another name, or remove it first.",
+             path.string(), kind);
     }
 }
 

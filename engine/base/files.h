@@ -12,12 +12,17 @@ using Path = std::filesystem::path;
 /// Throws an Error that names the file and the cause.
 std::ifstream openFile(const Path& path);
 std::string readFile(const Path& path, Bytes limit);
+/// Throws an Error if the file ends sooner.
+std::string readRange(std::ifstream& file, Bytes offset, Bytes size);
 
 /// A file being written, whose every failure is an Error that names the file and the cause.
 class OutputFile {
 public:
     /// `shownAs` is the name that errors use, when the user knows the file by another.
     explicit OutputFile(Path path, Path shownAs = {});
+    struct AtEnd {};
+    /// Goes on after what it holds already.
+    OutputFile(Path path, AtEnd tag);
     void write(std::string_view bytes);
     void flush();
     const Path& path() const { return path_; }
@@ -51,6 +56,8 @@ private:
     Path path_;
 };
 
+/// Throws an Error if there is a file at `path` that is neither empty nor of the kind that begins with `start`.
+void requireSameKind(const Path& path, std::string_view start, std::string_view kind);
 void replaceFile(const Path& path, std::string_view bytes);
 
 } // namespace crossings

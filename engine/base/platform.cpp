@@ -8,8 +8,10 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sched.h>
+#include <spawn.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -38,7 +40,8 @@ struct Launch {
     char** environment;
     std::span<int> descriptors;
     pid_t parent;
-    volatile int error = 0; ///< written by the child
+    const char* workingFolder; ///< Empty for ours.
+    volatile int error = 0;    ///< written by the child
 };
 
 /// Runs in the child while it still shares our memory, so it makes system calls only.
@@ -56,7 +59,9 @@ struct Launch {
         dup2(launch.descriptors[target], target);
     }
     closefrom(count);
-    execve(launch.arguments[0], launch.arguments, launch.environment);
+    if (launch.workingFolder[0] == '\0' || chdir(launch.workingFolder) == 0) {
+        execve(launch.arguments[0], launch.arguments, launch.environment);
+    }
     launch.error = errno;
     _exit(127);
 }
@@ -77,6 +82,52 @@ std::string onThisHost(std::string_view prefix) {
     return text("{}{:08x}-", prefix, std::uint32_t(std::hash<std::string_view>()(host.data())));
 }
 
+std::optional<Bytes> residentIn(const Path& statm) {
+    std::ifstream sizes(statm);
+    Count total = 0;
+    Count resident = 0;
+    return sizes >> total >> resident && resident > 0 ? std::optional(resident * sysconf(_SC_PAGESIZE)) : std::nullopt;
+}
+
+/// The number that follows `name` in a table of the kernel's; with no name, the first.
+std::optional<Bytes> figureIn(const Path& file, std::string_view name = {}) {
+    std::ifstream table(file);
+    for (std::string word; !name.empty() && table >> word && word != name;) {
+    }
+    Bytes figure = 0;
+    return table >> figure ? std::optional(figure) : std::nullopt;
+}
+
+/// False if the time ran out first.
+bool removeUntil(const Path& path, Clock::time_point deadline) {
+    std::error_code error;
+    if (fs::is_directory(fs::symlink_status(path, error))) {
+        for (fs::directory_iterator entry(path, error); entry != fs::directory_iterator(); entry.increment(error)) {
+            if (Clock::now() > deadline || !removeUntil(entry->path(), deadline)) {
+                return false;
+            }
+        }
+    }
+    fs::remove(path, error);
+    return true;
+}
+
+/// The shell ends at once and leaves rm behind, so there is no child to wait for. False if it could not start.
+bool removeInBackground(const Path& path) {
+    std::vector<std::string> command{"/bin/sh", "-c", R"(command -p rm -rf -- "$0" <&- >&- 2>&- &)", path.string()};
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addclosefrom_np(&actions, 0);
+    pid_t shell = 0;
+    const int error = posix_spawn(&shell, "/bin/sh", &actions, &attributes, pointersTo(command).data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return error == 0 && waitpid(shell, nullptr, 0) == shell;
+}
+
 std::optional<std::size_t> moved(ssize_t result) {
     if (result > 0) {
         return result;
@@ -90,6 +141,28 @@ Duration threadCpuTime() {
     timespec now{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return std::chrono::seconds(now.tv_sec) + Duration(now.tv_nsec);
+}
+
+Bytes availableMemory() {
+    Bytes available = figureIn("/proc/meminfo", "MemAvailable:").value_or(GiB) * KiB;
+    std::string group;
+    std::getline(std::ifstream("/proc/self/cgroup"), group);
+    const Path root = "/sys/fs/cgroup";
+    for (Path folder = root / Path(group.starts_with("0::") ? group.substr(3) : "").relative_path();
+         folder != root.parent_path(); folder = folder.parent_path()) {
+        if (const auto most = figureIn(folder / "memory.max")) {
+            available = std::min(available, *most - figureIn(folder / "memory.stat", "anon").value_or(0));
+        }
+    }
+    return available;
+}
+
+Bytes residentBytes() {
+    return residentIn("/proc/self/statm").value_or(0);
+}
+
+std::size_t allocatedSize(void* block) {
+    return malloc_usable_size(block);
 }
 
 Path executable() {
@@ -138,6 +211,17 @@ std::vector<Path> glob(const std::string& pattern) {
     }
     globfree(&found);
     return paths;
+}
+
+Path escapedForGlob(const Path& path) {
+    std::string pattern;
+    for (const char letter : path.string()) {
+        if (std::string_view("*?[]{}\\").contains(letter)) {
+            pattern += '\\';
+        }
+        pattern += letter;
+    }
+    return pattern;
 }
 
 std::map<std::string, std::string> environment() {
@@ -208,7 +292,7 @@ void waitForPipes(std::initializer_list<const PipeEnd*> readers, const PipeEnd* 
 }
 
 Child::Child(const std::vector<std::string>& command, const std::map<std::string, std::string>& environment,
-             const std::vector<int>& descriptors) {
+             const std::vector<int>& descriptors, const Path& workingFolder) {
     auto arguments = command;
     auto sources = descriptors;
     std::vector<std::string> variables;
@@ -218,7 +302,7 @@ Child::Child(const std::vector<std::string>& command, const std::map<std::string
     }
     auto argumentPointers = pointersTo(arguments);
     auto variablePointers = pointersTo(variables);
-    Launch launch{argumentPointers.data(), variablePointers.data(), sources, getpid()};
+    Launch launch{argumentPointers.data(), variablePointers.data(), sources, getpid(), workingFolder.c_str()};
     // As posix_spawn does, which cannot ask for the death signal; fork would copy the window's page tables.
     pid_ = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork, bugprone-unsafe-functions)
     if (pid_ == 0) {
@@ -243,6 +327,10 @@ void Child::kill() {
     ::kill(-pid_, SIGKILL);
 }
 
+void Child::terminate() const {
+    ::kill(-pid_, SIGTERM);
+}
+
 void Child::interrupt() const {
     ::kill(pid_, SIGINT);
 }
@@ -264,10 +352,7 @@ int Child::wait() {
 }
 
 std::optional<Bytes> Child::residentBytes() const {
-    std::ifstream sizes(text("/proc/{}/statm", pid_));
-    Count total = 0;
-    Count resident = 0;
-    return sizes >> total >> resident && resident > 0 ? std::optional(resident * sysconf(_SC_PAGESIZE)) : std::nullopt;
+    return residentIn(text("/proc/{}/statm", pid_));
 }
 
 std::string signalName(int signal) {
@@ -286,6 +371,12 @@ void syncToDisk(const Path& file) {
     close(descriptor);
 }
 
+void removeTree(const Path& path) noexcept {
+    if (!removeUntil(path, Clock::now() + std::chrono::milliseconds(100)) && !removeInBackground(path)) {
+        removeUntil(path, Clock::time_point::max());
+    }
+}
+
 std::string ownedName(std::string_view prefix) {
     return text("{}{}-", onThisHost(prefix), getpid());
 }
@@ -302,7 +393,7 @@ void removeAbandoned(const Path& folder, std::string_view kind) {
         // The owner's id covers the instant before it takes a lock; the lock covers owners in other containers.
         if (owner > 0 && ::kill(*owner, 0) != 0 && errno == ESRCH) {
             if (const int lock = lockPath(entry); lock >= 0) {
-                fs::remove_all(entry, ignored);
+                removeTree(entry);
                 close(lock);
             }
         }
@@ -323,8 +414,7 @@ ScratchFolder::ScratchFolder() {
 }
 
 ScratchFolder::~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
+    removeTree(path_);
     close(lock_);
 }
 

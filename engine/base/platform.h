@@ -13,6 +13,11 @@ namespace crossings::platform {
 
 Duration threadCpuTime();
 int coreCount();
+/// What could be had without swapping, on the machine and within this process's control group.
+Bytes availableMemory();
+Bytes residentBytes();
+/// The usable size of a block from malloc.
+std::size_t allocatedSize(void* block);
 Path executable();
 /// As a shell would find it: a bare name on PATH.
 std::optional<Path> findProgram(const Path& name);
@@ -22,6 +27,8 @@ bool isTerminal(int descriptor);
 bool hasDisplay();
 /// The paths that match a shell pattern, sorted.
 std::vector<Path> glob(const std::string& pattern);
+/// A pattern that matches this path alone, whatever its name holds.
+Path escapedForGlob(const Path& path);
 std::map<std::string, std::string> environment();
 
 /// Call first in main. After it, Ctrl-C and its kin no longer end the process, but turn `interrupted` true.
@@ -60,13 +67,15 @@ class Child {
 public:
     /// `descriptors[i]` becomes the child's descriptor i; -1 stands for the null device.
     Child(const std::vector<std::string>& command, const std::map<std::string, std::string>& environment,
-          const std::vector<int>& descriptors);
+          const std::vector<int>& descriptors, const Path& workingFolder = {});
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
     ~Child();
 
     /// Safe from any thread.
     void kill();
+    /// Asks it and all that it started to end. Safe from any thread.
+    void terminate() const;
     /// As Ctrl-C would, to it alone.
     void interrupt() const;
     /// The exit status, or minus the signal that ended it; nothing while it runs.
@@ -84,6 +93,8 @@ std::string signalName(int signal);
 /// In one step, so that neither name is ever missing.
 void swapPaths(const Path& one, const Path& other);
 void syncToDisk(const Path& file);
+/// Removes a file or a folder of ours. What takes over a moment is left to a process that ends when it is done.
+void removeTree(const Path& path) noexcept;
 /// The start of a temporary name that says which process it belongs to.
 std::string ownedName(std::string_view prefix);
 /// Removes what has such a name in `folder`, if its process has died.

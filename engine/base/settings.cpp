@@ -1,20 +1,17 @@
 #include "base/settings.h"
 
 #include "base/platform.h"
+#include "base/regex.h"
 #include "base/text.h"
 
 #include <algorithm>
 #include <array>
-
-#include <boost/algorithm/string/replace.hpp>
-#include <regex>
 
 namespace crossings {
 namespace {
 
 constexpr int maxExecutors = 32;
 constexpr int maxSlots = 256;
-constexpr auto hidden = "*********(redacted)";
 
 struct Known {
     std::string_view name;
@@ -33,6 +30,7 @@ constexpr auto modelled = std::to_array<Known>({
     {"spark.executor.cores", "1", "Task slots of each executor."},
     {"spark.executor.instances", "2", "The number of executors."},
     {"spark.executor.memory", "512m", "Each executor's memory."},
+    {"spark.executor.pyspark.memory", "", "The address space of an executor's Python workers, shared among its slots."},
     {"spark.kryo.classesToRegister", "", "JVM classes that Kryo writes as ids, not names."},
     {"spark.kryo.referenceTracking", "true", "Kryo writes an object that a record reaches twice only once."},
     {"spark.kryo.registrationRequired", "false", "Kryo refuses a JVM class that is not registered."},
@@ -47,6 +45,8 @@ constexpr auto modelled = std::to_array<Known>({
     {"spark.python.worker.memory", "512m", "A Python worker spills its groups and sorts above this size."},
     {"spark.python.worker.reuse", "true", "Keep Python workers alive between tasks."},
     {"spark.rdd.compress", "true", "Compress cached partitions with LZ4. For JVM objects, only if it is set."},
+    {"spark.redaction.regex", "", "Settings whose name or value matches are secret, beside the usual ones."},
+    {"spark.redaction.string.regex", "", "Text that matches is secret."},
     {"spark.rpc.message.maxSize", "128", "The largest task description, in MiB."},
     {"spark.serializer", "org.apache.spark.serializer.JavaSerializer",
      "For JVM objects. It changes nothing for Python's records or a DataFrame's rows."},
@@ -76,7 +76,7 @@ constexpr std::string_view inert =
     "spark.driver.bindAddress spark.driver.cores spark.driver.extraClassPath spark.driver.extraJavaOptions "
     "spark.driver.host spark.driver.memoryOverhead spark.driver.port spark.dynamicAllocation. spark.eventLog. "
     "spark.executor.extraClassPath spark.executor.extraJavaOptions spark.executor.heartbeatInterval "
-    "spark.executor.memoryOverhead spark.executor.pyspark.memory spark.hadoop. spark.history. spark.io. spark.jars "
+    "spark.executor.memoryOverhead  spark.hadoop. spark.history. spark.io. spark.jars "
     "spark.jars. spark.kryo. spark.kryoserializer. spark.kubernetes. spark.local.dir spark.locality. spark.log. "
     "spark.logConf spark.metrics. spark.network. spark.port. spark.pyspark. spark.python.profile spark.reducer. "
     "spark.scheduler. spark.serializer. spark.shuffle.file.buffer spark.shuffle.io. "
@@ -125,15 +125,6 @@ bool isInert(std::string_view name) {
     });
 }
 
-/// Spark's own rule, spark.redaction.regex, which it applies to names and to values; and a few more names.
-bool isSecret(std::string_view words) {
-    const std::string lower = lowered(words);
-    return std::ranges::any_of(std::array{"secret", "password", "token", "access.key", "accesskey", "access-key",
-                                          "account.key", "api.key", "apikey", "api_key", "private.key", "access_key",
-                                          "credential"},
-                               [&](const char* mark) { return lower.contains(mark); });
-}
-
 class Reader {
 public:
     explicit Reader(const Settings& settings) : settings_(settings) {}
@@ -157,6 +148,14 @@ public:
     bool flag(const std::string& name) const {
         const std::string word = lowered(string(name));
         return require(name, std::optional(word == "true"), word == "true" || word == "false", "true or false");
+    }
+
+    void pattern(const std::string& name) const {
+        try {
+            const Regex checked(string(name));
+        } catch (const Error&) {
+            fail("The setting {} should be a regular expression, but is '{}'.", name, string(name));
+        }
     }
 
 private:
@@ -248,6 +247,8 @@ Config resolve(const Settings& settings) {
         .broadcastPiece = read.size("spark.broadcast.blockSize", KiB, 1),
         .autoBroadcastAbove = read.size("spark.broadcast.UDFCompressionThreshold"),
         .workerMemory = read.size("spark.python.worker.memory", MiB),
+        .pythonMemory =
+            settings.contains("spark.executor.pyspark.memory") ? read.size("spark.executor.pyspark.memory", MiB) : 0,
         .bypassMergeThreshold = read.count("spark.shuffle.sort.bypassMergeThreshold", 0, 1'000'000),
         .compressShuffle = read.flag("spark.shuffle.compress"),
         .compressCache = read.flag("spark.rdd.compress"),
@@ -274,6 +275,8 @@ Config resolve(const Settings& settings) {
             fail("The setting {} could change this script's answers, and Crossings supports only {}.", name, only);
         }
     }
+    read.pattern("spark.redaction.regex");
+    read.pattern("spark.redaction.string.regex");
     applyMaster(config);
     if (config.executors > maxExecutors || Count{config.executors} * config.cores > maxSlots) {
         fail("Crossings runs at most {} executors and {} task slots in all, but the settings ask for {} of {}.",
@@ -301,7 +304,7 @@ std::vector<SettingReport> explain(const Settings& settings) {
         const std::string_view note = known != nullptr ? known->meaning
                                       : isInert(name)  ? "Has no effect here."
                                                        : "Not a setting that Crossings knows.";
-        reports.push_back({name, Redactor().setting(name, value), std::string(note), true});
+        reports.push_back({name, value, std::string(note), true});
     }
     for (const Known& known : modelled) {
         if (!known.fallback.empty() && !settings.contains(std::string(known.name))) {
@@ -338,61 +341,6 @@ std::vector<std::string> notices(const Settings& settings) {
         lines.push_back(text("These settings have no effect here: {}.", join(idle, ", ")));
     }
     return lines;
-}
-
-namespace {
-
-/// The second group is a secret: after its name, or as the password in a URL.
-const std::regex& secretInText() {
-    static const std::regex pattern(
-        R"(((?:password|secret|token)\w{0,20}(?: ?= ?['"]?| ['"])|://[^/:@\s]{1,80}:(?=[^/@\s]{1,200}@))([^\s,;&@'"]{1,400}))",
-        std::regex::icase);
-    return pattern;
-}
-
-} // namespace
-
-Redactor::Redactor(const Settings& settings) {
-    for (const auto& [name, value] : settings) {
-        secrets_.push_back(isSecret(name) ? value : "");
-        for (std::sregex_iterator found(
-                 value.begin(), value.contains('@') || isSecret(value) ? value.end() : value.begin(), secretInText());
-             found != std::sregex_iterator(); ++found) {
-            secrets_.push_back(found->str(2));
-        }
-    }
-    std::erase_if(secrets_, [](auto& secret) { return secret.size() < 6 || secret == hidden; });
-}
-
-std::string Redactor::setting(std::string_view name, const std::string& value) const {
-    return isSecret(name) || isSecret(value) ? hidden : (*this)(value, value.size() + KiB);
-}
-
-std::string Redactor::operator()(std::string_view given, std::size_t most) const {
-    std::string words(given);
-    for (const std::string& secret : secrets_) {
-        boost::replace_all(words, secret, hidden);
-    }
-    words = shortened(words, most + KiB);
-    return shortened(words.contains('@') || isSecret(words)
-                         ? std::regex_replace(words, secretInText(), std::string("$1") + hidden)
-                         : words,
-                     most);
-}
-
-std::vector<std::string> redactArguments(std::vector<std::string> arguments) {
-    bool valueFollows = false;
-    for (std::string& argument : arguments) {
-        const auto equals = argument.find('=');
-        if (std::exchange(valueFollows, false)) {
-            argument = hidden;
-        } else if (isSecret(argument) && equals != std::string::npos) {
-            argument = argument.substr(0, equals + 1) + hidden;
-        } else {
-            valueFollows = isSecret(argument) && argument.starts_with('-');
-        }
-    }
-    return arguments;
 }
 
 } // namespace crossings

@@ -33,6 +33,7 @@ struct Config {
     Bytes broadcastPiece = 0;
     Bytes autoBroadcastAbove = 0;
     Bytes workerMemory = 0;
+    Bytes pythonMemory = 0; ///< The address space of an executor's workers together; 0 is no limit.
     int bypassMergeThreshold = 0;
     bool compressShuffle = true;
     bool compressCache = true;
@@ -60,7 +61,7 @@ Config resolve(const Settings& settings);
 
 struct SettingReport {
     std::string name;
-    std::string value; ///< With secrets redacted.
+    std::string value;
     std::string note;
     bool given = false;
 };
@@ -71,20 +72,6 @@ std::vector<std::string> modelledSettings();
 
 /// One line for each misspelt setting, and one for all that have no effect here.
 std::vector<std::string> notices(const Settings& settings);
-
-/// Script arguments with the values of options such as --password hidden.
-std::vector<std::string> redactArguments(std::vector<std::string> arguments);
-/// Hides an application's secrets in its settings, and wherever else they turn up.
-class Redactor {
-public:
-    explicit Redactor(const Settings& settings = {});
-    std::string setting(std::string_view name, const std::string& value) const;
-    /// Then shortens them to `most` bytes.
-    std::string operator()(std::string_view given, std::size_t most) const;
-
-private:
-    std::vector<std::string> secrets_;
-};
 
 /// "64m" and the like, as Spark reads them; a bare number counts in `unit`.
 std::optional<Bytes> parseSize(std::string_view size, Bytes unit);

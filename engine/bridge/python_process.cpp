@@ -30,14 +30,16 @@ std::map<std::string, std::string> pythonEnvironment() {
 
 } // namespace
 
-PythonProcess::PythonProcess(const Path& interpreter, const std::string& module, Streams streams) {
+PythonProcess::PythonProcess(const Path& interpreter, const std::string& module, Streams streams,
+                             const Path& workingFolder) {
     platform::Pipe down;
     platform::Pipe up;
     child_.emplace(
         std::vector<std::string>{(interpreter.empty() ? installation::program("python") : interpreter).string(),
                                  interpreter.empty() ? "-sP" : "-P", "-c", text("from {} import main; main()", module)},
         pythonEnvironment(),
-        std::vector{streams.input, streams.output, streams.error, down.reader.descriptor(), up.writer.descriptor()});
+        std::vector{streams.input, streams.output, streams.error, down.reader.descriptor(), up.writer.descriptor()},
+        workingFolder);
     toChild_ = std::move(down.writer);
     fromChild_ = std::move(up.reader);
     toChild_.stopBlocking();

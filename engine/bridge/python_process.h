@@ -31,7 +31,7 @@ public:
         int error = -1;
     };
     /// With no `interpreter`, on our own.
-    PythonProcess(const Path& interpreter, const std::string& module, Streams streams);
+    PythonProcess(const Path& interpreter, const std::string& module, Streams streams, const Path& workingFolder = {});
 
     /// Adds to what `pump` will send.
     void queue(FrameKind kind, std::string_view bytes, Count records = 0);

@@ -13,8 +13,8 @@ WorkerPool::Lease WorkerPool::borrow() {
         }
     }
     const trace::Stopwatch watch;
-    auto worker =
-        std::make_unique<PythonProcess>(interpreter_, "crossings.worker", PythonProcess::Streams{-1, output_, output_});
+    auto worker = std::make_unique<PythonProcess>(interpreter_, "crossings.worker",
+                                                  PythonProcess::Streams{-1, output_, output_}, workingFolder_);
     worker->queue(FrameKind::Control, greeting_);
     worker->receive(); // says that it is ready
     return {std::move(worker), watch.wall()};

@@ -10,8 +10,9 @@ namespace crossings::bridge {
 class WorkerPool {
 public:
     /// `greeting` is the first control message of each new worker, and `output` takes all that they print.
-    WorkerPool(Path interpreter, std::string greeting, int output)
-        : interpreter_(std::move(interpreter)), greeting_(std::move(greeting)), output_(output) {}
+    WorkerPool(Path interpreter, Path workingFolder, std::string greeting, int output)
+        : interpreter_(std::move(interpreter)), workingFolder_(std::move(workingFolder)),
+          greeting_(std::move(greeting)), output_(output) {}
 
     struct Lease {
         std::unique_ptr<PythonProcess> worker;
@@ -23,6 +24,7 @@ public:
 
 private:
     Path interpreter_;
+    Path workingFolder_;
     std::string greeting_;
     int output_;
     std::mutex mutex_;

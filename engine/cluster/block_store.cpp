@@ -9,8 +9,8 @@ using trace::BlockChange;
 using trace::Gauge;
 using trace::Site;
 
-BlockStore::BlockStore(int executor, const Config& config, Path folder, trace::Inbox& inbox)
-    : executor_(executor), config_(config), folder_(std::move(folder)), inbox_(inbox) {
+BlockStore::BlockStore(int executor, const Config& config, Path folder, trace::Inbox& inbox, std::stop_token closing)
+    : executor_(executor), config_(config), folder_(std::move(folder)), inbox_(inbox), closing_(std::move(closing)) {
     std::filesystem::create_directories(folder_);
     for (const Gauge gauge : {Gauge::StorageMemory, Gauge::ExecutionMemory, Gauge::DiskUsed}) {
         post(trace::Gauged{.gauge = gauge, .place = {Site::Executor, executor_}});
@@ -168,9 +168,37 @@ std::shared_ptr<const Block> BlockStore::find(BlockId id) {
 }
 
 void BlockStore::removeFile(const Path& file, Bytes size) {
-    std::error_code ignored;
-    std::filesystem::remove(file, ignored);
-    countDisk(-size);
+    if (std::error_code ignored; !closed_ && !closing_.stop_requested()) {
+        std::filesystem::remove(file, ignored);
+        countDisk(-size);
+    }
+}
+
+Path BlockStore::borrowShuffleFile(int shuffle) {
+    const std::scoped_lock lock(mutex_);
+    ShuffleFiles& files = shuffleFiles_[shuffle];
+    if (files.idle.empty()) {
+        return files.all.emplace_back(newFile("shuffle"));
+    }
+    Path file = std::move(files.idle.back());
+    files.idle.pop_back();
+    return file;
+}
+
+void BlockStore::returnShuffleFile(int shuffle, Path file, Bytes added) {
+    const std::scoped_lock lock(mutex_);
+    shuffleFiles_[shuffle].idle.push_back(std::move(file));
+    shuffleFiles_[shuffle].size += added;
+    countDisk(added);
+}
+
+void BlockStore::removeShuffle(int shuffle) {
+    const std::scoped_lock lock(mutex_);
+    if (auto files = shuffleFiles_.extract(shuffle)) {
+        for (const Path& file : files.mapped().all) {
+            removeFile(file, std::exchange(files.mapped().size, 0));
+        }
+    }
 }
 
 std::optional<Bytes> BlockStore::sizeOf(BlockId id) {
@@ -222,7 +250,7 @@ void BlockStore::reportMemory() {
 }
 
 void BlockStore::post(trace::Event event) {
-    if (!silent_) {
+    if (!closed_) {
         inbox_.post(std::move(event));
     }
 }

@@ -48,12 +48,18 @@ struct Block {
 /// UnifiedMemoryManager. Safe from any thread.
 class BlockStore {
 public:
-    BlockStore(int executor, const Config& config, Path folder, trace::Inbox& inbox);
+    BlockStore(int executor, const Config& config, Path folder, trace::Inbox& inbox, std::stop_token closing);
 
     const Path& folder() const { return folder_; }
     Path newFile(std::string_view kind);
     void countDisk(Bytes change);
+    /// Once the run is closing it leaves the file, which goes faster with its whole folder.
     void removeFile(const Path& file, Bytes size);
+
+    /// A file to add a map task's output to. Tasks take turns at a few, since a file for each is slow to remove.
+    Path borrowShuffleFile(int shuffle);
+    void returnShuffleFile(int shuffle, Path file, Bytes added);
+    void removeShuffle(int shuffle);
 
     /// Evicts the least recently used blocks of other owners if that makes enough room.
     bool reserveStorage(BlockId wanted, StorageLevel level, Bytes bytes);
@@ -72,7 +78,8 @@ public:
     std::optional<Bytes> sizeOf(BlockId id);
     bool holds(BlockId id) { return sizeOf(id).has_value(); }
     void removeAll(BlockId::Kind kind, int owner);
-    void stopReporting() { silent_ = true; }
+    /// The recording keeps the caches as they were at the end, so their going is not reported.
+    void close() { closed_ = true; }
     /// Held while a block is made, so that two tasks never compute the same one at once.
     std::mutex& writeLock(BlockId id);
 
@@ -80,6 +87,11 @@ private:
     struct Entry {
         std::shared_ptr<const Block> block;
         Count lastUse = 0;
+    };
+    struct ShuffleFiles {
+        std::vector<Path> all;
+        std::vector<Path> idle;
+        Bytes size = 0;
     };
     using Entries = std::map<BlockId, Entry>;
 
@@ -102,7 +114,9 @@ private:
     std::pair<Bytes, Bytes> reported_;
     Count uses_ = 0;
     Count files_ = 0;
-    bool silent_ = false;
+    std::map<int, ShuffleFiles> shuffleFiles_;
+    std::stop_token closing_;
+    bool closed_ = false;
 };
 
 /// A copy of the block's bytes, wherever they are.

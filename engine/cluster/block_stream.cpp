@@ -1,5 +1,6 @@
 #include "cluster/block_stream.h"
 
+#include "base/checkpoint.h"
 #include "base/lz4_blocks.h"
 #include "base/text.h"
 
@@ -25,15 +26,29 @@ void BlockWriter::add(const data::Batch& batch) {
         watch = {};
     }
     packLz4Blocks(plain_, ready);
-    if (counts.empty() || !format_.serializer->holdsRows() || counts.back() + batch.records > Count{data::batchRows} ||
-        (stream_ && counted_ > 64 * KiB)) {
+    count(batch.records, encoded);
+    open_ = true;
+    meter_->add(watch, {batch.records, encoded, std::ssize(ready) - readyBefore});
+}
+
+/// Rows are read back in batches that are small in bytes too, since a merge holds one from each of many blocks.
+void BlockWriter::count(Count records, Bytes encoded) {
+    const bool ofObjects = stream_ != nullptr;
+    const Bytes heaviest = ofObjects ? 64 * KiB : MiB;
+    const bool holdsRows = format_.serializer->holdsRows();
+    if (counts.empty() || !holdsRows || counts.back() + records > Count{data::batchRows} || counted_ > heaviest) {
         counts.push_back(0);
         counted_ = 0;
     }
     counted_ += encoded;
-    counts.back() += batch.records;
-    open_ = true;
-    meter_->add(watch, {batch.records, encoded, std::ssize(ready) - readyBefore});
+    if (holdsRows && !ofObjects && encoded > heaviest) {
+        const Count each = std::max<Count>(records * heaviest / encoded, 1);
+        for (; records > each; records -= each) {
+            counts.back() += each;
+            counts.push_back(0);
+        }
+    }
+    counts.back() += records;
 }
 
 void BlockWriter::finish() {
@@ -54,6 +69,7 @@ data::Batches readBlock(std::streambuf& source, BlockFormat format, std::span<co
     std::streambuf& plain = format.compressed ? unpacked : source;
     trace::Meter::Amount before;
     for (std::size_t index = 0;; ++index) {
+        checkpoint();
         const trace::Stopwatch watch;
         auto batch = (stream ? *stream : *format.serializer).read(plain, index < counts.size() ? counts[index] : 0);
         if (batch.has_value() != (index < counts.size())) {

@@ -31,6 +31,8 @@ public:
     RecordCounts counts;
 
 private:
+    void count(Count records, Bytes encoded);
+
     BlockFormat format_;
     trace::Meter* meter_;
     std::unique_ptr<data::Serializer> stream_;

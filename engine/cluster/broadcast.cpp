@@ -37,7 +37,7 @@ std::string assemble(TaskContext& task, int id) {
     const int count = static_cast<int>(broadcast.pieces.size());
     std::vector<std::string> pieces(count);
     for (int step = 0; step < count; ++step) {
-        task.throwIfKilled();
+        checkpoint();
         // Executors start at different pieces, so that each soon has some that the others lack.
         const int index = (step + (task.executor * count / task.cluster.config.executors)) % count;
         pieces[index] = fetchPiece(task, id, index);

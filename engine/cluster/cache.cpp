@@ -99,7 +99,8 @@ private:
 
     bool settle() {
         if (const Bytes more = heldBytes() - reserved_; !file_ && more > 0) {
-            if (task_.store().reserveStorage(idOf(wanted_), wanted_.level, more)) {
+            if (memory::hasRoomToDouble(std::ssize(writer_.ready)) &&
+                task_.store().reserveStorage(idOf(wanted_), wanted_.level, more)) {
                 reserved_ += more;
                 return true;
             }
@@ -158,6 +159,7 @@ void replicate(TaskContext& task, BlockId id, const Block& block) {
     int copies = 0;
     for (int step = 1; step < executors && copies < block.level.replicas - 1; ++step) {
         const int peer = (task.executor + step) % executors;
+        const memory::Charging thePeers(&task.cluster.accounts[peer]);
         Block copy = copyBetween(task, block, task.executor, peer);
         if (copy.belongsOnHeap()) {
             auto meter =

@@ -2,10 +2,47 @@
 
 namespace crossings::cluster {
 
-Cluster::Cluster(Config settings, const Path& scratch, trace::Inbox& events, Warn warning)
-    : config(std::move(settings)), inbox(events), warn(std::move(warning)), heaps(config.executors) {
+namespace {
+
+/// Each JVM may take a quarter more than its setting, since our columns are wider than its rows and a buffer that grows
+/// is briefly held twice. The executors also share an allowance, without which a lesson's tiny ones could not hold a
+/// batch. With what the allocator wastes, that keeps the process within 1.5 times the settings plus 256 MiB.
+std::vector<memory::Account::Terms> termsFor(const Config& config) {
+    const auto stretched = [](Bytes configured) { return configured + (configured / 4); };
+    const memory::Account::Terms driver{.owner = "the driver",
+                                        .setting = "spark.driver.memory",
+                                        .configured = config.driverMemory,
+                                        .limit = stretched(config.driverMemory) + (32 * MiB)};
+    const Bytes allowance = 96 * MiB;
+    if (config.local) {
+        memory::Account::Terms both = driver;
+        both.limit += allowance + config.offHeap;
+        both.threads = config.cores;
+        return {both};
+    }
+    std::vector<memory::Account::Terms> all;
     for (int executor = 0; executor < config.executors; ++executor) {
-        stores.emplace_back(executor, config, scratch / text("executor-{}", executor), inbox);
+        const Bytes share = (allowance + (config.driverMemory / 8)) / config.executors;
+        all.push_back({.owner = text("executor {}", executor),
+                       .setting = "spark.executor.memory",
+                       .configured = config.executorMemory,
+                       .limit = stretched(config.executorMemory) + share + config.offHeap,
+                       .threads = config.cores});
+    }
+    all.push_back(driver);
+    return all;
+}
+
+} // namespace
+
+Cluster::Cluster(Config settings, const Path& scratch, trace::Inbox& events, Warn warning,
+                 const std::stop_token& closing)
+    : config(std::move(settings)), inbox(events), warn(std::move(warning)), heaps(config.executors) {
+    for (const auto& terms : termsFor(config)) {
+        accounts.emplace_back(terms);
+    }
+    for (int executor = 0; executor < config.executors; ++executor) {
+        stores.emplace_back(executor, config, scratch / text("executor-{}", executor), inbox, closing);
     }
 }
 
@@ -59,16 +96,9 @@ std::optional<Bytes> Cluster::cachedSize(int dataset, int partitions) {
 }
 
 void Cluster::removeShuffle(int shuffle) {
-    if (const auto outputs = shuffles.extract(shuffle)) {
-        std::vector<Bytes> freed(stores.size());
-        for (const auto& output : outputs.mapped() | std::views::filter(&std::optional<MapOutput>::has_value)) {
-            std::error_code ignored;
-            std::filesystem::remove(output->file, ignored);
-            freed[output->executor] +=
-                output->segments.empty() ? 0 : output->segments.back().offset + output->segments.back().size;
-        }
-        for (auto&& [store, bytes] : std::views::zip(stores, freed)) {
-            store.countDisk(-bytes);
+    if (shuffles.erase(shuffle) > 0) {
+        for (BlockStore& store : stores) {
+            store.removeShuffle(shuffle);
         }
     }
 }
@@ -79,7 +109,7 @@ bool MemoryGrant::growTo(Bytes total) {
         return true;
     }
     const Bytes more = total - held_ + spare;
-    if (!task_.store().reserveExecution(more, task_.executionMemory)) {
+    if (!memory::hasRoomToDouble(total) || !task_.store().reserveExecution(more, task_.executionMemory)) {
         return false;
     }
     held_ += more;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/checkpoint.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "cluster/block_store.h"
 #include "heap/heap.h"
@@ -43,11 +45,13 @@ struct Broadcast {
 /// removes entries only between jobs, or before the tasks that use them start; a map task fills in its own output.
 struct Cluster {
     using Warn = std::function<void(const std::string&)>;
-    Cluster(Config settings, const Path& scratch, trace::Inbox& events, Warn warning);
+    Cluster(Config settings, const Path& scratch, trace::Inbox& events, Warn warning, const std::stop_token& closing);
 
     const Config config;
     trace::Inbox& inbox;
     const Warn warn; ///< Prints one of Spark's log lines; safe from any thread.
+    std::deque<memory::Account>
+        accounts; ///< The executors', and last the driver's, which in local mode is the only one.
     heap::Classes classes;
     std::mutex makingHeap;
     std::vector<std::unique_ptr<heap::Heap>> heaps; ///< Ahead of all that may hold their objects.
@@ -55,6 +59,7 @@ struct Cluster {
     std::map<int, std::vector<std::optional<MapOutput>>> shuffles;
     std::map<int, Broadcast> broadcasts;
 
+    const memory::Account& driverAccount() const { return accounts.back(); }
     /// Made on first use, since only crossings.jvm needs one.
     heap::Heap& heapOf(int executor);
     std::optional<Duration> heapPauses(int executor);
@@ -66,12 +71,6 @@ struct Cluster {
     void removeEverywhere(BlockId::Kind kind, int owner);
     /// As Spark's messages name it.
     std::string executorName(int executor) const { return config.local ? "driver" : std::to_string(executor); }
-};
-
-/// Thrown through a task whose job was stopped or has failed.
-class Killed : public Error {
-public:
-    Killed() : Error("TaskKilled (Stage cancelled)") {}
 };
 
 /// One attempt at a task, used by its own thread alone.
@@ -99,11 +98,6 @@ struct TaskContext {
     /// For decoding that happens on the executor itself.
     trace::Meter decoding(trace::Boundary boundary, int line, trace::Cargo cargo = trace::Cargo::Rows) const {
         return meter(trace::Step::Decode, boundary, at(trace::Site::Executor), at(trace::Site::Executor), line, cargo);
-    }
-    void throwIfKilled() const {
-        if (stop.stop_requested()) {
-            throw Killed();
-        }
     }
 };
 

@@ -71,6 +71,8 @@ private:
     void guarded(const std::function<void()>& work) {
         try {
             work();
+        } catch (const Stopped&) {
+            cancel_.request_stop();
         } catch (const std::exception& error) {
             abort(error.what());
         }
@@ -137,6 +139,7 @@ private:
         publish(cluster_, binaryOf(stage), std::move(binary), packing, Cargo::TaskBinary, plan.functionLine, annotate,
                 idOf(stage));
         for (int index = 0; index < std::ssize(plan.partitions); ++index) {
+            checkpoint();
             enqueue({.stage = stage, .index = index, .preferred = plan.holders(plan.partitions[index])}, false);
         }
         endIfDone(stage);

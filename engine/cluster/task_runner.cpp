@@ -42,7 +42,7 @@ public:
         }};
         const Config& config = task_.cluster.config;
         for (data::Batch batch : body(task_)) {
-            task_.throwIfKilled();
+            checkpoint();
             size_ += std::ssize(batch.bytes);
             records_ += batch.records;
             if (size_ > config.executorMemory) {
@@ -97,6 +97,8 @@ private:
 
 TaskReport runTask(Cluster& cluster, int executor, std::string_view description, const Unpacker& unpack,
                    const std::stop_token& stop) {
+    const Stoppable stoppable(stop);
+    const memory::Charging charging(&cluster.accounts[executor]);
     RunningAttempt attempt(cluster, executor, stop);
     const Duration pausedBefore = cluster.heapPauses(executor).value_or(Duration());
     TaskReport report;
@@ -105,13 +107,15 @@ TaskReport runTask(Cluster& cluster, int executor, std::string_view description,
         report.result = attempt.serialize();
     } catch (const Error& error) {
         report = {trace::Outcome::Failed, error.what(), error.line};
+    } catch (const memory::OutOfMemory& error) {
+        report = {trace::Outcome::Failed, error.what()};
     } catch (const std::bad_alloc&) {
         report = {trace::Outcome::Failed, outOfMemory};
     } catch (const std::exception& error) {
         report = {trace::Outcome::Failed, error.what()};
     }
     if (report.outcome == trace::Outcome::Failed && stop.stop_requested()) {
-        report = {trace::Outcome::Stopped, Killed().what()};
+        report = {trace::Outcome::Stopped, Stopped().what()};
     }
     report.metrics = attempt.metrics();
     report.metrics.add(Metric::HeapGcTime, cluster.heapPauses(executor).value_or(Duration()) - pausedBefore);

@@ -73,13 +73,9 @@ void describeRows(const data::Batch& batch, const data::Type& row, Annotator& no
 }
 
 void weighColumns(const data::Columns& columns, Annotator& notes) {
-    const auto used = [](this auto self, const data::Column& column) -> std::size_t {
-        return std::ranges::fold_left(column.children | std::views::transform(self),
-                                      column.nulls.size() + (8 * column.words.size()) + column.bytes.size(),
-                                      std::plus());
-    };
+
     for (const auto& [index, column] : columns | std::views::enumerate) {
-        notes.weigh(index == 0 ? Count(column->size) : 0, Bytes(used(*column)), "engine columns");
+        notes.weigh(index == 0 ? Count(column->size) : 0, column->weight(), "engine columns");
     }
 }
 

@@ -1,6 +1,7 @@
 #include "codec/arrow_columns.h"
 
 #include "codec/arrow_ipc.h"
+#include "codec/arrow_memory.h"
 
 #include <arrow/array.h>
 #include <arrow/buffer.h>
@@ -200,9 +201,9 @@ std::string arrowSchemaMessage(const Type& row) {
 }
 
 std::string arrowBatchMessage(const data::Batch& batch, const Type& row) {
-    return check(
-               arrow::ipc::SerializeRecordBatch(*toArrow(batch, toArrow(row)), arrow::ipc::IpcWriteOptions::Defaults()))
-        ->ToString();
+    auto options = arrow::ipc::IpcWriteOptions::Defaults();
+    options.memory_pool = arrowPool();
+    return check(arrow::ipc::SerializeRecordBatch(*toArrow(batch, toArrow(row)), options))->ToString();
 }
 
 data::Batch readArrowBatch(std::string_view message, const Type& row) {

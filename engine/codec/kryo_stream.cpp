@@ -383,7 +383,7 @@ private:
             }
             in_->note(mark == NullMark    ? Role::Value
                       : mark == FirstMark ? Role::Framing
-                                      : Role::Reference,
+                                          : Role::Reference,
                       mark == FirstMark ? "new" : label, [&] {
                           return std::string(mark == NullMark ? "null" : mark == FirstMark ? "" : "seen before");
                       });

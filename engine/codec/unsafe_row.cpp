@@ -1,5 +1,6 @@
 #include "codec/unsafe_row.h"
 
+#include "base/checkpoint.h"
 #include "base/text.h"
 #include "data/decimal.h"
 
@@ -185,7 +186,9 @@ std::optional<data::Batch> UnsafeRows::read(std::streambuf& in, Count records) c
     auto columns = data::emptyColumns(row_);
     std::ranges::for_each(columns, [&](Column& column) { column.words.reserve(records); });
     std::string row;
+    Pulse pulse;
     for (Count index = 0; index < records; ++index) {
+        pulse.beat();
         std::uint32_t length = 0;
         const bool announced = in.sgetn(reinterpret_cast<char*>(&length), 4) == 4;
         length = std::byteswap(length);

@@ -1,4 +1,5 @@
 #include "data/batch.h"
+#include "base/checkpoint.h"
 
 namespace crossings::data {
 
@@ -15,13 +16,24 @@ Batch Batch::take(std::span<const RowIndex> rows) const {
 }
 
 Batch Batch::slice(std::size_t first, std::size_t count) const {
-    return count == rows()
-               ? *this
-               : take(std::views::iota(RowIndex(first), RowIndex(first + count)) | std::ranges::to<std::vector>());
+    if (count == rows()) {
+        return *this;
+    }
+    Columns sliced;
+    for (const ColumnPtr& column : columns) {
+        Column part = Column::of(column->type);
+        part.append(*column, first, first + count);
+        sliced.push_back(share(std::move(part)));
+    }
+    return of(std::move(sliced), count);
 }
 
 Bytes Batch::memory() const {
     return std::ranges::fold_left(columns | std::views::transform(&Column::memory), std::ssize(bytes), std::plus());
+}
+
+Bytes Batch::weight() const {
+    return std::ranges::fold_left(columns | std::views::transform(&Column::weight), std::ssize(bytes), std::plus());
 }
 
 std::vector<Column> emptyColumns(const Type& row) {
@@ -35,26 +47,28 @@ Batch concatenate(const Type& row, std::span<const Batch> batches) {
     auto columns = emptyColumns(row);
     std::size_t rows = 0;
     for (const Batch& batch : batches) {
+        checkpoint();
         rows += batch.rows();
         for (auto&& [target, source] : std::views::zip(columns, batch.columns)) {
-            for (std::size_t index = 0; index < batch.rows(); ++index) {
-                target.append(*source, index);
-            }
+            target.append(*source, 0, batch.rows());
         }
     }
     return Batch::of(std::move(columns), rows);
 }
 
-Batches rebatch(Type row, Batches input, std::size_t rows) {
+Batches rebatch(Type row, Batches input, std::size_t rows, Bytes weight) {
     std::vector<Batch> held;
+    Bytes heldWeight = 0;
     std::size_t count = 0;
     for (const Batch& batch : input) {
         for (std::size_t done = 0; done < batch.rows();) {
             const std::size_t more = std::min(batch.rows() - done, rows - count);
             held.push_back(batch.slice(std::exchange(done, done + more), more));
             count += more;
-            if (count == rows) {
+            heldWeight += held.back().weight();
+            if (count == rows || heldWeight >= weight) {
                 count = 0;
+                heldWeight = 0;
                 Batch whole = concatenate(row, std::exchange(held, {}));
                 co_yield std::move(whole);
             }
@@ -62,6 +76,26 @@ Batches rebatch(Type row, Batches input, std::size_t rows) {
     }
     if (count > 0) {
         co_yield concatenate(row, held);
+    }
+}
+
+Batches inPieces(std::size_t rows, BatchMaker make, std::size_t most) {
+    std::size_t size = most;
+    for (std::size_t done = 0; done < rows;) {
+        checkpoint();
+        const std::size_t count = std::min(size, rows - done);
+        Batch made;
+        try {
+            const memory::BatchBudget budget(count);
+            made = make(done, count);
+            memory::check();
+            size = budget.isRoomy() ? std::min(2 * size, most) : size;
+        } catch (const memory::BatchTooLarge&) {
+            size = (count + 3) / 4;
+            continue;
+        }
+        done += count;
+        co_yield std::move(made);
     }
 }
 

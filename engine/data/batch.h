@@ -2,8 +2,10 @@
 
 #include "base/annotation.h"
 #include "base/format.h"
+#include "base/memory.h"
 #include "data/column.h"
 
+#include <functional>
 #include <generator>
 #include <optional>
 #include <streambuf>
@@ -33,6 +35,7 @@ struct Batch {
     Batch take(std::span<const RowIndex> rows) const;
     Batch slice(std::size_t first, std::size_t count) const;
     Bytes memory() const;
+    Bytes weight() const;
 };
 
 using Batches = std::generator<Batch>;
@@ -40,8 +43,13 @@ using Batches = std::generator<Batch>;
 std::vector<Column> emptyColumns(const Type& row);
 /// `row` is a struct, and gives the columns' types even if there are no batches.
 Batch concatenate(const Type& row, std::span<const Batch> batches);
-/// The same rows in batches of exactly `rows`, but for the last.
-Batches rebatch(Type row, Batches input, std::size_t rows);
+/// The same rows in batches of exactly `rows`, but for the last, and those that weigh `weight` sooner.
+Batches rebatch(Type row, Batches input, std::size_t rows, Bytes weight = memory::batchBytes());
+
+/// Makes the batch for `count` rows from `first` on. It may be cut short by an exception, and asked again for fewer.
+using BatchMaker = std::function<Batch(std::size_t first, std::size_t count)>;
+/// How batches are sized by bytes: `rows` rows are made `most` at a time, or as few as keep within a batch's budget.
+Batches inPieces(std::size_t rows, BatchMaker make, std::size_t most = batchRows);
 
 /// The form that batches take inside a shuffle file, a spill or a cached block.
 class Serializer {

@@ -1,4 +1,5 @@
 #include "data/column.h"
+#include "base/checkpoint.h"
 
 #include <cmath>
 
@@ -36,12 +37,31 @@ void Column::append(const Column& source, std::size_t row) {
         push(source.integer(row));
     } else {
         for (std::size_t child = 0; child < children.size(); ++child) {
-            for (std::size_t part = source.begin(row); part < source.end(row); ++part) {
-                children[child].append(source.children[child], part);
-            }
+            children[child].append(source.children[child], source.begin(row), source.end(row));
         }
         close();
     }
+}
+
+void Column::append(const Column& source, std::size_t first, std::size_t last) {
+    if (type.kind < Kind::String && type.kind != Kind::Decimal && source.nulls.size() <= first) {
+        words.append_range(std::span(source.words).subspan(first, last - first));
+        size += last - first;
+        return;
+    }
+    Pulse pulse;
+    for (std::size_t row = first; row < last; ++row) {
+        pulse.beat();
+        append(source, row);
+    }
+}
+
+Bytes Column::weight() const {
+    auto total = Bytes(nulls.size() + (words.size() * sizeof(std::int64_t)) + bytes.size());
+    for (const Column& child : children) {
+        total += child.weight();
+    }
+    return total;
 }
 
 Bytes Column::memory() const {
@@ -54,6 +74,7 @@ Bytes Column::memory() const {
 }
 
 Column take(const Column& source, std::span<const RowIndex> rows) {
+    checkpoint();
     Column result = Column::of(source.type);
     result.words.reserve(rows.size());
     const bool plain = source.type.kind < Kind::String && source.type.kind != Kind::Decimal;

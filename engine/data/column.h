@@ -58,7 +58,11 @@ struct Column {
     void close() { push(static_cast<std::int64_t>(children.empty() ? bytes.size() : children[0].size)); }
     void append(const Column& source, std::size_t row);
 
+    void append(const Column& source, std::size_t first, std::size_t last);
+    /// With the room that it has to grow.
     Bytes memory() const;
+    /// Of its values alone.
+    Bytes weight() const;
 };
 
 using ColumnPtr = std::shared_ptr<const Column>;

@@ -1,4 +1,5 @@
 #include "data/keys.h"
+#include "base/checkpoint.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -61,7 +62,9 @@ Column encodeKeys(const Columns& columns, std::size_t rows, std::span<const Dire
     keys.words.reserve(rows);
     keys.bytes.reserve(std::ranges::fold_left(
         columns, 0UZ, [&](auto sum, auto& c) { return sum + c->bytes.size() + (rows * (c->type.isBytes() ? 3 : 9)); }));
+    Pulse pulse;
     for (std::size_t row = 0; row < rows; ++row) {
+        pulse.beat();
         for (std::size_t index = 0; index < columns.size(); ++index) {
             const Direction direction = directions.empty() ? Direction() : directions[index];
             const std::size_t start = keys.bytes.size();

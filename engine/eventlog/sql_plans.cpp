@@ -28,7 +28,6 @@ std::optional<Boundary> boundaryOf(std::string_view name) {
 
 struct SqlPlans::Walk {
     SqlPlans& plans;
-    const Redactor& redact;
     std::vector<trace::PlanNode> nodes;
     std::set<int> used;
     int spans = 0;
@@ -64,8 +63,8 @@ struct SqlPlans::Walk {
             span = 0;
         } else if (!name.ends_with("QueryStage") || parent == trace::none) {
             const auto boundary = boundaryOf(name);
-            nodes.push_back({identify(info["metrics"]), parent, redact(name, 60),
-                             redact(words(info["simpleString"]), 300), 0, span, boundary.has_value(),
+            nodes.push_back({identify(info["metrics"]), parent, shortened(name, 60),
+                             shortened(words(info["simpleString"]), 300), 0, span, boundary.has_value(),
                              boundary.value_or(Boundary::Task)});
             parent = nodes.back().id;
         }
@@ -77,14 +76,14 @@ struct SqlPlans::Walk {
     }
 };
 
-trace::QueryPlanned SqlPlans::plan(const Json& event, const Redactor& redact) {
+trace::QueryPlanned SqlPlans::plan(const Json& event) {
     const int execution = id(event["executionId"]);
-    Walk walk{*this, redact};
+    Walk walk{*this};
     walk.visit(event["sparkPlanInfo"], trace::none, 0);
     if (walk.nodes.empty()) {
         fail("a plan has no operators");
     }
-    return {.name = descriptions_.try_emplace(execution, redact(words(event["description"]), 80)).first->second,
+    return {.name = descriptions_.try_emplace(execution, shortened(words(event["description"]), 80)).first->second,
             .nodes = std::move(walk.nodes),
             .execution = execution};
 }

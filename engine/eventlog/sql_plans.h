@@ -16,7 +16,7 @@ public:
     };
 
     /// From the start of an execution, or an adaptive update of it.
-    trace::QueryPlanned plan(const Json& event, const Redactor& redact);
+    trace::QueryPlanned plan(const Json& event);
     /// What the operators gained by a stage, from its accumulators' totals.
     trace::OperatorsRan ran(const Json& accumulables);
     bool usesPython() const { return usesPython_; }

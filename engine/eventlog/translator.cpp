@@ -66,7 +66,7 @@ bool Translator::take(std::string_view kind, const Json& event) {
         order_.add(trace::JobEnded{{}, job->first, succeeded ? Outcome::Succeeded : Outcome::Failed},
                    number(event["Completion Time"]), job->second);
     } else if (kind.ends_with("SQLExecutionStart") || kind.ends_with("SQLAdaptiveExecutionUpdate")) {
-        order_.add(plans_.plan(event, redact_), number(event["time"]));
+        order_.add(plans_.plan(event), number(event["time"]));
     } else if (is("BlockUpdated")) {
         const Json info = event["Block Updated Info"];
         block(words(info["Block Manager ID"]["Executor ID"]), words(info["Block ID"]), info);
@@ -122,16 +122,15 @@ void Translator::environment(const Json& event) {
             settings.emplace(name, words(simdjson::dom::element(value)));
         }
     }
-    redact_ = Redactor(settings);
     cluster_.settings.clear();
     for (const auto& [name, value] : settings) {
-        cluster_.settings.push_back({name, redact_.setting(name, value), {}, given_.contains(name)});
+        cluster_.settings.push_back({name, value, {}, given_.contains(name)});
     }
     const auto size = [&](const char* name, const char* usual, Bytes unit) {
         return parseSize(settings.try_emplace(name, usual).first->second, unit).value_or(0);
     };
     const std::string master = settings["spark.master"];
-    run_.machine = redact_.setting({}, master);
+    run_.machine = master;
     cluster_.local = master == "local" || master.starts_with("local[");
     cluster_.driverMemory = size("spark.driver.memory", "1g", MiB);
     cluster_.maxResultSize = size("spark.driver.maxResultSize", "1g", 1);
@@ -140,7 +139,7 @@ void Translator::environment(const Json& event) {
 }
 
 void Translator::applicationStart(const Json& event) {
-    cluster_.application = redact_(words(event["App Name"]), 200);
+    cluster_.application = shortened(words(event["App Name"]), 200);
     run_.applicationId = shortened(words(event["App ID"]), 200);
     const Time time = order_.add(trace::Printed{{}, trace::Stream::Engine}, number(event["Timestamp"]));
     if (!std::exchange(begun_, true)) {
@@ -175,7 +174,7 @@ void Translator::executorChange(std::string_view kind, const Json& event) {
     } else if (kind.ends_with("Added")) {
         host.state.slots = int(std::clamp<Count>(number(event["Executor Info"]["Total Cores"]), 0, 100'000));
     } else {
-        host.state.removal = redact_(words(event["Removed Reason"]), longestMessage);
+        host.state.removal = shortened(words(event["Removed Reason"]), longestMessage);
         host.state.removal += host.state.removal.empty() ? "No reason was logged." : "";
     }
     host.since = order_.add(host.state, time, host.since);
@@ -241,7 +240,7 @@ void Translator::block(std::string_view holder, std::string_view name, const Jso
 }
 
 trace::StageInfo Translator::stageInfo(const Json& info) {
-    trace::StageInfo stage{stageKey(info), redact_(words(info["Stage Name"]), 200), 0, id(info["Number of Tasks"])};
+    trace::StageInfo stage{stageKey(info), shortened(words(info["Stage Name"]), 200), 0, id(info["Number of Tasks"])};
     if (const auto place = stage.name.rfind(run_.script + ":"); !run_.source.empty() && place != std::string::npos) {
         stage.line = parseNumber<int>(std::string_view(stage.name).substr(place + run_.script.size() + 1)).value_or(0);
     }
@@ -253,8 +252,8 @@ trace::StageInfo Translator::stageInfo(const Json& info) {
         const int dataset = id(rdd["RDD ID"]);
         // Its scope, which is JSON within a string, names the call or operator that made it.
         const auto scope = split(words(rdd["Scope"]), '"');
-        const std::string name = redact_(words(rdd["Name"]), 80);
-        operations[dataset] = {scope.size() > 7 ? redact_(scope[7], 80) : name, stage.line, cached};
+        const std::string name = shortened(words(rdd["Name"]), 80);
+        operations[dataset] = {scope.size() > 7 ? shortened(scope[7], 80) : name, stage.line, cached};
         if (cached && !datasets_.contains(dataset)) {
             const std::string kind =
                 text("{}{}{} {}x Replicated", flag(level["Use Disk"]) ? "Disk " : "",
@@ -294,7 +293,7 @@ void Translator::jobStart(const Json& event) {
         std::ranges::for_each(info.parents, [&](int& parent) { parent = listed[parent].id; });
         job.stages.push_back(info);
     }
-    job.name = redact_(words(event["Properties"]["spark.job.description"]), 200);
+    job.name = shortened(words(event["Properties"]["spark.job.description"]), 200);
     if (!job.stages.empty()) {
         job.line = job.stages.back().line;
         job.name = job.name.empty() ? job.stages.back().name : job.name;
@@ -323,7 +322,7 @@ void Translator::stageStart(const Json& event) {
         earlier == stages_.end() ? Stage{jobs_.rbegin()->second} : Stage{earlier->second.since, earlier->second.line};
     Stage& started = stages_.try_emplace(key, first).first->second;
     if (!std::exchange(started.started, true)) {
-        started.since = order_.add(trace::StageStarted{{}, key, redact_(words(info["Stage Name"]), 200), tasks},
+        started.since = order_.add(trace::StageStarted{{}, key, shortened(words(info["Stage Name"]), 200), tasks},
                                    number(info["Submission Time"]), first.since);
     }
 }
@@ -336,7 +335,7 @@ void Translator::stageEnd(const Json& event) {
         const Time time = order_.add(trace::StageEnded{{},
                                                        stageKey(info),
                                                        exists(failure) ? Outcome::Failed : Outcome::Succeeded,
-                                                       redact_(words(failure), longestMessage)},
+                                                       shortened(words(failure), longestMessage)},
                                      number(info["Completion Time"]), ended.since);
         order_.add(plans_.ran(info["Accumulables"]), time);
     }
@@ -382,7 +381,7 @@ void Translator::taskEnd(const Json& event) {
                                                    outcome,
                                                    outcome == Outcome::Succeeded
                                                        ? ""
-                                                       : redact_(failureOf(event["Task End Reason"]), longestMessage),
+                                                       : shortened(failureOf(event["Task End Reason"]), longestMessage),
                                                    metrics},
                                   number(info["Finish Time"]), started);
     const std::string_view holder = words(info["Executor ID"]);

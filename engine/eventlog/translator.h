@@ -54,7 +54,7 @@ private:
     trace::RunStarted run_;
     Settings given_;
     trace::ClusterStarted cluster_{};
-    Redactor redact_;
+
     EventOrder order_;
     SqlPlans plans_;
     std::map<std::string, Executor, std::less<>> executors_;

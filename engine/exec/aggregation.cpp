@@ -29,11 +29,18 @@ public:
         number({}, keys_.empty() ? 1 : 0); // without keys there is one group, even of no rows
     }
 
-    void add(const Batch& batch) {
-        const auto groups = number(step_->evaluate(step_->op().keys, batch), batch.rows());
+    /// `values` are those of `inputsOf` the step.
+    void add(const Batch& values) {
+        auto next = values.columns.begin() + std::ssize(keys_);
+        const auto groups = number({values.columns.begin(), next}, values.rows());
         for (const auto& [call, accumulator] : std::views::zip(step_->op().exprs, accumulators_)) {
-            const Columns args = step_->evaluate(call->args, batch);
-            call->merges ? accumulator->merge(args, groups) : accumulator->update(args, groups);
+            const Columns args(next, next + std::ssize(call->args));
+            next += std::ssize(args);
+            if (call->merges) {
+                accumulator->merge(args, groups);
+            } else {
+                accumulator->update(args, groups);
+            }
         }
     }
 
@@ -95,8 +102,20 @@ private:
 };
 
 Batches inChunks(const Groups& groups, std::vector<RowIndex> order, bool final) {
-    for (const auto& chunk : order | std::views::chunk(data::batchRows)) {
-        co_yield groups.rows(chunk, final);
+    const auto make = [&](std::size_t first, std::size_t count) {
+        return groups.rows(std::span(order).subspan(first, count), final);
+    };
+    co_yield elements_of(data::inPieces(order.size(), make));
+}
+
+/// The keys, and then each aggregate's arguments.
+Batches inputsOf(Step& step, Batches input) {
+    expr::Exprs exprs = step.op().keys;
+    for (const expr::ExprPtr& call : step.op().exprs) {
+        exprs.append_range(call->args);
+    }
+    for (auto&& [rows, values] : step.evaluated(exprs, std::move(input))) {
+        co_yield Batch::of(std::move(values), rows.rows());
     }
 }
 
@@ -105,7 +124,7 @@ Batches streaming(Step& step, Batches input, void (Groups::*add)(const Batch&)) 
     Groups groups(step);
     for (const Batch& batch : input) {
         (groups.*add)(batch);
-        if (groups.size() > data::batchRows) {
+        if (groups.size() > data::batchRows || (groups.size() > 1 && groups.memory() > memory::batchBytes())) {
             auto complete = groups.all();
             const Batch latest = groups.rows(std::span(complete).last(1), false);
             complete.pop_back();
@@ -116,7 +135,7 @@ Batches streaming(Step& step, Batches input, void (Groups::*add)(const Batch&)) 
     co_yield elements_of(inChunks(groups, groups.all(), step.op().final));
 }
 
-Batches hashing(Step step, Batches input) {
+Batches hashing(Step& step, Batches input) {
     const plan::Operator& op = step.op();
     Groups groups(step);
     cluster::MemoryGrant memory(step.task);
@@ -156,6 +175,7 @@ Batches hashing(Step step, Batches input) {
 } // namespace
 
 Batches aggregate(Step step, Batches input) {
+    input = inputsOf(step, std::move(input));
     // Apart from the co_yield, inside which GCC makes the temporaries of both arms.
     Batches rows = step.op().sorted ? streaming(step, std::move(input), &Groups::add) : hashing(step, std::move(input));
     co_yield elements_of(std::move(rows));

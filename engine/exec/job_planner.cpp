@@ -11,6 +11,7 @@ cluster::BlockId blockOf(Piece piece) {
 std::set<int> reach(const Datasets& datasets, int root, const std::function<bool(const Node&)>& goesOn) {
     std::set<int> seen{root};
     for (std::vector<int> open{root}; !open.empty();) {
+        checkpoint();
         const Node& node = datasets.at(open.back()).node;
         open.pop_back();
         if (goesOn(node)) {
@@ -22,6 +23,23 @@ std::set<int> reach(const Datasets& datasets, int root, const std::function<bool
         }
     }
     return seen;
+}
+
+/// A stage's nodes as far as a full cache, and the ones that filled it. What lies behind an earlier cache is left out
+/// if that is on hand for good, as one with a disk to fall back on is, or a loop that caches would be quadratic.
+std::set<int> nodesAtWork(const Datasets& datasets, cluster::Cluster& cluster, int root) {
+    const auto goesOn = [&](const Node& node) {
+        return !node.isShuffle() && !(node.level.disk && isAtHand(datasets, cluster, node.id));
+    };
+    std::set<int> atWork = reach(datasets, root, goesOn);
+    for (const int id : std::set(atWork)) {
+        if (const Node& node = datasets.at(id).node; !node.isShuffle() && !goesOn(node)) {
+            for (const Parent& parent : node.parents) {
+                atWork.merge(reach(datasets, parent.id, goesOn));
+            }
+        }
+    }
+    return atWork;
 }
 
 /// Depth first from `start` within its stage, until `visit` returns false.
@@ -61,7 +79,8 @@ void checkDepth(const Datasets& datasets, const std::set<int>& members) {
 cluster::StagePlan planStage(const Datasets& datasets, cluster::Cluster& cluster, int root, const Sink& sink,
                              const std::string& zone, const std::map<int, int>& stageOfShuffle) {
     const auto members = reach(datasets, root, std::not_fn(&Node::isShuffle));
-    checkDepth(datasets, members);
+    const auto atWork = nodesAtWork(datasets, cluster, root);
+    checkDepth(datasets, atWork);
     cluster::StagePlan stage;
     std::size_t heaviest = 0;
     for (const int id : members) {
@@ -69,9 +88,14 @@ cluster::StagePlan planStage(const Datasets& datasets, cluster::Cluster& cluster
         if (dataset.node.isShuffle()) {
             stage.info.parents.push_back(stageOfShuffle.at(id));
         }
+        if (!atWork.contains(id)) {
+            continue;
+        }
         auto& operations = stage.info.operations;
         for (const trace::Operation& call : dataset.calls) {
-            if (operations.empty() || operations.back().name != call.name || operations.back().line != call.line) {
+            const bool repeats =
+                !operations.empty() && operations.back().name == call.name && operations.back().line == call.line;
+            if (!repeats) {
                 operations.push_back(call);
             }
         }
@@ -96,17 +120,17 @@ cluster::StagePlan planStage(const Datasets& datasets, cluster::Cluster& cluster
             stage.functionLine = function->functionLine;
         }
     }
-    stage.packBinary = [&datasets, members, root, sink, zone] {
+    stage.packBinary = [&datasets, atWork, root, sink, zone] {
         StageProgram program{.root = root, .sink = sink, .zone = zone};
-        for (const int id : members) {
+        for (const int id : atWork) {
             program.nodes.emplace(id, datasets.at(id).node);
         }
         return pack(program);
     };
-    stage.inputs = [&datasets, root](int partition) {
+    stage.inputs = [&datasets, atWork, root](int partition) {
         cluster::TaskInputs found;
         walkPieces(datasets, {root, partition}, [&](const Dataset& dataset, Piece piece) {
-            if (!dataset.slices.empty()) {
+            if (!dataset.slices.empty() && atWork.contains(piece.node)) {
                 auto& input = found.inputs.emplace_back(dataset.slices[piece.partition]);
                 input.source = piece.node;
                 input.partition = piece.partition;
@@ -130,6 +154,30 @@ cluster::StagePlan planStage(const Datasets& datasets, cluster::Cluster& cluster
 }
 
 } // namespace
+
+bool isAtHand(const Datasets& datasets, cluster::Cluster& cluster, int node) {
+    const auto found = datasets.find(node);
+    if (found == datasets.end()) {
+        return false;
+    }
+    const Node& known = found->second.node;
+    return (known.isShuffle() && cluster.shuffleIsComplete(node)) ||
+           (known.level.persists() && cluster.cachedSize(node, known.partitions));
+}
+
+std::set<std::string> filesReadBy(const Datasets& datasets, cluster::Cluster& cluster, int root) {
+    std::set<std::string> files;
+    reach(datasets, root, [&](const Node& node) {
+        if (isAtHand(datasets, cluster, node.id)) {
+            return false;
+        }
+        for (const cluster::TaskInput& slice : datasets.at(node.id).slices) {
+            files.insert_range(slice.splits | std::views::transform(&cluster::FileSplit::path));
+        }
+        return true;
+    });
+    return files;
+}
 
 cluster::JobPlan planJob(const Datasets& datasets, cluster::Cluster& cluster, const Action& action) {
     const auto nameAt = [&](const std::string& call, int line) {

@@ -27,6 +27,11 @@ struct Action {
     std::string zone;
 };
 
+/// Whether a node is a finished shuffle or a full cache, so that what is behind it need not run.
+bool isAtHand(const Datasets& datasets, cluster::Cluster& cluster, int node);
+/// The files that a job on this node would open.
+std::set<std::string> filesReadBy(const Datasets& datasets, cluster::Cluster& cluster, int root);
+
 /// Cuts the lineage into stages at its shuffles. The plan refers to `datasets` and `cluster`.
 cluster::JobPlan planJob(const Datasets& datasets, cluster::Cluster& cluster, const Action& action);
 

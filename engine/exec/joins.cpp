@@ -51,7 +51,8 @@ public:
 
     std::vector<bool> builtMatched;
 
-    Batch flush(const Batch& streamed, const Batch& built) {
+    Batches flush(Batch streamed, const Batch& built) {
+        checkpoint();
         const auto holds = conditionFor(streamed, built);
         std::array<std::vector<RowIndex>, 2> kept;
         std::size_t next = 0;
@@ -74,15 +75,21 @@ public:
             }
         }
         pending_.clear();
-        return type_ >= JoinType::LeftSemi ? streamed.take(kept[0])
-                                           : sideBySide(streamed.take(kept[0]), built.take(kept[1]));
+        const bool onlyStreamed = type_ == JoinType::LeftSemi || type_ == JoinType::LeftAnti;
+        co_yield std::ranges::elements_of(paired(streamed, onlyStreamed ? nullptr : &built, kept));
     }
 
 private:
-    Batch sideBySide(Batch streamed, const Batch& built) const {
-        streamed.columns.insert_range(step_.op().buildsLeft ? streamed.columns.begin() : streamed.columns.end(),
-                                      built.columns);
-        return streamed;
+    /// The rows `rows[0]` of one side, beside the rows `rows[1]` of the other if it is given.
+    Batches paired(const Batch& streamed, const Batch* built, const std::array<std::vector<RowIndex>, 2>& rows) const {
+        return data::inPieces(rows[0].size(), [&, built](std::size_t first, std::size_t count) {
+            Batch pairs = streamed.take(std::span(rows[0]).subspan(first, count));
+            if (built != nullptr) {
+                pairs.columns.insert_range(step_.op().buildsLeft ? pairs.columns.begin() : pairs.columns.end(),
+                                           built->take(std::span(rows[1]).subspan(first, count)).columns);
+            }
+            return pairs;
+        });
     }
 
     std::vector<bool> conditionFor(const Batch& streamed, const Batch& built) {
@@ -95,10 +102,13 @@ private:
             rows[0].push_back(row);
             rows[1].push_back(other);
         }
-        std::vector<bool> holds(rows[0].size());
-        const Batch pairs = sideBySide(streamed.take(rows[0]), built.take(rows[1]));
-        for (const RowIndex index : expr::rowsWhere(*step_.evaluate({step_.op().condition}, pairs)[0])) {
-            holds[index] = true;
+        std::vector<bool> holds;
+        for (const Batch& pairs : paired(streamed, &built, rows)) {
+            const std::size_t first = holds.size();
+            holds.resize(first + pairs.rows());
+            for (const RowIndex index : expr::rowsWhere(*step_.evaluate({step_.op().condition}, pairs)[0])) {
+                holds[first + index] = true;
+            }
         }
         return holds;
     }
@@ -132,7 +142,9 @@ struct HashTable {
     HashTable(Batch batch, const expr::Exprs& exprs, Step& step) : next(batch.rows(), noRow) {
         const Keyed keyed(std::move(batch), exprs, step);
         rows = keyed.rows;
+        Pulse pulse;
         for (std::size_t index = 0; index < rows.rows(); ++index) {
+            pulse.beat();
             if (const auto row = RowIndex(exprs.empty() ? rows.rows() - 1 - index : index); !keyed.keys.isNull(row)) {
                 const RowIndex key = keys.insert(keyed.keys.string(row));
                 heads.resize(keys.size(), noRow);
@@ -173,7 +185,8 @@ Batches hashJoin(Step& step, Batches streamed, Batches built) {
                             step.op().line);
             }
         }
-        table = std::make_shared<const HashTable>(data::concatenate(sides.builtType, all), sides.builtKeys, step);
+        table = std::make_shared<const HashTable>(data::concatenate(sides.builtType, std::exchange(all, {})),
+                                                  sides.builtKeys, step);
     }
     Matcher matcher(step);
     matcher.builtMatched.resize(table->rows.rows());
@@ -184,16 +197,16 @@ Batches hashJoin(Step& step, Batches streamed, Batches built) {
             for (RowIndex other = key == noRow ? noRow : table->heads[key]; other != noRow;
                  other = matcher.wantsAll() ? table->next[other] : noRow) {
                 if (matcher.pair(row, other); matcher.isFull()) {
-                    co_yield matcher.flush(probes.rows, table->rows);
+                    co_yield std::ranges::elements_of(matcher.flush(probes.rows, table->rows));
                 }
             }
             matcher.close(row);
         }
-        co_yield matcher.flush(probes.rows, table->rows);
+        co_yield std::ranges::elements_of(matcher.flush(probes.rows, table->rows));
     }
     std::ranges::for_each(std::views::iota(RowIndex{0}, RowIndex(table->rows.rows())),
                           [&](RowIndex row) { matcher.closeBuilt(row); });
-    co_yield matcher.flush(data::concatenate(sides.streamedType, {}), table->rows);
+    co_yield std::ranges::elements_of(matcher.flush(data::concatenate(sides.streamedType, {}), table->rows));
 }
 
 /// A window on the sorted built side, which always ends with a whole group of equal keys unless more is to come.
@@ -251,25 +264,25 @@ Batches mergeJoin(Step& step, Batches streamed, Batches built) {
                 if (!window.endsAt(key)) {
                     break;
                 }
-                co_yield matcher.flush(probes.rows, window.held.rows);
+                co_yield std::ranges::elements_of(matcher.flush(probes.rows, window.held.rows));
                 window.advance(matcher);
             }
             for (RowIndex other = window.first;
                  !probes.keys.isNull(row) && other < window.size() && window.held.keys.string(other) == key;
                  other = matcher.wantsAll() ? other + 1 : window.size()) {
                 if (matcher.pair(row, other); matcher.isFull()) {
-                    co_yield matcher.flush(probes.rows, window.held.rows);
+                    co_yield std::ranges::elements_of(matcher.flush(probes.rows, window.held.rows));
                 }
             }
             matcher.close(row);
         }
-        co_yield matcher.flush(probes.rows, window.held.rows);
+        co_yield std::ranges::elements_of(matcher.flush(probes.rows, window.held.rows));
     }
     for (bool more = step.op().join == JoinType::FullOuter; more; window.advance(matcher)) {
         for (; window.first < window.size(); ++window.first) {
             matcher.closeBuilt(window.first);
         }
-        co_yield matcher.flush(data::concatenate(sides.streamedType, {}), window.held.rows);
+        co_yield std::ranges::elements_of(matcher.flush(data::concatenate(sides.streamedType, {}), window.held.rows));
         more = !window.isExhausted();
     }
 }
@@ -277,13 +290,8 @@ Batches mergeJoin(Step& step, Batches streamed, Batches built) {
 } // namespace
 
 Batches joinRows(Step step, Batches streamed, Batches built) {
-    for (Batch batch : (step.op().strategy == plan::Strategy::Merge ? mergeJoin : hashJoin)(step, std::move(streamed),
-                                                                                            std::move(built))) {
-        step.task.throwIfKilled();
-        if (batch.rows() > 0) {
-            co_yield std::move(batch);
-        }
-    }
+    const auto join = step.op().strategy == plan::Strategy::Merge ? mergeJoin : hashJoin;
+    co_yield std::ranges::elements_of(join(step, std::move(streamed), std::move(built)));
 }
 
 } // namespace crossings::exec

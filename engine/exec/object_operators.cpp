@@ -156,13 +156,6 @@ std::shared_ptr<const heap::Roots> broadcastOn(cluster::TaskContext& task, int i
         }));
 }
 
-Batches untilKilled(cluster::TaskContext& task, Batches batches) {
-    for (Batch batch : batches) {
-        task.throwIfKilled();
-        co_yield std::move(batch);
-    }
-}
-
 } // namespace
 
 Closures unpackClosures(cluster::TaskContext& task, const OnObjects& step) {
@@ -181,7 +174,7 @@ Closures unpackClosures(cluster::TaskContext& task, const OnObjects& step) {
 Batches runOnObjects(cluster::TaskContext& task, const OnObjects& step, const Closures& closures, const Node& node,
                      int partition, Batches input) {
     Heap& heap = task.heap();
-    input = untilKilled(task, std::move(input));
+
     const auto function = [&] {
         return Interpreter(step.functions[0], closures[0], [&](int id) { return broadcastOn(task, id); });
     };
@@ -265,7 +258,7 @@ Ref toArray(Mutator& objects, const heap::Class& type, std::span<const Batch> ba
 }
 
 Batches collectObjects(cluster::TaskContext& task, const CollectObjects& sink, Batches input) {
-    const std::vector<Batch> batches(std::from_range, untilKilled(task, std::move(input)));
+    const std::vector<Batch> batches(std::from_range, input);
     auto meter =
         task.meter(trace::Step::Encode, Boundary::Result, task.at(trace::Site::Executor),
                    task.at(trace::Site::Executor), sink.line, trace::Cargo::Rows, codec::formatOf(sink.encoding));

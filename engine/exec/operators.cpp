@@ -28,6 +28,13 @@ Batches nothing() {
     co_return;
 }
 
+Batches supervised(Batches batches) {
+    for (Batch batch : batches) {
+        checkpoint();
+        co_yield std::move(batch);
+    }
+}
+
 Batches dealOut(Batches input, int partition, int reducers) {
     int position = codec::XorShiftRandom(partition).nextInt(reducers);
     for (Batch batch : input) {
@@ -147,7 +154,7 @@ private:
         const auto computed = [this, &node, piece] {
             Batches batches = std::visit(
                 [&](const auto& operation) { return compute(operation, node, piece.partition); }, node.operation);
-            return node.measured ? measured(node, std::move(batches)) : std::move(batches);
+            return node.measured ? measured(node, std::move(batches)) : supervised(std::move(batches));
         };
         if (!node.level.persists()) {
             return computed();
@@ -183,6 +190,7 @@ private:
             std::ranges::contains(std::array{plan::Op::Rdd, plan::Op::Files, plan::Op::Python}, relational->step.op);
         trace::OperatorMetrics* caller = chargeTimeTo(&metrics);
         for (Batch batch : batches) {
+            checkpoint();
             if (!node.isShuffle()) { // those are counted where they are written
                 metrics.rows += batch.records;
                 metrics.bytes += crosses ? 0 : batch.memory();

@@ -1,6 +1,7 @@
 #include "exec/parquet_files.h"
 
 #include "codec/arrow_columns.h"
+#include "codec/arrow_memory.h"
 
 #include <arrow/array/util.h>
 #include <arrow/io/file.h>
@@ -28,6 +29,8 @@ template <class Work>
 auto reading(const std::string& path, const Work& work) {
     try {
         return work();
+    } catch (const memory::OutOfMemory&) {
+        throw;
     } catch (const std::exception& error) {
         fail("[FAILED_READ_FILE] Encountered error while reading file file:{}. {}", path, error.what());
     }
@@ -35,17 +38,19 @@ auto reading(const std::string& path, const Work& work) {
 
 std::unique_ptr<FileReader> open(const std::string& path) {
     parquet::ArrowReaderProperties properties(false);
-    properties.set_batch_size(data::batchRows);
+
     properties.set_pre_buffer(false);
     properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
     parquet::arrow::FileReaderBuilder builder;
-    check(builder.OpenFile(path));
+    parquet::ReaderProperties pages(codec::arrowPool());
+    pages.enable_buffered_stream(); // or each column's chunk would be read whole
+    check(builder.OpenFile(path, false, pages));
     // Without the schema that Arrow's own writer stores, so that the types are those that Spark would find.
     const auto metadata = builder.raw_reader()->metadata();
     if (const auto stored = metadata->key_value_metadata(); stored && stored->Contains("ARROW:schema")) {
         check(std::const_pointer_cast<arrow::KeyValueMetadata>(stored)->Delete("ARROW:schema"));
     }
-    return check(builder.properties(properties)->Build());
+    return check(builder.memory_pool(codec::arrowPool())->properties(properties)->Build());
 }
 
 data::Type rowTypeOf(FileReader& reader) {
@@ -132,11 +137,17 @@ public:
 
     /// Returns the stored size of what will be read.
     Bytes begin(int group) {
-        batches_ = check(reader_->GetRecordBatchReader({group}, leaves_));
         const auto metadata = reader_->parquet_reader()->metadata()->RowGroup(group);
-        return std::ranges::fold_left(leaves_, Bytes(), [&](Bytes sum, int leaf) {
-            return sum + metadata->ColumnChunk(leaf)->total_compressed_size();
-        });
+        Bytes stored = 0;
+        Bytes unpacked = 1;
+        for (const int leaf : leaves_) {
+            stored += metadata->ColumnChunk(leaf)->total_compressed_size();
+            unpacked += metadata->ColumnChunk(leaf)->total_uncompressed_size();
+        }
+        const double rowsThatFit = double(metadata->num_rows()) * double(memory::batchBytes()) / double(4 * unpacked);
+        reader_->set_batch_size(Count(std::clamp<double>(rowsThatFit, 1, data::batchRows)));
+        batches_ = check(reader_->GetRecordBatchReader({group}, leaves_));
+        return stored;
     }
 
     std::optional<Batch> next() {
@@ -167,13 +178,22 @@ class ParquetWriter final : public TableWriter {
 public:
     ParquetWriter(const std::shared_ptr<arrow::io::OutputStream>& file, const data::Type& row)
         : file_(file), schema_(codec::toArrow(row.allNullable())),
-          writer_(check(parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), file,
+          writer_(check(parquet::arrow::FileWriter::Open(*schema_, codec::arrowPool(), file,
                                                          parquet::WriterProperties::Builder()
-                                                             .compression(parquet::Compression::SNAPPY)
+                                                             .memory_pool(codec::arrowPool())
+                                                             ->compression(parquet::Compression::SNAPPY)
                                                              ->max_row_group_length(rowsPerGroup)
                                                              ->build()))) {}
 
-    void write(const Batch& batch) override { check(writer_->WriteRecordBatch(*codec::toArrow(batch, schema_))); }
+    /// A row group is held until it is whole, so it ends at parquet.block.size, or sooner in a small executor.
+    void write(const Batch& batch) override {
+        if (groupWeight_ > std::min(128 * MiB, 4 * memory::batchBytes())) {
+            check(writer_->NewBufferedRowGroup());
+            groupWeight_ = 0;
+        }
+        groupWeight_ += batch.weight();
+        check(writer_->WriteRecordBatch(*codec::toArrow(batch, schema_)));
+    }
     void close() override {
         check(writer_->Close());
         check(file_->Close());
@@ -183,6 +203,7 @@ private:
     std::shared_ptr<arrow::io::OutputStream> file_;
     std::shared_ptr<arrow::Schema> schema_;
     std::unique_ptr<parquet::arrow::FileWriter> writer_;
+    Bytes groupWeight_ = 0;
 };
 
 } // namespace
@@ -202,7 +223,7 @@ data::Batches readParquet(Step& step, const cluster::FileSplit& split) {
         step.task.metrics.add(Metric::InputBytes, stored);
         step.metrics.bytes += stored;
         for (; auto batch = reading(split.path, [&] { return reader->next(); }); watch = {}) {
-            step.task.throwIfKilled();
+            checkpoint();
             meter.add(watch, trace::Meter::plain(batch->records, std::exchange(stored, 0)));
             step.task.metrics.add(Metric::InputRecords, batch->records);
             co_yield std::move(*batch);

@@ -6,6 +6,7 @@
 #include "codec/pickle_writer.h"
 #include "data/keys.h"
 #include "exec/python_runner.h"
+#include "exec/row_queue.h"
 
 namespace crossings::exec {
 namespace {
@@ -43,17 +44,15 @@ public:
         : step_(step), op_(step.op()), kind_(op_.exprs[0]->qualifier), pickles_(kind_ == "row"),
           sent_(expr::rowType(op_.otherKeys).allNullable()),
           returned_(op_.final && kind_ != "groupedAggregate" ? step.outputType() : expr::rowType(op_.exprs)),
-          decoding_(step.task.decoding(trace::Boundary::FromPython, op_.line)) {
+          decoding_(step.task.decoding(trace::Boundary::FromPython, op_.line)),
+          waiting_(step.task, op_.final ? expr::rowType(op_.keys) : step.node.inputs[0], op_.line) {
         for (auto&& [index, field] : sent_.fields | std::views::enumerate) {
             field.name = op_.final && kind_ != "groupedAggregate" ? field.name : text("_{}", index);
         }
     }
 
     Batches run(bridge::WorkerPool& workers, Batches input) {
-        Batches batches = kind_.starts_with("grouped")
-                              ? wholeGroups(step_, std::move(input))
-                              : data::rebatch(step_.node.inputs[0], std::move(input),
-                                              op_.count * (pickles_ ? std::max(4000 / op_.count, Count{1}) : 1));
+        Batches batches = batched(std::move(input));
         results_ = Column::of(returned_);
         const cluster::AtExit report{[&] {
             step_.task.cluster.inbox.post(
@@ -75,7 +74,7 @@ public:
                 co_yield std::move(*joined);
             }
         }
-        if (!waiting_.empty() || !ready_.empty() || results_.size > 0) {
+        if (!waiting_.isEmpty() || !ready_.empty() || results_.size > 0) {
             throw Error(text("[RESULT_ROWS_MISMATCH] {} returned another number of rows than it was given.",
                              op_.exprs[0]->name),
                         op_.line);
@@ -83,14 +82,26 @@ public:
     }
 
 private:
+    Batches batched(Batches input) {
+        constexpr Bytes heaviestArrowBatch = 64 * MiB; // spark.sql.execution.arrow.maxBytesPerBatch
+        if (kind_.starts_with("grouped")) {
+            return wholeGroups(step_, std::move(input));
+        }
+        if (pickles_) {
+            return data::rebatch(step_.node.inputs[0], std::move(input),
+                                 op_.count * std::max(4000 / op_.count, Count{1}));
+        }
+        return data::rebatch(step_.node.inputs[0], std::move(input), op_.count, heaviestArrowBatch);
+    }
+
     Batches encoded(Batches input) {
         bool first = true;
         for (const Batch& batch : input) {
             const Batch arguments = Batch::of(step_.evaluate(op_.otherKeys, batch), batch.rows());
             if (!op_.final) {
-                waiting_.push_back(batch);
+                waiting_.push(batch);
             } else if (kind_ == "groupedAggregate") {
-                waiting_.push_back(Batch::of(step_.evaluate(op_.keys, batch.slice(0, 1)), 1));
+                waiting_.push(Batch::of(step_.evaluate(op_.keys, batch.slice(0, 1)), 1));
             }
             if (!pickles_ && std::exchange(first, false)) {
                 since_.emplace();
@@ -134,19 +145,18 @@ private:
             reportMismatch();
         }
         const std::size_t rows = target.size;
-        return waiting_.empty() || rows < waiting_.front().rows()
+        return waiting_.isEmpty() || Count(rows) < waiting_.nextRows()
                    ? std::nullopt
                    : std::optional(Batch::of(std::exchange(results_, Column::of(returned_)).children, rows));
     }
 
     /// The oldest input beside its results, once they have all come.
     std::optional<Batch> nextJoined() {
-        if (waiting_.empty() || std::ranges::fold_left(ready_ | std::views::transform(&Batch::records), Count{},
-                                                       std::plus()) < waiting_.front().records) {
+        if (waiting_.isEmpty() || std::ranges::fold_left(ready_ | std::views::transform(&Batch::records), Count{},
+                                                         std::plus()) < waiting_.nextRows()) {
             return std::nullopt;
         }
-        Batch joined = std::move(waiting_.front());
-        waiting_.pop_front();
+        Batch joined = waiting_.pop();
         const Batch all = data::concatenate(returned_, std::exchange(ready_, {}));
         joined.columns.append_range(all.slice(0, joined.rows()).columns);
         if (all.rows() > joined.rows()) {
@@ -174,7 +184,7 @@ private:
     data::Type returned_;
     trace::Meter decoding_;
     std::optional<Stopwatch> since_;
-    std::deque<Batch> waiting_;
+    RowQueue waiting_;
     std::vector<Batch> ready_;
     Column results_;
     codec::Mismatches mismatches_;

@@ -154,7 +154,7 @@ private:
 
     void feed() {
         while (!inputEnded_ && worker_.unsent() < writeSize) {
-            task_.throwIfKilled();
+            checkpoint();
             if (next_) {
                 ++*next_;
             } else {

@@ -8,38 +8,11 @@ using data::Batches;
 using data::Column;
 using data::RowIndex;
 
-namespace {
-
-using Evaluated = std::pair<const Batch&, data::Columns>;
-
-/// Spark works row by row, so the rows before one that fails get through, and may be all that a limit wants.
-std::generator<Evaluated> upToFailure(Step& step, const expr::Exprs& exprs, const Batch& batch) {
-    std::optional<data::Columns> values;
-    try {
-        values = step.evaluate(exprs, batch);
-    } catch (const Error&) {
-        if (batch.rows() <= 1 || !std::ranges::all_of(exprs, &expr::Expr::deterministic)) {
-            throw;
-        }
-    }
-    if (values) {
-        co_yield Evaluated(batch, std::move(*values));
-        co_return;
-    }
-    const std::size_t half = batch.rows() / 2;
-    const std::array parts{batch.slice(0, half), batch.slice(half, batch.rows() - half)};
-    for (const Batch& part : parts) {
-        co_yield std::ranges::elements_of(upToFailure(step, exprs, part));
-    }
-}
-
-std::generator<Evaluated> evaluated(Step& step, expr::Exprs exprs, Batches input) {
+std::generator<expr::Evaluated> Step::evaluated(expr::Exprs exprs, Batches input) {
     for (const Batch& batch : input) {
-        co_yield std::ranges::elements_of(upToFailure(step, exprs, batch));
+        co_yield std::ranges::elements_of(expr::evaluateInPieces(exprs, batch, context));
     }
 }
-
-} // namespace
 
 Batches range(Step step) {
     const plan::Operator& op = step.op();
@@ -48,7 +21,7 @@ Batches range(Step step) {
         (distance > 0) != (op.step > 0) ? 0 : (distance + op.step + (op.step > 0 ? -1 : 1)) / op.step;
     const data::Wide last = size * (step.context.partition + 1) / op.count;
     for (data::Wide next = size * step.context.partition / op.count; next < last;) {
-        step.task.throwIfKilled();
+        checkpoint();
         Column ids{{data::Kind::Long}, std::size_t(std::min<data::Wide>(last - next, data::batchRows))};
         ids.words.resize(ids.size);
         std::ranges::generate(ids.words, [value = std::uint64_t(op.start + (next * op.step)), &op]() mutable {
@@ -63,13 +36,13 @@ Batches range(Step step) {
 }
 
 Batches project(Step step, Batches input) {
-    for (auto&& [batch, values] : evaluated(step, step.op().exprs, std::move(input))) {
+    for (auto&& [batch, values] : step.evaluated(step.op().exprs, std::move(input))) {
         co_yield Batch::of(std::move(values), batch.rows());
     }
 }
 
 Batches filter(Step step, Batches input) {
-    for (const auto& [batch, values] : evaluated(step, {step.op().condition}, std::move(input))) {
+    for (const auto& [batch, values] : step.evaluated({step.op().condition}, std::move(input))) {
         if (const auto rows = expr::rowsWhere(*values[0]); !rows.empty()) {
             Batch kept = rows.size() == batch.rows() ? batch : batch.take(rows);
             co_yield std::move(kept);
@@ -94,7 +67,7 @@ Batches limit(Step step, Batches input) {
 
 Batches generate(Step step, Batches input) {
     const expr::Expr& generator = *step.op().exprs.front();
-    for (const auto& [batch, values] : evaluated(step, generator.args, std::move(input))) {
+    for (const auto& [batch, values] : step.evaluated(generator.args, std::move(input))) {
         const data::ColumnPtr& source = values.front();
         const Batch kept = Batch::of(step.evaluate(step.op().keys, batch), batch.rows());
         std::vector<RowIndex> rows;
@@ -106,8 +79,7 @@ Batches generate(Step step, Batches input) {
             }
             rows.resize(parts.size(), RowIndex(row));
         }
-        for (std::size_t first = 0; first < rows.size(); first += data::batchRows) {
-            const std::size_t count = std::min(rows.size() - first, data::batchRows);
+        const auto make = [&](std::size_t first, std::size_t count) {
             Batch made = kept.take(std::span(rows).subspan(first, count));
             if (generator.name.starts_with("pos")) {
                 Column positions{{data::Kind::Int}};
@@ -120,14 +92,14 @@ Batches generate(Step step, Batches input) {
             for (const Column& child : generator.name == "inline" ? source->children[0].children : source->children) {
                 made.columns.push_back(data::share(data::take(child, std::span(parts).subspan(first, count))));
             }
-            co_yield std::move(made);
-        }
+            return made;
+        };
+        co_yield std::ranges::elements_of(data::inPieces(rows.size(), make));
     }
 }
 
 Batches expand(Step step, Batches input) {
-    for (const Batch& batch : input) {
-        const auto all = step.evaluate(step.op().exprs, batch);
+    for (const auto& [batch, all] : step.evaluated(step.op().exprs, std::move(input))) {
         for (const auto& columns : all | std::views::chunk(step.op().output.size())) {
             co_yield Batch::of(data::Columns(std::from_range, columns), batch.rows());
         }
@@ -138,13 +110,16 @@ Batches unpickleRows(Step step, Batches input) {
     auto meter = step.task.decoding(trace::Boundary::FromPython, step.op().line);
     const data::Type type = step.outputType();
     Column rows = Column::of(type);
+    Bytes unpickled = 0;
     codec::Mismatches mismatches;
     for (const Batch& batch : input) {
         const trace::Stopwatch watch;
         codec::unpickleInto(batch.bytes, rows, mismatches);
         meter.add(watch, trace::Meter::plain(batch.records, batch.bytes.size()));
         step.metrics.bytes += std::ssize(batch.bytes);
-        if (rows.size >= data::batchRows) {
+        unpickled += std::ssize(batch.bytes);
+        if (rows.size >= data::batchRows || unpickled >= memory::batchBytes() / 4) {
+            unpickled = 0;
             co_yield Batch::of(std::move(rows.children), rows.size);
             rows = Column::of(type);
         }

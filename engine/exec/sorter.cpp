@@ -41,6 +41,7 @@ bool sortByDigits(std::vector<Entry>& entries) {
     }
     for (std::vector<Entry> moved(entries.size()); differing != 0; differing >>= digitBits, shift += digitBits) {
         const auto digitOf = [&](const Entry& entry) { return std::size_t(bitsOf(entry) >> shift) % (1 << digitBits); };
+        checkpoint();
         std::vector<std::uint32_t> places(1 << digitBits);
         std::ranges::for_each(entries, [&](const Entry& entry) { ++places[digitOf(entry)]; });
         std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
@@ -49,6 +50,38 @@ bool sortByDigits(std::vector<Entry>& entries) {
     }
     return true;
 }
+
+/// Batches whose rows are numbered on from one to the next, which saves holding a joined copy beside them.
+class HeldRows {
+public:
+    explicit HeldRows(std::vector<Batch> batches) : batches_(std::move(batches)) {
+        for (const Batch& batch : batches_) {
+            starts_.push_back(RowIndex(batchOf_.size()));
+            batchOf_.insert(batchOf_.end(), batch.rows(), int(starts_.size()) - 1);
+        }
+    }
+
+    Batch take(const data::Type& type, std::span<const RowIndex> rows) const {
+        std::vector<std::pair<int, RowIndex>> places;
+        places.reserve(rows.size());
+        for (const RowIndex row : rows) {
+            places.emplace_back(batchOf_[row], row - starts_[batchOf_[row]]);
+        }
+        auto columns = data::emptyColumns(type);
+        for (std::size_t index = 0; index < columns.size(); ++index) {
+            columns[index].words.reserve(rows.size());
+            for (const auto [batch, row] : places) {
+                columns[index].append(*batches_[batch].columns[index], row);
+            }
+        }
+        return Batch::of(std::move(columns), rows.size());
+    }
+
+private:
+    std::vector<Batch> batches_;
+    std::vector<RowIndex> starts_;
+    std::vector<int> batchOf_;
+};
 
 void appendRow(std::vector<Column>& columns, const Batch& from, std::size_t row) {
     for (std::size_t index = 0; index < columns.size(); ++index) {
@@ -77,7 +110,9 @@ std::vector<RowIndex> sortedOrder(const Column& keys) {
         entries.push_back({std::byteswap(prefix[0]), std::byteswap(prefix[1]), RowIndex(row)});
         anyLonger = anyLonger || key.size() > sizeof prefix;
     }
+    Pulse pulse;
     const auto byRest = [&](const Entry& a, const Entry& b) {
+        pulse.beat();
         if (a.high != b.high || a.low != b.low) {
             return a.high != b.high ? a.high < b.high : a.low < b.low;
         }
@@ -108,7 +143,9 @@ void Sorter::add(Batch batch) {
     heldBytes_ +=
         batch.memory() + Bytes(keys.bytes.size() + (keys.size * (sizeof(Entry) + (2 * sizeof(std::int64_t)))));
     held_.push_back(std::move(batch));
-    if (limit_ >= 0 && keys_.size > (2 * limit_) + data::batchRows) {
+    const bool worthCutting = keys_.size > (2 * limit_) + data::batchRows ||
+                              (heldBytes_ > memory::batchBytes() && keys_.size > 2 * std::size_t(limit_));
+    if (limit_ >= 0 && worthCutting) {
         for (Batch& first : sortHeld() | std::views::as_rvalue | std::ranges::to<std::vector>()) {
             add(std::move(first));
         }
@@ -129,12 +166,12 @@ void Sorter::spill(Batch batch, Bytes liveBytes) {
 Batches Sorter::sortHeld() {
     auto order = sortedOrder(std::exchange(keys_, {{data::Kind::Binary}}));
     order.resize(limit_ < 0 ? order.size() : std::min<std::size_t>(order.size(), limit_));
-    Batch all = data::concatenate(row_, std::exchange(held_, {}));
+    const HeldRows held(std::exchange(held_, {}));
     heldBytes_ = 0;
-    for (const auto& rows : order | std::views::chunk(data::batchRows)) {
-        task_.throwIfKilled();
-        co_yield all.take(rows);
-    }
+    const auto gather = [&](std::size_t first, std::size_t count) {
+        return held.take(row_, std::span(order).subspan(first, count));
+    };
+    co_yield std::ranges::elements_of(data::inPieces(order.size(), gather));
 }
 
 void Sorter::writeRun(Batches rows, Bytes liveBytes) {
@@ -181,9 +218,11 @@ Batches Sorter::merge(std::vector<Run> runs) {
                std::pair(cursors[b].keys.string(cursors[b].row), b);
     };
     std::priority_queue<std::size_t, std::vector<std::size_t>, decltype(later)> heads(later);
+    Bytes loaded = 0; // since the last batch went out, which can hold little more than that
     const auto load = [&](std::size_t index) {
         if (Cursor& cursor = cursors[index]; *cursor.next != cursor.batches->end()) {
             cursor.batch = **cursor.next;
+            loaded += cursor.batch.weight();
             cursor.keys = keysOf_(cursor.batch);
             cursor.row = 0;
             heads.push(index);
@@ -200,10 +239,11 @@ Batches Sorter::merge(std::vector<Run> runs) {
         load(index);
     }
     for (Count left = limit_; !heads.empty() && left != 0;) {
-        task_.throwIfKilled();
+        checkpoint();
         auto columns = data::emptyColumns(row_);
         std::size_t rows = 0;
-        for (; rows < data::batchRows && !heads.empty() && left != 0; ++rows, --left) {
+        const Bytes heaviest = memory::batchBytes();
+        for (loaded = 0; rows < data::batchRows && loaded < heaviest && !heads.empty() && left != 0; ++rows, --left) {
             const std::size_t index = heads.top();
             heads.pop();
             Cursor& cursor = cursors[index];

@@ -19,6 +19,8 @@ struct Step {
     data::Columns evaluate(const expr::Exprs& exprs, const data::Batch& batch) {
         return expr::evaluate(exprs, batch, context);
     }
+    /// All of the input beside its values, in pieces that keep both small.
+    std::generator<expr::Evaluated> evaluated(expr::Exprs exprs, data::Batches input);
 };
 
 data::Batches range(Step step);

@@ -31,7 +31,7 @@ void addFiles(const std::vector<Path>& entries, std::vector<std::string>& files)
         if (!fs::is_directory(entry)) {
             files.push_back(entry.string());
         } else if (entry.filename().string().contains('=')) {
-            addFiles(listFiles(entry.string()).value_or(std::vector<Path>()), files);
+            addFiles(listFiles(entry.string(), {}).value_or(std::vector<Path>()), files);
         }
     }
 }
@@ -130,12 +130,13 @@ private:
 
 } // namespace
 
-std::vector<std::string> listTableFiles(const std::vector<std::string>& locations) {
+std::vector<std::string> listTableFiles(const std::vector<std::string>& locations, const Path& workingFolder) {
     std::vector<std::string> files;
     for (const std::string& location : locations) {
-        const auto entries = listFiles(location);
+        const auto entries = listFiles(location, workingFolder);
         if (!entries) {
-            fail("[PATH_NOT_FOUND] Path does not exist: file:{}. SQLSTATE: 42K03", localPath(location).string());
+            fail("[PATH_NOT_FOUND] Path does not exist: file:{}. SQLSTATE: 42K03",
+                 localPath(location, workingFolder).string());
         }
         addFiles(*entries, files);
     }
@@ -149,6 +150,11 @@ std::vector<cluster::TaskInput> splitTable(const plan::Operator& scan, int paral
          scan.files | std::views::filter([&](auto& one) { return mayMatch(scan, one, zone); })) {
         std::error_code error;
         total += files.emplace_back(path, 0, Bytes(fs::file_size(path, error))).length + openCost;
+        if (error == std::errc::no_such_file_or_directory) {
+            fail("[FAILED_READ_FILE.FILE_NOT_EXIST] Encountered error while reading file file:{}. File does not exist. "
+                 "It is possible the underlying files have been updated. Read the folder again. SQLSTATE: KD001",
+                 path);
+        }
         if (error) {
             fail("[FAILED_READ_FILE] Encountered error while reading file file:{}. {}", path, error.message());
         }

@@ -10,7 +10,7 @@ namespace crossings::exec {
 inline constexpr std::string_view pathColumn = "_file_path";
 
 /// With those in partition folders.
-std::vector<std::string> listTableFiles(const std::vector<std::string>& locations);
+std::vector<std::string> listTableFiles(const std::vector<std::string>& locations, const Path& workingFolder);
 /// Cuts large files and packs small ones into partitions, as Spark's FilePartition does. Leaves out those that the
 /// scan's condition rules out by their paths.
 std::vector<cluster::TaskInput> splitTable(const plan::Operator& scan, int parallelism, const data::Zone& zone);

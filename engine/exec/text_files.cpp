@@ -37,12 +37,12 @@ std::vector<std::string> splitLocations(const std::string& locations) {
     return parts;
 }
 
-std::vector<Path> listTextFiles(const std::string& location) {
-    const auto found = listFiles(location);
+std::vector<Path> listTextFiles(const std::string& location, const Path& workingFolder) {
+    const auto found = listFiles(location, workingFolder);
     if (!found) {
         location.find_first_of("*?[{") != std::string::npos
-            ? fail("Input Pattern file:{} matches 0 files", localPath(location).string())
-            : fail("Input path does not exist: file:{}", localPath(location).string());
+            ? fail("Input Pattern file:{} matches 0 files", localPath(location, workingFolder).string())
+            : fail("Input path does not exist: file:{}", localPath(location, workingFolder).string());
     }
     const std::vector<Path>& files = *found;
     for (const Path& file : files) {
@@ -121,7 +121,7 @@ private:
 
 } // namespace
 
-Path localPath(const std::string& location) {
+Path localPath(const std::string& location, const Path& workingFolder) {
     std::string_view path = location;
     if (path.starts_with("file:")) {
         path.remove_prefix(path.starts_with("file://") ? 7 : 5);
@@ -131,13 +131,14 @@ Path localPath(const std::string& location) {
     if (path.empty()) {
         fail("Can not create a Path from an empty string");
     }
-    const Path normal = fs::absolute(path).lexically_normal();
+    const Path normal = (workingFolder / path).lexically_normal();
     return normal.has_filename() ? normal : normal.parent_path();
 }
 
-std::optional<std::vector<Path>> listFiles(const std::string& location) {
-    const Path path = localPath(location);
-    auto matches = fs::exists(path) ? std::vector{path} : platform::glob(path.string());
+std::optional<std::vector<Path>> listFiles(const std::string& location, const Path& workingFolder) {
+    const Path path = localPath(location, workingFolder);
+    auto matches = fs::exists(path) ? std::vector{path}
+                                    : platform::glob(localPath(location, platform::escapedForGlob(workingFolder)));
     std::erase_if(matches, isHidden);
     std::vector<Path> files;
     for (const Path& match : matches) {
@@ -148,11 +149,11 @@ std::optional<std::vector<Path>> listFiles(const std::string& location) {
     return matches.empty() ? std::nullopt : std::optional(files);
 }
 
-std::vector<cluster::TaskInput> splitFiles(const std::string& locations, int minPartitions) {
+std::vector<cluster::TaskInput> splitFiles(const std::string& locations, const Path& workingFolder, int minPartitions) {
     std::vector<std::pair<Path, Bytes>> files;
     Bytes total = 0;
     for (const auto& location : splitLocations(locations)) {
-        for (const Path& file : listTextFiles(location)) {
+        for (const Path& file : listTextFiles(location, workingFolder)) {
             total += files.emplace_back(file, fs::file_size(file)).second;
         }
     }
@@ -178,7 +179,7 @@ data::Batches readLines(cluster::TaskContext& task, const cluster::FileSplit& sp
         scanner.next(partial);
     }
     for (bool more = true; more;) {
-        task.throwIfKilled();
+        checkpoint();
         const trace::Stopwatch watch;
         const Bytes start = scanner.position();
         data::Batch batch;

@@ -7,11 +7,11 @@
 namespace crossings::exec {
 
 /// A path as a script writes it, with or without file://. Other schemes are refused.
-Path localPath(const std::string& location);
+Path localPath(const std::string& location, const Path& workingFolder);
 /// The visible entries of a folder, or a file, or those of all that match a pattern. Nothing if there is no such path.
-std::optional<std::vector<Path>> listFiles(const std::string& location);
+std::optional<std::vector<Path>> listFiles(const std::string& location, const Path& workingFolder);
 /// `locations` are files, folders or patterns, separated by commas.
-std::vector<cluster::TaskInput> splitFiles(const std::string& locations, int minPartitions);
+std::vector<cluster::TaskInput> splitFiles(const std::string& locations, const Path& workingFolder, int minPartitions);
 
 data::Batches readLines(cluster::TaskContext& task, const cluster::FileSplit& split, int line);
 void writeLines(cluster::TaskContext& task, const Path& folder, data::Batches input, int line);

@@ -1,6 +1,6 @@
 #include "data/keys.h"
+#include "exec/frame_aggregate.h"
 #include "exec/step.h"
-#include "expr/accumulator.h"
 #include "expr/function.h"
 
 namespace crossings::exec {
@@ -8,15 +8,50 @@ namespace {
 
 using data::Batch;
 using data::Column;
-using data::RowIndex;
 
-/// One function over a batch of whole, sorted partitions. `start` and `end` are the frame, which is of rows if `final`.
-class Windows {
+/// Where a key differs from that of the row before, over one batch after another.
+class KeyChanges {
 public:
-    Windows(Step& step, const Batch& batch)
-        : op_(step.op()), function_(*op_.exprs[0]), args_(step.evaluate(function_.args, batch)),
-          keys_(data::encodeKeys(step.evaluate(op_.keys, batch), batch.rows())),
-          peers_(sortKeys(op_.otherKeys, batch, step.context)), out_(Column::of(function_.type)) {
+    void add(const Column& keys) {
+        for (std::size_t row = 0; row < keys.size; ++row) {
+            const std::string_view before = row > 0 ? keys.string(row - 1) : latest_;
+            changes_.push_back(changes_.empty() || keys.string(row) != before);
+        }
+        latest_ = keys.string(keys.size - 1);
+    }
+
+    /// The first row after `start` that has another key, or else `limit`.
+    Count endOfRun(Count start, Count limit) const {
+        Count end = start + 1;
+        while (end < limit && !changes_[end]) {
+            ++end;
+        }
+        return end;
+    }
+
+private:
+    std::vector<bool> changes_;
+    std::string latest_;
+};
+
+Batch evaluateOverAll(Step& step, const expr::Exprs& exprs, std::span<const Batch> batches) {
+    std::vector<Batch> values;
+    for (const Batch& batch : batches) {
+        values.push_back(Batch::of(step.evaluate(exprs, batch), batch.rows()));
+    }
+    return data::concatenate(expr::rowType(exprs), values);
+}
+
+/// One function over whole, sorted partitions, a row at a time. The operator's `start` and `end` are the frame, which
+/// is of rows if it is `final`.
+class WindowFunction {
+public:
+    WindowFunction(Step& step, std::span<const Batch> batches)
+        : op_(step.op()), function_(*op_.exprs[0]), arguments_(evaluateOverAll(step, function_.args, batches)) {
+        for (const Batch& batch : batches) {
+            partitions_.add(data::encodeKeys(step.evaluate(op_.keys, batch), batch.rows()));
+            peers_.add(sortKeys(op_.otherKeys, batch, step.context));
+        }
         const auto measures = [](Count bound) { return bound != 0 && bound != INT64_MIN && bound != INT64_MAX; };
         if (!op_.final && (measures(op_.start) || measures(op_.end))) {
             const data::Type type = op_.otherKeys.size() == 1 ? op_.otherKeys[0]->type : data::Type();
@@ -24,69 +59,102 @@ public:
                 fail("Crossings does not support a range frame with offsets, but over one ordering column of whole "
                      "numbers, floats or dates.");
             }
-            values_ = step.evaluate(op_.otherKeys, batch)[0];
+            values_ = evaluateOverAll(step, op_.otherKeys, batches).columns[0];
         }
     }
 
-    Column compute() {
-        for (first_ = 0; first_ < Count(keys_.size); first_ = last_) {
-            last_ = endOfRun(keys_, first_, Count(keys_.size));
-            accumulator_.reset();
-            Count rank = 0;
-            for (Count start = first_, end = 0; start < last_; start = end) {
-                end = endOfRun(peers_, start, last_);
-                ++rank;
-                for (Count row = start; row < end; ++row) {
-                    push(row, start, end, rank);
-                }
-            }
+    /// The values of the next rows: `most` of them, or fewer if they are heavy.
+    Column next(std::size_t most) {
+        Column out = Column::of(function_.type);
+        const bool mayBeHeavy = out.type.isNested() || out.type.isBytes();
+        const Bytes heaviest = memory::batchBytes() / 4;
+        for (; out.size < most && !(mayBeHeavy && out.weight() > heaviest); ++row_) {
+            checkpoint();
+            findPeers();
+            push(out);
         }
-        return std::move(out_);
+        return out;
     }
 
 private:
-    static Count endOfRun(const Column& keys, Count start, Count limit) {
-        Count end = start + 1;
-        for (; end < limit && keys.string(end) == keys.string(start); ++end) {
+    const Column& argument(std::size_t index) const { return *arguments_.columns[index]; }
+
+    void findPeers() {
+        if (row_ == last_) {
+            first_ = row_;
+            last_ = partitions_.endOfRun(row_, arguments_.records);
+            denseRank_ = 0;
         }
-        return end;
+        if (row_ == peersEnd_) {
+            firstPeer_ = row_;
+            peersEnd_ = peers_.endOfRun(row_, last_);
+            ++denseRank_;
+        }
     }
 
-    void push(Count row, Count firstPeer, Count peersEnd, Count rank) {
+    void push(Column& out) {
         const std::string& name = function_.name;
         const Count size = last_ - first_;
-        if (name == "row_number" || name == "rank" || name == "dense_rank") {
-            out_.push(name == "dense_rank" ? rank : (name == "rank" ? firstPeer : row) - first_ + 1);
-        } else if (name == "percent_rank" || name == "cume_dist") {
-            out_.push(name == "cume_dist" ? double(peersEnd - first_) / double(size)
-                                          : double(firstPeer - first_) / double(std::max<Count>(size - 1, 1)));
+        if (name == "row_number") {
+            out.push(row_ - first_ + 1);
+        } else if (name == "rank") {
+            out.push(firstPeer_ - first_ + 1);
+        } else if (name == "dense_rank") {
+            out.push(denseRank_);
+        } else if (name == "cume_dist") {
+            out.push(double(peersEnd_ - first_) / double(size));
+        } else if (name == "percent_rank") {
+            out.push(double(firstPeer_ - first_) / double(std::max<Count>(size - 1, 1)));
         } else if (name == "ntile") {
-            const Count small = size / args_[0]->integer(row);
-            const Count inLarge = size % args_[0]->integer(row) * (small + 1);
-            const Count place = row - first_;
-            out_.push(1 +
-                      (place < inLarge ? place / (small + 1) : (inLarge / (small + 1)) + ((place - inLarge) / small)));
-        } else if (name == "lag" || name == "lead") {
-            const Count other = row + (args_[1]->integer(row) * (name == "lag" ? -1 : 1));
-            other >= first_&& other < last_ ? out_.append(*args_[0], other) : out_.append(*args_[2], row);
+            out.push(tile(argument(0).integer(row_)));
+        } else if (name == "lag") {
+            pushNeighbour(out, row_ - argument(1).integer(row_));
+        } else if (name == "lead") {
+            pushNeighbour(out, row_ + argument(1).integer(row_));
         } else {
-            const Count from = edge(op_.start, row, firstPeer, false);
-            const Count to = std::max(edge(op_.end, row, peersEnd, true), from);
-            name != "nth_value"                   ? aggregate(from, to)
-            : args_[1]->integer(row) <= to - from ? out_.append(*args_[0], from + args_[1]->integer(row) - 1)
-                                                  : out_.pushNull();
+            pushOfFrame(out);
         }
     }
 
-    Count edge(Count offset, Count row, Count ofPeers, bool isEnd) const {
+    Count tile(Count tiles) const {
+        const Count small = (last_ - first_) / tiles;
+        const Count inLarge = (last_ - first_) % tiles * (small + 1);
+        const Count place = row_ - first_;
+        return 1 + (place < inLarge ? place / (small + 1) : (inLarge / (small + 1)) + ((place - inLarge) / small));
+    }
+
+    void pushNeighbour(Column& out, Count other) const {
+        if (other >= first_ && other < last_) {
+            out.append(argument(0), other);
+        } else {
+            out.append(argument(2), row_);
+        }
+    }
+
+    void pushOfFrame(Column& out) {
+        const Count from = edge(op_.start, false);
+        const Count to = std::max(edge(op_.end, true), from);
+        if (function_.name != "nth_value") {
+            if (!aggregate_) {
+                aggregate_.emplace(function_, arguments_);
+            }
+            out.append(aggregate_->over(from, to), 0);
+        } else if (const Count wanted = argument(1).integer(row_); wanted <= to - from) {
+            out.append(argument(0), from + wanted - 1);
+        } else {
+            out.pushNull();
+        }
+    }
+
+    Count edge(Count offset, bool isEnd) const {
         if (offset == INT64_MIN || offset == INT64_MAX) {
             return offset < 0 ? first_ : last_;
         }
         if (op_.final) {
-            return std::clamp(row + std::clamp(offset, -last_, last_) + (isEnd ? 1 : 0), first_, last_);
+            return std::clamp(row_ + std::clamp(offset, -last_, last_) + (isEnd ? 1 : 0), first_, last_);
         }
-        if (offset == 0 || values_->isNull(row)) {
-            return ofPeers;
+        if (offset == 0 || values_->isNull(row_)) {
+            return isEnd ? peersEnd_ : firstPeer_;
         }
         const std::string& order = op_.otherKeys[0]->name;
         const auto valueOf = [&](Count at) {
@@ -94,71 +162,65 @@ private:
                 values_->type.isReal() ? values_->real(at) : static_cast<long double>(values_->integer(at));
             return order.starts_with("desc") ? -value : value;
         };
-        const long double bound = valueOf(row) + offset;
+        const long double bound = valueOf(row_) + offset;
+        const auto isBeforeEdge = [&](Count at) {
+            if (values_->isNull(at)) {
+                return order.ends_with("first");
+            }
+            return isEnd ? valueOf(at) <= bound : valueOf(at) < bound;
+        };
         const auto rows = std::views::iota(first_, last_);
-        return first_ + (std::ranges::partition_point(rows,
-                                                      [&](Count at) {
-                                                          return values_->isNull(at) ? order.ends_with("first")
-                                                                 : isEnd             ? valueOf(at) <= bound
-                                                                                     : valueOf(at) < bound;
-                                                      }) -
-                         rows.begin());
-    }
-
-    /// A frame that only grows adds to the state that it has.
-    void aggregate(Count from, Count to) {
-        const bool fresh = !accumulator_ || from != from_ || to < to_;
-        if (fresh) {
-            (accumulator_ = expr::makeAccumulator(function_))->resize(1);
-            from_ = to_ = from;
-        }
-        if (fresh || to > to_) {
-            const Batch added = Batch::of(args_, keys_.size).slice(to_, to - to_);
-            accumulator_->update(added.columns, std::vector<RowIndex>(added.rows(), 0));
-            to_ = to;
-            result_ = accumulator_->result(std::array{RowIndex()});
-        }
-        out_.append(*result_, 0);
+        return first_ + (std::ranges::partition_point(rows, isBeforeEdge) - rows.begin());
     }
 
     const plan::Operator& op_;
     const expr::Expr& function_;
-    data::Columns args_;
-    Column keys_;
-    Column peers_;
-    data::ColumnPtr values_;
-    Column out_;
-    Count first_ = 0; ///< The partition.
+    Batch arguments_;
+    KeyChanges partitions_;
+    KeyChanges peers_;
+    data::ColumnPtr values_; ///< Of the ordering, for a range frame with offsets.
+    std::optional<FrameAggregate> aggregate_;
+    Count row_ = 0;
+    Count first_ = 0; ///< The row's partition.
     Count last_ = 0;
-    std::unique_ptr<expr::Accumulator> accumulator_;
-    Count from_ = 0; ///< The rows that it has seen.
-    Count to_ = 0;
-    data::ColumnPtr result_;
+    Count firstPeer_ = 0; ///< The rows that sort equal to it.
+    Count peersEnd_ = 0;
+    Count denseRank_ = 0;
 };
+
+data::Batches overPartitions(Step& step, std::vector<Batch> batches) {
+    WindowFunction function(step, batches);
+    for (const Batch& batch : batches) {
+        for (std::size_t done = 0; done < batch.rows();) {
+            Column values = function.next(batch.rows() - done);
+            Batch rows = batch.slice(done, values.size);
+            done += values.size;
+            rows.columns.push_back(data::share(std::move(values)));
+            co_yield std::move(rows);
+        }
+    }
+}
 
 } // namespace
 
 data::Batches window(Step step, data::Batches input) {
     std::vector<Batch> held;
-    const auto finish = [&] {
-        Batch whole = data::concatenate(step.node.inputs[0], std::exchange(held, {}));
-        whole.columns.push_back(data::share(Windows(step, whole).compute()));
-        return data::rebatch(
-            step.outputType(), [](Batch one) -> data::Batches { co_yield std::move(one); }(std::move(whole)),
-            data::batchRows);
-    };
     for (const Batch& batch : input) {
+        if (batch.rows() == 0) {
+            continue;
+        }
         const Column keys = data::encodeKeys(step.evaluate(step.op().keys, batch), batch.rows());
         std::size_t lastStart = batch.rows();
-        for (; lastStart > 0 && keys.string(lastStart - 1) == keys.string(batch.rows() - 1); --lastStart) {
+        while (lastStart > 0 && keys.string(lastStart - 1) == keys.string(batch.rows() - 1)) {
+            --lastStart;
         }
         if (lastStart > 0) {
             held.push_back(batch.slice(0, lastStart));
-            co_yield std::ranges::elements_of(finish());
+            co_yield std::ranges::elements_of(overPartitions(step, std::exchange(held, {})));
         }
         held.push_back(batch.slice(lastStart, batch.rows() - lastStart));
     }
-    co_yield std::ranges::elements_of(finish());
+    co_yield std::ranges::elements_of(overPartitions(step, std::move(held)));
 }
 
 } // namespace crossings::exec

@@ -158,15 +158,17 @@ private:
                 kept_.append(values, row);
             }
         }
-        if (kept_.size > (2 * states.size()) + data::batchRows) { // drops the values that were displaced
+        if (kept_.weight() > (2 * liveWeight_) + (64 * KiB)) { // drops the values that were displaced
             const Column all = std::exchange(kept_, Column::of(kept_.type));
             for (auto& chosen : states | std::views::filter(&std::optional<RowIndex>::has_value)) {
                 kept_.append(all, std::exchange(*chosen, static_cast<RowIndex>(kept_.size)));
             }
+            liveWeight_ = kept_.weight() + StatePerGroup::memory();
         }
     }
 
     Column kept_;
+    Bytes liveWeight_ = 0; ///< After displaced values were last dropped.
     bool byValue_;
     bool prefersLater_;
     bool skipsNulls_;

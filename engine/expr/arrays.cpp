@@ -25,6 +25,7 @@ Kernel choosing(std::function<void(Parts&, const data::Columns&, std::size_t)> c
     return [choose = std::move(choose)](const Call& call) {
         const auto args = call.args();
         return eachRow(call, args, [&](Column& out, std::size_t row) {
+            checkpoint();
             Parts parts = partsOf(*args[0], row);
             choose(parts, args, row);
             std::ranges::for_each(parts, [&](RowIndex part) { out.children[0].append(args[0]->children[0], part); });
@@ -34,6 +35,7 @@ Kernel choosing(std::function<void(Parts&, const data::Columns&, std::size_t)> c
 }
 
 std::weak_ordering nullsFirst(const Column& values, RowIndex one, const Column& others, RowIndex other) {
+    checkpoint();
     return values.isNull(one) || others.isNull(other) ? others.isNull(other) <=> values.isNull(one)
                                                       : data::compare(values, one, others, other);
 }
@@ -260,7 +262,8 @@ Functions arrayFunctions() {
         {"get", 2, 2, bindElement, element},
         {"reverse", 1, 1,
          [](Expr& expr) {
-             expr.args[0]->type.kind == Kind::Array ? bindArrayArgument(expr) : signature({Kind::String}, Kind::String)(expr);
+             expr.args[0]->type.kind == Kind::Array ? bindArrayArgument(expr)
+                                                    : signature({Kind::String}, Kind::String)(expr);
          },
          reversed},
         {"array_sort", 1, 1, ordered, choosing([](Parts& parts, auto& args, auto) {

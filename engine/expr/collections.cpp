@@ -7,7 +7,7 @@ using data::Column;
 using data::Kind;
 using data::Type;
 
-constexpr Integer longestSequence = 100'000'000;
+constexpr Integer longestSequence = 2'147'483'632; // the JVM's longest array
 
 void bindArray(Expr& expr) {
     const Type element = expr.args.empty() ? Type() : unify(expr);
@@ -219,8 +219,10 @@ data::ColumnPtr sequence(const Call& call) {
             fail("Illegal sequence boundaries: {} to {} by {}", Integer(start), args[1]->integer(row), step);
         }
         const data::Wide steps = distance == 0 ? 0 : distance / step;
-        if (steps + out.children[0].size > longestSequence) {
-            fail("The sequences of one batch of rows have more than {} values.", showCount(longestSequence));
+        if (steps >= longestSequence) {
+            fail("[COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER] Can't create array with more than {} elements. SQLSTATE: "
+                 "54000",
+                 longestSequence);
         }
         for (Integer index = 0; index <= steps; ++index) {
             out.children[0].push(Integer(start + (data::Wide{index} * step)));

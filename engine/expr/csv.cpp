@@ -113,7 +113,8 @@ data::ColumnPtr printCsv(const Call& call) {
 
 Functions csvFunctions() {
     return {
-        {"from_csv", 3, 3, [](Expr& expr) { (bindParsing(expr), requireFlatRow(expr.type)); }, parseCsv, "from_csv({0})"},
+        {"from_csv", 3, 3, [](Expr& expr) { (bindParsing(expr), requireFlatRow(expr.type)); }, parseCsv,
+         "from_csv({0})"},
         {"to_csv", 2, 2, [](Expr& expr) { (requireFlatRow(expr.args[0]->type), expr.type = {Kind::String}); }, printCsv,
          "to_csv({0})"},
         {"csv_fields", 2, 2, [](Expr& expr) { expr.type = Type::arrayOf({Kind::String}, false); }, fieldsOf,

@@ -45,7 +45,16 @@ private:
 
 /// For expressions that are bound. Throws an Error with Spark's words and the script's line.
 data::ColumnPtr evaluate(const Expr& expr, Input& input, Context& context);
+/// What is made on the way to the values keeps within a batch's budget, though they themselves may not.
 data::Columns evaluate(const Exprs& exprs, const data::Batch& batch, Context& context);
+
+struct Evaluated {
+    data::Batch rows;
+    data::Columns values;
+};
+/// In as many pieces as keep the values small. Spark works row by row, so the rows before one that fails get through,
+/// and may be all that a limit wants.
+std::generator<Evaluated> evaluateInPieces(const Exprs& exprs, const data::Batch& batch, Context& context);
 /// The rows for which a condition is true, and so neither false nor null.
 std::vector<data::RowIndex> rowsWhere(const data::Column& truth);
 

@@ -1,5 +1,6 @@
 #include "expr/expression.h"
 
+#include "base/checkpoint.h"
 #include "data/printing.h"
 #include "expr/function.h"
 
@@ -30,6 +31,7 @@ std::string displayLiteral(const data::Column& value, bool inPlan) {
 } // namespace
 
 ExprPtr finish(Expr expr) {
+    checkpoint();
     expr.depth = 1;
     expr.weight = 1;
     for (const ExprPtr& arg : expr.args) {
@@ -76,6 +78,7 @@ ExprPtr call(const std::string& name, Exprs args, int line, bool distinct) {
 }
 
 ExprPtr rewrite(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& replace) {
+    checkpoint();
     if (ExprPtr replacement = replace(expr)) {
         return replacement;
     }
@@ -101,6 +104,7 @@ bool isOrder(const ExprPtr& expr) {
 }
 
 void collectIds(const ExprPtr& expr, std::set<int>& ids) {
+    checkpoint();
     if (expr->form == Form::Attribute) {
         ids.insert(expr->id);
     }
@@ -119,18 +123,41 @@ bool same(const ExprPtr& one, const ExprPtr& other) {
            (one->form != Form::Literal || one->value.isNull(0) || data::compare(one->value, 0, other->value, 0) == 0);
 }
 
+std::size_t hashOf(const ExprPtr& expr) {
+    if (expr->form == Form::Attribute) {
+        return std::hash<int>()(expr->id);
+    }
+    std::size_t hash = std::hash<std::string>()(expr->name) ^ std::hash<std::string>()(expr->value.bytes);
+    const auto mix = [&](std::size_t more) { hash = (hash * 1'000'003) ^ more; };
+    std::ranges::for_each(expr->value.words, mix);
+    std::ranges::for_each(expr->args, mix, hashOf);
+    return hash;
+}
+
+Positions::Positions(const Exprs& attributes) {
+    for (const auto& [position, attribute] : attributes | std::views::enumerate) {
+        byId_.try_emplace(attribute->id, position);
+    }
+}
+
+std::optional<std::size_t> Positions::of(int id) const {
+    const auto found = byId_.find(id);
+    return found == byId_.end() ? std::nullopt : std::optional(found->second);
+}
+
 Exprs bindTo(const Exprs& exprs, const Exprs& input) {
+    const Positions positions(exprs.empty() ? Exprs() : input);
     std::map<const Expr*, ExprPtr> bound; // shared, or a wide struct's type would travel once for each field
     const auto byPosition = [&](const ExprPtr& part) -> ExprPtr {
         if (part->form != Form::Attribute) {
             return nullptr;
         }
-        const auto found = std::ranges::find(input, part->id, &Expr::id);
-        if (found == input.end()) {
+        const auto found = positions.of(part->id);
+        if (!found) {
             fail("[INTERNAL_ERROR] Couldn't find {} in [{}].", display(part, true), display(input, true));
         }
         ExprPtr& known = bound[part.get()];
-        return known ? known : known = attribute(int(found - input.begin()), part->name, part->type, part->nullable);
+        return known ? known : known = attribute(int(*found), part->name, part->type, part->nullable);
     };
     return exprs | std::views::transform([&](auto& one) { return rewrite(one, byPosition); }) |
            std::ranges::to<Exprs>();
@@ -151,6 +178,7 @@ std::string display(const Exprs& exprs, bool ids) {
 }
 
 std::string display(const ExprPtr& expr, bool ids) {
+    checkpoint();
     if (expr->form == Form::Attribute) {
         return ids ? text("{}#{}{}", expr->name, expr->id, expr->type.kind == Kind::Long ? "L" : "") : expr->name;
     }

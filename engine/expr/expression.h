@@ -3,7 +3,9 @@
 #include "data/column.h"
 
 #include <functional>
+#include <optional>
 #include <set>
+#include <unordered_map>
 
 namespace crossings::expr {
 
@@ -64,6 +66,19 @@ bool contains(const ExprPtr& expr, Form form);
 bool isOrder(const ExprPtr& expr);
 void collectIds(const ExprPtr& expr, std::set<int>& ids);
 bool same(const ExprPtr& one, const ExprPtr& other);
+/// Equal for those that are the same.
+std::size_t hashOf(const ExprPtr& expr);
+
+/// Where each attribute first stands in a list. Searching the list for each would be quadratic in a table's width.
+class Positions {
+public:
+    explicit Positions(const Exprs& attributes);
+    std::optional<std::size_t> of(int id) const;
+
+private:
+    std::unordered_map<int, std::size_t> byId_;
+};
+
 /// With each attribute's id turned into its position among `input`.
 Exprs bindTo(const Exprs& exprs, const Exprs& input);
 data::Type rowType(const Exprs& attributes);

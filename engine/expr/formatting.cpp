@@ -12,11 +12,15 @@ using data::Kind;
 constexpr Integer longestString = 1 << 30;
 
 void repeat(Out out, Text words, Integer times) {
-    if (times * std::ssize(words) + std::ssize(out) > longestString) {
-        fail("The strings of one batch of rows are over {}.", showBytes(longestString));
+    const std::size_t start = out.size();
+    const std::size_t size = std::max<Integer>(times, 0) * words.size();
+    if (size > std::size_t{longestString}) {
+        fail("java.lang.OutOfMemoryError: Requested array size exceeds VM limit (a string of {})",
+             showBytes(Bytes(size)));
     }
-    for (; times > 0 && !words.empty(); --times) {
-        out += words;
+    out.append(words.substr(0, size));
+    while (out.size() - start < size) { // it doubles each time
+        out.append(out, start, std::min(out.size() - start, size - (out.size() - start)));
     }
 }
 

@@ -60,10 +60,10 @@ data::Column Call::result() const {
 const Function& findFunction(const std::string& name) {
     static const auto table = [] {
         std::unordered_map<std::string, Function> all;
-        for (const auto& family :
-             {arithmeticFunctions, castFunctions, logicFunctions, stringFunctions, dateFunctions, collectionFunctions,
-              aggregateFunctions, arrayFunctions, calendarFunctions, csvFunctions, formattingFunctions, jsonFunctions,
-              lambdaFunctions, patternFunctions, sketchFunctions, statisticsFunctions, windowFunctions}) {
+        for (const auto& family : {arithmeticFunctions, castFunctions, logicFunctions, stringFunctions, dateFunctions,
+                                   collectionFunctions, aggregateFunctions, arrayFunctions, calendarFunctions,
+                                   csvFunctions, formattingFunctions, jsonFunctions, lambdaFunctions, patternFunctions,
+                                   pivotFunctions, sketchFunctions, statisticsFunctions, windowFunctions}) {
             for (Function& function : family()) {
                 all.emplace(std::string(function.name), std::move(function));
             }
@@ -207,6 +207,14 @@ Function standingFor(std::string name, std::size_t least, std::size_t most, std:
     return {
         std::move(name), least,   most, bind, [](const Call& call) { return call.arg(call.expr.args.size() - 1); }, {},
         false,           describe};
+}
+
+data::Column constantOf(const Expr& expr, const ExprPtr& given, const data::Type& type, Text name) {
+    if (contains(given, Form::Attribute)) {
+        mismatch(expr, "NON_FOLDABLE_INPUT", text("the {} should be a constant.", name));
+    }
+    Context context;
+    return *evaluate({cast(given, type)}, {.records = 1}, context)[0];
 }
 
 void requireOrderable(const Expr& expr, const Type& type) {

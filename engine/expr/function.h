@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/checkpoint.h"
 #include "base/text.h"
 #include "expr/evaluate.h"
 
@@ -64,6 +65,7 @@ Functions formattingFunctions();
 Functions jsonFunctions();
 Functions lambdaFunctions();
 Functions patternFunctions();
+Functions pivotFunctions();
 Functions sketchFunctions();
 Functions statisticsFunctions();
 Functions windowFunctions();
@@ -85,6 +87,8 @@ data::Type unify(Expr& expr, std::vector<std::size_t> indices = {});
 Binder signature(std::vector<data::Kind> parameters, data::Kind result, bool alwaysNullable = false);
 /// Fills in the arguments from position `first` on that were not given.
 Binder withDefaults(std::size_t first, Exprs defaults, Binder bind);
+/// The value of an argument that may name no column.
+data::Column constantOf(const Expr& expr, const ExprPtr& given, const data::Type& type, std::string_view name);
 void requireOrderable(const Expr& expr, const data::Type& type);
 
 // For kernels.
@@ -111,6 +115,9 @@ data::ColumnPtr eachRow(const Call& call, const data::Columns& args, const Body&
     data::Column out = call.result();
     const bool anyNulls = std::ranges::any_of(args, [](auto& arg) { return !arg->nulls.empty(); });
     for (std::size_t row = 0; row < call.rows(); ++row) {
+        if (row % 128 == 127) {
+            checkpoint();
+        }
         if (anyNulls && std::ranges::any_of(args, [&](auto& arg) { return arg->isNull(row); })) {
             out.pushNull();
         } else {

@@ -1,3 +1,4 @@
+#include "data/keys.h"
 #include "expr/function.h"
 
 #include <cmath>
@@ -49,7 +50,41 @@ data::ColumnPtr equalOrBothNull(const Call& call) {
     });
 }
 
+/// Spark's InSet: a long list of constants is looked up, not searched.
+data::ColumnPtr isInSet(const Call& call) {
+    struct Choices {
+        data::KeyTable keys;
+        bool anyNull = false;
+    };
+    auto& choices = call.context.stateOf<std::shared_ptr<const Choices>>(call.expr);
+    if (!choices) {
+        const memory::BatchBudget unsplit(1);
+        Choices made;
+        for (const ExprPtr& choice : call.expr.args | std::views::drop(1)) {
+            made.keys.insert(data::encodeKeys({{choice, &choice->value}}, 1).string(0));
+            made.anyNull = made.anyNull || choice->value.isNull(0);
+        }
+        choices = std::make_shared<const Choices>(std::move(made));
+    }
+    const auto values = call.arg(0);
+    const Column keys = data::encodeKeys({values}, call.rows());
+    return eachRow(call, {values}, [&](Column& out, std::size_t row) {
+        const bool found = choices->keys.find(keys.string(row)) != data::noRow;
+        if (!found && choices->anyNull) {
+            out.pushNull();
+        } else {
+            out.push(found);
+        }
+    });
+}
+
 data::ColumnPtr isIn(const Call& call) {
+    constexpr std::size_t longestSearched = 10; // spark.sql.optimizer.inSetConversionThreshold
+    if (const auto given = std::span(call.expr.args).subspan(1);
+        given.size() > longestSearched &&
+        std::ranges::all_of(given, [](auto& one) { return one->form == Form::Literal; })) {
+        return isInSet(call);
+    }
     const auto args = call.args();
     return eachRow(call, {args[0]}, [&](Column& out, std::size_t row) {
         const auto choices = std::span(args).subspan(1);

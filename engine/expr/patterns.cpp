@@ -1,70 +1,10 @@
+#include "base/regex.h"
 #include "expr/function.h"
-
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 
 namespace crossings::expr {
 namespace {
 
 using data::Kind;
-
-/// PCRE2 reads Java's patterns alike, but for the intersection of classes and Java's own names for them.
-class Regex {
-public:
-    explicit Regex(Text pattern) {
-        int error = 0;
-        std::size_t place = 0;
-        const std::string whole = "(*ANYCRLF)" + std::string(pattern);
-        code_.reset(pcre2_compile(PCRE2_SPTR(whole.data()), whole.size(), PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &error,
-                                  &place, nullptr),
-                    pcre2_code_free);
-        if (!code_ || (pattern.contains('[') && (pattern.contains("&&") || pattern.contains("[[")))) {
-            fail("[INVALID_PARAMETER_VALUE.PATTERN] The pattern '{}' is invalid, or has a class that Crossings does "
-                 "not support. SQLSTATE: 22023",
-                 pattern);
-        }
-        pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
-        found_.reset(pcre2_match_data_create_from_pattern(code_.get(), nullptr), pcre2_match_data_free);
-    }
-
-    /// Calls `visit` with each match while it returns true.
-    void forEach(Text words, const auto& visit) {
-        for (std::size_t from = 0; from <= words.size();) {
-            const auto match = [&](unsigned options) {
-                return pcre2_match(code_.get(), PCRE2_SPTR(words.data()), words.size(), from, options, found_.get(),
-                                   nullptr);
-            };
-            int result = match(0);
-            result = result == PCRE2_ERROR_JIT_STACKLIMIT ? match(PCRE2_NO_JIT) : result;
-            if (result < PCRE2_ERROR_NOMATCH) {
-                fail("A regular expression backtracks past its limit on '{}'.", shortened(words, 60));
-            }
-            if (result < 0 || !visit(group(words, 0))) {
-                return;
-            }
-            const Text whole = group(words, 0);
-            for (from = whole.end() - words.begin() + (whole.empty() ? 1 : 0);
-                 from < words.size() && continues(words[from]); ++from) {
-            }
-        }
-    }
-
-    Integer groups() const { return Integer{pcre2_get_ovector_count(found_.get())} - 1; }
-
-    Text group(Text words, Integer index) const {
-        if (index < 0 || index > groups()) {
-            fail("[INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX] Expects group index between 0 and {}, but got {}. "
-                 "SQLSTATE: 22023",
-                 groups(), index);
-        }
-        const std::size_t* ends = pcre2_get_ovector_pointer(found_.get()) + (2 * index);
-        return ends[0] == PCRE2_UNSET ? Text() : words.substr(ends[0], ends[1] - ends[0]);
-    }
-
-private:
-    std::shared_ptr<pcre2_code> code_;
-    std::shared_ptr<pcre2_match_data> found_;
-};
 
 void expand(const Regex& regex, Text words, Text replacement, Out out) {
     const auto digitAt = [&](std::size_t at) {

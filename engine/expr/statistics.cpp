@@ -123,8 +123,11 @@ private:
 };
 
 void sortByValue(const Column& values, std::vector<RowIndex>& parts) {
-    std::ranges::stable_sort(
-        parts, [&](RowIndex one, RowIndex other) { return data::compare(values, one, values, other) < 0; });
+    Pulse pulse;
+    std::ranges::stable_sort(parts, [&](RowIndex one, RowIndex other) {
+        pulse.beat();
+        return data::compare(values, one, values, other) < 0;
+    });
 }
 
 /// Scala's ## for numbers, and for the rest Spark's hash, which is a string's.
@@ -176,14 +179,6 @@ void finishPercentiles(const Expr& call, const Column& values, std::vector<RowIn
                                    : ((std::ceil(place) - place) * below) + ((place - std::floor(place)) * above));
     }
     out.children.empty() ? void() : out.close();
-}
-
-Column constantOf(const Expr& expr, const ExprPtr& given, const Type& type, Text name) {
-    if (contains(given, Form::Attribute)) {
-        mismatch(expr, "NON_FOLDABLE_INPUT", text("the {} should be a constant.", name));
-    }
-    Context context;
-    return *evaluate({cast(given, type)}, {.records = 1}, context)[0];
 }
 
 void bindPercentiles(Expr& expr) {

@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "heap/heap.h"
 
 #include <bit>
@@ -84,6 +85,7 @@ private:
 };
 
 void Heap::collectOnce(bool full) {
+    const memory::Charging nobody(nullptr); // a collection cannot be left half done
     const std::scoped_lock lock(rootsMutex_);
     if (listener_) {
         listener_(usage(), nullptr);

@@ -1,5 +1,6 @@
 #include "heap/heap.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 namespace crossings::heap {
@@ -7,6 +8,12 @@ namespace {
 
 constexpr std::uint64_t stretch = 2048; // words
 constexpr Value cachedBoxes = 256;      // from -128
+
+/// They are charged only as they come into use.
+std::unique_ptr<std::uint64_t[]> reserveWords(std::uint64_t count) {
+    const memory::Charging nobody(nullptr);
+    return std::make_unique_for_overwrite<std::uint64_t[]>(count);
+}
 
 [[noreturn]] void outOfMemory(Bytes needed, Bytes capacity) {
     fail("java.lang.OutOfMemoryError: Java heap space ({} in a heap of {})", showBytes(needed), showBytes(capacity));
@@ -17,8 +24,8 @@ constexpr Value cachedBoxes = 256;      // from -128
 // As in HotSpot's parallel collector, the old generation is two thirds of the heap, and eden about a quarter.
 Heap::Heap(const Classes& classPath, Bytes capacity, Listener listener)
     : classes(classPath), capacity_(std::clamp(capacity, MiB, largestHeap) / 8), reserved_(2 * capacity_),
-      memory_(std::make_unique_for_overwrite<std::uint64_t[]>(reserved_)), collectAt_(capacity_ / 4),
-      fullAt_(capacity_ * 2 / 3), listener_(std::move(listener)) {
+      memory_(reserveWords(reserved_)), collectAt_(capacity_ / 4), fullAt_(capacity_ * 2 / 3),
+      listener_(std::move(listener)) {
     Mutator first(*this, Mutator::Stopped{});
     for (const int id : {Classes::Integer, Classes::Long, Classes::Boolean}) {
         for (Value index = 0; index < (id == Classes::Boolean ? 2 : cachedBoxes); ++index) {
@@ -27,6 +34,14 @@ Heap::Heap(const Classes& classPath, Bytes capacity, Listener listener)
     }
     first.returnSpare();
     oldTop_ = permanentTop_ = survivorTop_ = top_;
+}
+
+void Heap::chargeUpTo(std::uint64_t top) {
+    const std::scoped_lock lock(charging_);
+    if (top > charged_) {
+        memory::chargeForGood(Bytes(top - charged_) * 8);
+        charged_ = top;
+    }
 }
 
 void Heap::safepoint() {
@@ -99,6 +114,7 @@ Ref Mutator::place(const Class& type, std::uint64_t words) {
             if (allocated_ + Bytes(8 * words) > heap.capacity() || start + taken > heap.reserved_) {
                 outOfMemory(allocated_ + Bytes(8 * words), heap.capacity());
             }
+            heap.chargeUpTo(start + taken);
         } while (!heap.top_.compare_exchange_weak(start, start + taken));
         next_ = start;
         end_ = start + taken;

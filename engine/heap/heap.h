@@ -57,6 +57,7 @@ private:
     friend class Roots;
     class Collector;
 
+    void chargeUpTo(std::uint64_t top);
     void safepoint();
     void collectWhileStopped(bool full);
     void collectOnce(bool full);
@@ -76,6 +77,8 @@ private:
     Listener listener_;
     std::atomic<Count> paused_ = 0;
     Count epoch_ = 0;
+    std::mutex charging_;
+    std::uint64_t charged_ = 0; ///< The furthest that it has ever been filled.
     std::shared_mutex world_;
     std::mutex rootsMutex_;
     std::unordered_set<Roots*> roots_;

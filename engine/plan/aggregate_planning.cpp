@@ -23,7 +23,7 @@ public:
         : planner_(planner), line_(aggregate.line), current_(std::move(child)) {
         // Spark keeps state in a hash map only while it has a fixed width.
         const auto hasFixedState = [](const ExprPtr& call) {
-            return std::ranges::all_of(expr::stateTypes(*call), isFixedWidth);
+            return call->name == "pivotfirst" || std::ranges::all_of(expr::stateTypes(*call), isFixedWidth);
         };
         name_ = std::ranges::all_of(aggregate.exprs, hasFixedState) ? "HashAggregate"
                 : std::ranges::any_of(aggregate.exprs, isOfObjects) ? "ObjectHashAggregate"

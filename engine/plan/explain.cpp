@@ -14,7 +14,8 @@ std::string listed(const Exprs& exprs, const Exprs& names = {}) {
         parts.push_back((one->weight > 200 ? one->name + "(…)" : display(one, true)) +
                         (renamed ? " AS " + display(names[index], true) : ""));
     }
-    return crossings::join(parts, ", ") + (exprs.size() > mostShown ? text(", ... {} more fields", exprs.size() - mostShown) : "");
+    return crossings::join(parts, ", ") +
+           (exprs.size() > mostShown ? text(", ... {} more fields", exprs.size() - mostShown) : "");
 }
 
 std::string describeJoin(const Plan& join) {

@@ -46,7 +46,8 @@ Exprs takeWithin(Exprs& conditions, const Exprs& columns) {
 }
 
 Exprs substituted(const Exprs& conditions, const Exprs& attributes, const Exprs& values) {
-    return conditions | std::views::transform([&](auto& one) { return substitute(one, attributes, values); }) |
+    const expr::Positions positions(attributes);
+    return conditions | std::views::transform([&](auto& one) { return substitute(one, positions, values); }) |
            std::ranges::to<Exprs>();
 }
 
@@ -117,8 +118,9 @@ PlanPtr pushFiltersDown(const PlanPtr& plan, Exprs conditions, int line) {
     } else if (plan->op == Op::Project && std::ranges::all_of(plan->exprs, &expr::Expr::deterministic)) {
         Count pushed = 0; // in all, or a long run of filters and projections would take cubic time
         const auto light = [&](const ExprPtr& one) {
-            const Count weight = weightAfterSubstituting(one, plan->output, plan->exprs);
-            return pushed + weight <= heaviestPushed && !isCostly(substitute(one, plan->output, plan->exprs)) &&
+            const expr::Positions columns(plan->output);
+            const Count weight = weightAfterSubstituting(one, columns, plan->exprs);
+            return pushed + weight <= heaviestPushed && !isCostly(substitute(one, columns, plan->exprs)) &&
                    (pushed += weight) > 0;
         };
         pushToChild(substituted(takeOut(conditions, light), plan->output, plan->exprs));

@@ -82,8 +82,9 @@ bool canMerge(const Plan& upper, const Plan& lower) {
             return false;
         }
     }
+    const expr::Positions below(lower.output);
     return std::ranges::all_of(upper.exprs, [&](auto& one) {
-        return one->args.empty() || weightAfterSubstituting(one, lower.output, lower.exprs) <= expr::maxWeight;
+        return one->args.empty() || weightAfterSubstituting(one, below, lower.exprs) <= expr::maxWeight;
     });
 }
 
@@ -127,9 +128,9 @@ PlanPtr simplified(const PlanPtr& plan) {
     }
     if (plan->op == Op::Project && below == Op::Project && canMerge(*plan, *plan->child())) {
         Plan merged = *withChildren(plan, plan->child()->children);
-        merged.changeExprs([&](const ExprPtr& one) {
-            return withoutDetours(substitute(one, plan->child()->output, plan->child()->exprs));
-        });
+        const expr::Positions columns(plan->child()->output);
+        merged.changeExprs(
+            [&](const ExprPtr& one) { return withoutDetours(substitute(one, columns, plan->child()->exprs)); });
         return simplified(make(std::move(merged)));
     }
     if (plan->op == Op::Project && below == Op::Limit && isDeterministic(plan->exprs)) {
@@ -312,22 +313,20 @@ double rowSize(const Exprs& columns) {
 
 } // namespace
 
-ExprPtr substitute(const ExprPtr& expr, const Exprs& attributes, const Exprs& values) {
+ExprPtr substitute(const ExprPtr& expr, const expr::Positions& attributes, const Exprs& values) {
     return expr::rewrite(expr, [&](const ExprPtr& part) -> ExprPtr {
-        const auto found =
-            part->form == Form::Attribute ? std::ranges::find(attributes, part->id, &expr::Expr::id) : attributes.end();
-        return found == attributes.end() ? nullptr : values[found - attributes.begin()];
+        const auto found = part->form == Form::Attribute ? attributes.of(part->id) : std::nullopt;
+        return found ? values[*found] : nullptr;
     });
 }
 
-Count weightAfterSubstituting(const ExprPtr& expr, const Exprs& attributes, const Exprs& values) {
+Count weightAfterSubstituting(const ExprPtr& expr, const expr::Positions& attributes, const Exprs& values) {
     int depth = 0;
     Count weight = 1;
-    const auto ids = idsOf({expr});
-    for (const auto& [column, value] : std::views::zip(attributes, values)) {
-        if (ids.contains(column->id)) {
-            depth = std::max(depth, value->depth);
-            weight = std::max(weight, value->weight);
+    for (const int id : idsOf({expr})) {
+        if (const auto found = attributes.of(id)) {
+            depth = std::max(depth, values[*found]->depth);
+            weight = std::max(weight, values[*found]->weight);
         }
     }
     return depth + expr->depth > expr::maxDepth / 2 ? expr::maxWeight + 1 : weight * expr->weight;

@@ -27,8 +27,8 @@ PlanPtr parseOnlyUsedFields(const PlanPtr& plan, std::set<int> used = {});
 /// Spark's guess, in bytes, which is all that it has when it chooses a join.
 double estimatedSize(const Plan& plan);
 /// Replaces each of `attributes` by the expression at the same position.
-ExprPtr substitute(const ExprPtr& expr, const Exprs& attributes, const Exprs& values);
+ExprPtr substitute(const ExprPtr& expr, const expr::Positions& attributes, const Exprs& values);
 /// The size of the result, or more than the limits allow if it would be too deep.
-Count weightAfterSubstituting(const ExprPtr& expr, const Exprs& attributes, const Exprs& values);
+Count weightAfterSubstituting(const ExprPtr& expr, const expr::Positions& attributes, const Exprs& values);
 
 } // namespace crossings::plan

@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "base/checkpoint.h"
 #include "base/text.h"
 
 namespace crossings::plan {
@@ -16,6 +17,7 @@ std::set<int> Operator::references() const {
 }
 
 PlanPtr make(Plan plan) {
+    checkpoint();
     plan.depth = 1;
     plan.weight = 1;
     for (const PlanPtr& child : plan.children) {

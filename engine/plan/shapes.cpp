@@ -116,15 +116,18 @@ PlanPtr select(const PlanPtr& child, std::vector<Named> columns, Site site) {
 
 PlanPtr aggregate(const PlanPtr& child, const std::vector<Named>& keys, const std::vector<Named>& results, Site site) {
     Operator step{.op = Op::Aggregate, .line = site.line, .final = true};
+    std::unordered_multimap<std::size_t, std::pair<ExprPtr, ExprPtr>> made; // by hash: each one, and its column
     const auto attributeOf = [&](Exprs& list, const ExprPtr& expr) {
-        const auto index =
-            std::ranges::find_if(list, [&](auto& known) { return known == expr || same(known, expr); }) - list.begin();
-        if (index == std::ssize(list)) {
-            list.push_back(expr);
-            step.output.push_back(expr->form == Form::Attribute ? expr
-                                                                : attributeFor(expr, display(expr), site.lastId));
+        const std::size_t hash = expr::hashOf(expr);
+        for (auto [known, end] = made.equal_range(hash); known != end; ++known) {
+            if (const auto& [earlier, column] = known->second; earlier == expr || same(earlier, expr)) {
+                return column;
+            }
         }
-        return step.output[index + (&list == &step.keys ? 0 : step.keys.size())];
+        list.push_back(expr);
+        step.output.push_back(expr->form == Form::Attribute ? expr : attributeFor(expr, display(expr), site.lastId));
+        made.emplace(hash, std::pair(expr, step.output.back()));
+        return step.output.back();
     };
     std::vector<Named> columns;
     for (const Named& key : keys) {

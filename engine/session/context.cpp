@@ -4,6 +4,7 @@
 #include "codec/annotations.h"
 #include "exec/operators.h"
 #include "exec/text_files.h"
+#include "session/output_folder.h"
 
 #include <boost/json.hpp>
 
@@ -37,30 +38,16 @@ cluster::StorageLevel levelIn(const Request& request) {
     return {request.flag("disk"), request.flag("memory"), request.flag("offHeap"), request.number("replicas")};
 }
 
-void writeFolder(const Path& folder, bool keepOldFiles, const std::function<void(const Path& draft)>& write) {
-    namespace fs = std::filesystem;
-    Draft draft(folder, Draft::Of::Folder);
-    std::error_code error;
-    if (fs::create_directories(draft.path(), error); error) {
-        fail("Cannot write {}: {}", folder.string(), error.message());
-    }
-    write(draft.path());
-    if (keepOldFiles && fs::exists(folder)) { // linked, so that the folder can still change in one step
-        fs::copy(folder, draft.path(), fs::copy_options::recursive | fs::copy_options::create_hard_links);
-    }
-    OutputFile(draft.path() / "_SUCCESS").flush();
-    draft.commit();
-}
-
 Context::Context(const Config& config, Surroundings surroundings)
-    : around(std::move(surroundings)), cluster(config, around.scratch, around.inbox, around.warn),
+    : around(std::move(surroundings)), cluster(config, around.scratch, around.inbox, around.warn, around.closing),
       slots_(std::in_place, cluster, exec::unpacker(workers_)) {
     for (int executor = 0; executor < config.executors; ++executor) {
         json::object greeting = around.workerGreeting;
         greeting["executor"] = executor;
         greeting["folder"] = cluster.stores[executor].folder().string();
         greeting["memory"] = config.workerMemory;
-        workers_.emplace_back(around.python, json::serialize(greeting), around.workerOutput);
+        greeting["addressSpace"] = config.pythonMemory / config.cores;
+        workers_.emplace_back(around.python, around.workingFolder, json::serialize(greeting), around.workerOutput);
     }
 }
 
@@ -68,8 +55,11 @@ Context::~Context() {
     slots_.reset();
     workers_.clear();
     for (const cluster::BlockStore& store : cluster.stores) {
+        // Under another name, since the next context may start before all of it has gone.
         std::error_code ignored;
-        std::filesystem::remove_all(store.folder(), ignored);
+        const Path discarded = text("{}-{}", store.folder().string(), cluster.driverAccount().serial);
+        std::filesystem::rename(store.folder(), discarded, ignored);
+        platform::removeTree(discarded);
     }
 }
 
@@ -91,7 +81,7 @@ const exec::Node& Context::define(Request request) {
         dataset.slices = slice(std::move(request.batches), partitions);
     } else if (kind == "text") {
         node.operation = exec::ReadText{};
-        dataset.slices = exec::splitFiles(request.string("path"), asked());
+        dataset.slices = exec::splitFiles(request.string("path"), around.workingFolder, asked());
         partitions = std::ssize(dataset.slices);
     } else if (kind == "python") {
         node.operation =
@@ -179,11 +169,11 @@ void Context::run(const Request& request) {
         }
         return;
     }
-    const Path folder = exec::localPath(request.string("folder"));
+    const Path folder = exec::localPath(request.string("folder"), around.workingFolder);
     if (std::filesystem::exists(folder)) {
         fail("Output directory file:{} already exists", folder.string());
     }
-    writeFolder(folder, false, [&](const Path& draft) {
+    writeFolder(folder, IfItExists::Replace, [&](const Path& draft) {
         action.sink = exec::WriteText{draft.string(), action.line};
         runJob(action);
     });

@@ -13,6 +13,8 @@ public:
         trace::Inbox& inbox;
         cluster::Counters& counters;
         Path scratch;
+        Path workingFolder;
+        std::stop_token closing;
         std::string script;
         Path python;
         boost::json::object workerGreeting;
@@ -51,7 +53,5 @@ private:
 
 int checkedPartitions(Count count);
 cluster::StorageLevel levelIn(const Request& request);
-/// A folder that a job writes. It appears, with its _SUCCESS mark, only if the job succeeds.
-void writeFolder(const Path& folder, bool keepOldFiles, const std::function<void(const Path& draft)>& write);
 
 } // namespace crossings::session

@@ -35,7 +35,7 @@ json::object Queries::answer(const Request& request) {
         return source(request);
     }
     if (call == "list") {
-        const auto files = exec::listTableFiles(request.strings("paths"));
+        const auto files = exec::listTableFiles(request.strings("paths"), context_.around.workingFolder);
         return {{"files", json::value_from(files)},
                 {"schema", request.flag("parquet") && !files.empty() ? exec::parquetSchema(files[0]).json() : ""}};
     }
@@ -89,6 +89,7 @@ json::object Queries::described(int frame) const {
 
 json::object Queries::configure(const Request& request) {
     const auto given = json::value_to<Settings>(request.fields.at("settings"));
+    context_.around.inbox.post(trace::confided(given));
     Settings changed = settings_;
     std::ranges::for_each(request.strings("unset"), [&](auto& name) { changed.erase(name); });
     std::ranges::for_each(given, [&](auto& setting) { changed[setting.first] = setting.second; });
@@ -102,9 +103,7 @@ json::object Queries::configure(const Request& request) {
     settings_ = std::move(changed);
     std::ranges::for_each(notices(given), [&](auto& notice) { context_.around.warn("Note: " + notice); });
     json::object values;
-    std::ranges::for_each(explain(settings_), [&](auto& setting) {
-        values[setting.name] = setting.given ? settings_.at(setting.name) : setting.value;
-    });
+    std::ranges::for_each(explain(settings_), [&](auto& setting) { values[setting.name] = setting.value; });
     return values;
 }
 
@@ -125,7 +124,7 @@ json::object Queries::source(const Request& request) {
     } else {
         step.locations = request.strings("paths");
         step.op = Op::Files;
-        step.files = exec::listTableFiles(step.locations);
+        step.files = exec::listTableFiles(step.locations, context_.around.workingFolder);
         step.options = json::value_to<Settings>(request.fields.at("options"));
         std::ranges::for_each(step.files, [&](auto& file) { step.size += double(std::filesystem::file_size(file)); });
         row = data::parseType(request.string("schema")).allNullable();

@@ -2,6 +2,7 @@
 #include "exec/python_functions.h"
 #include "exec/text_files.h"
 #include "plan/explain.h"
+#include "session/output_folder.h"
 #include "session/queries.h"
 
 #include <boost/json.hpp>
@@ -29,14 +30,22 @@ std::optional<trace::Boundary> boundaryOf(const plan::Plan& step) {
     return crossings.contains(step.op) ? std::optional(crossings.at(step.op)) : std::nullopt;
 }
 
-void listNodes(const plan::Plan& step, int parent, const std::map<int, int>& spans,
+/// A cache shows the plan that fills it. A full cache inside that plan does not, or each round of a loop that caches
+/// would list all the rounds before it.
+void listNodes(const plan::Plan& step, int parent, const std::map<int, int>& spans, Context& context, bool insideCache,
                std::vector<trace::PlanNode>& nodes) {
     const auto boundary = boundaryOf(step);
-    nodes.push_back({step.id, parent, step.name, plan::describe(step).substr(0, 600), step.line,
+    nodes.push_back({step.id, parent, step.name, shortened(plan::describe(step), 600), step.line,
                      spans.contains(step.id) ? spans.at(step.id) : 0, boundary.has_value(),
                      boundary.value_or(trace::Boundary::Task),
                      step.op == Op::Python ? step.exprs[0]->origin : trace::none});
-    std::ranges::for_each(step.children, [&](auto& child) { listNodes(*child, step.id, spans, nodes); });
+    const bool isCache = step.op == Op::Relation;
+    if (isCache && insideCache && exec::isAtHand(context.datasets, context.cluster, step.id)) {
+        return;
+    }
+    for (const PlanPtr& child : step.children) {
+        listNodes(*child, step.id, spans, context, insideCache || isCache, nodes);
+    }
 }
 
 /// The longest run of projections, and the line that made the last of them.
@@ -106,7 +115,7 @@ void Queries::start(Prepared& prepared, const Request& request) {
         request.number("line"),
         prepared.planning,
         logical.weight};
-    listNodes(*prepared.query.plan, trace::none, plan::codegenSpans(prepared.query.plan), event.nodes);
+    listNodes(*prepared.query.plan, trace::none, plan::codegenSpans(prepared.query.plan), context_, false, event.nodes);
     context_.around.inbox.post(std::move(event));
     if (const auto [length, line] = longestChain(logical); length >= deepPlan) {
         context_.around.inbox.post(
@@ -168,7 +177,7 @@ void Queries::collect(const Request& request) {
 }
 
 void Queries::write(const Request& request) {
-    const Path folder = exec::localPath(request.string("path"));
+    const Path folder = exec::localPath(request.string("path"), context_.around.workingFolder);
     const std::string mode = request.string("mode");
     const data::Type row = expr::rowType(analyzer_.frame(request.number("frame")).plan->output);
     if (std::filesystem::exists(folder) && mode != "append" && mode != "overwrite") {
@@ -177,9 +186,19 @@ void Queries::write(const Request& request) {
                                        "to overwrite the existing path. SQLSTATE: 42K04",
                                        folder.string());
     }
+    if (mode == "overwrite" && isInside(context_.around.workingFolder / "any", folder)) {
+        refuseOverwritingWorkingFolder(folder);
+    }
     Prepared prepared = plan(request, false);
     start(prepared, request);
-    writeFolder(folder, mode == "append", [&](const Path& draft) {
+    if (mode == "overwrite") {
+        for (const int node : prepared.lowered->nodes) { // with a broadcast's, which Spark would not have read yet
+            if (node == prepared.lowered->nodes.back() || !context_.datasets.at(node).slices.empty()) {
+                refuseOverwritingInput(folder, exec::filesReadBy(context_.datasets, context_.cluster, node));
+            }
+        }
+    }
+    writeFolder(folder, mode == "append" ? IfItExists::Add : IfItExists::Replace, [&](const Path& draft) {
         std::random_device random;
         const exec::WriteTable sink{draft.string(), request.number("line"), row,
                                     text("{:08x}{:08x}", random(), random()),

@@ -1,4 +1,5 @@
 #include "exec/table_files.h"
+#include "session/output_folder.h"
 #include "session/queries.h"
 
 #include <boost/json.hpp>
@@ -11,18 +12,17 @@ using plan::Op;
 using plan::PlanPtr;
 
 bool readsFrom(const plan::Plan& step, const Path& folder) {
-    const auto isInside = [&](const Path& file) {
-        return weakly_canonical(file).string().starts_with(weakly_canonical(folder).string() + "/");
-    };
-    return std::ranges::any_of(step.files, isInside) ||
+    return std::ranges::any_of(step.files, [&](auto& file) { return isInside(file, folder); }) ||
            std::ranges::any_of(step.children, [&](auto& child) { return readsFrom(*child, folder); });
 }
 
-PlanPtr relisted(const PlanPtr& logical) {
+PlanPtr relisted(const PlanPtr& logical, const Path& workingFolder) {
     plan::Plan step = *logical;
-    std::ranges::transform(step.children, step.children.begin(), relisted);
+    for (PlanPtr& child : step.children) {
+        child = relisted(child, workingFolder);
+    }
     if (step.op == Op::Files) {
-        step.files = exec::listTableFiles(step.locations);
+        step.files = exec::listTableFiles(step.locations, workingFolder);
     }
     return plan::make(std::move(step));
 }
@@ -79,7 +79,7 @@ void Queries::recache(const Path& folder) {
     }
     for (Cached& entry : stale) {
         try {
-            entry.relation = relationFor(relisted(entry.logical), entry.about.line);
+            entry.relation = relationFor(relisted(entry.logical, context_.around.workingFolder), entry.about.line);
             cached_.push_back(std::move(entry));
         } catch (const Error&) { // the write took its files away, as reading it will say
         }

@@ -1,6 +1,7 @@
 #include "session/session.h"
 
 #include "base/installation.h"
+#include "base/secrets.h"
 #include "cluster/broadcast.h"
 #include "codec/annotations.h"
 #include "session/cell_runner.h"
@@ -26,9 +27,11 @@ public:
     Session(const trace::RunRequest& request, trace::Inbox& inbox, std::stop_token stop)
         : request_(request), inbox_(inbox), stop_(std::move(stop)), console_(request, inbox),
           python_(bridge::checkedInterpreter(request.python)),
+          workingFolder_(request.workingFolder.empty() ? std::filesystem::current_path() : request.workingFolder),
           driver_(python_, "crossings.driver",
                   {request.terminal ? 0 : -1, console_.descriptor(Stream::DriverOut),
-                   console_.descriptor(Stream::DriverError)}) {
+                   console_.descriptor(Stream::DriverError)},
+                  request.workingFolder) {
         console_.watch(&driver_.child());
     }
     Session(const Session&) = delete;
@@ -173,7 +176,21 @@ private:
             fail("Cannot call methods on a stopped SparkContext.");
         } else if (verb == "stop") {
             stopContext();
-        } else if (verb == "sql") {
+        } else {
+            return answerAsDriver(verb, std::move(request));
+        }
+        return {};
+    }
+
+    /// Within the driver's memory, and cut short by Stop, whether it is planning, running a job or passing on rows.
+    json::object answerAsDriver(const std::string& verb, Request request) {
+        cancel_ = {};
+        const std::stop_callback forward(stop_, [&] { cancel_.request_stop(); });
+        const std::stop_callback interrupt(cells_ ? cells_->interruption() : std::stop_token(),
+                                           [&] { cancel_.request_stop(); });
+        const Stoppable stoppable(cancel_.get_token());
+        const memory::Charging charging(&context_->cluster.driverAccount());
+        if (verb == "sql") {
             return queries_->answer(request);
         } else if (verb == "jvm") {
             return (objects_ ? *objects_ : objects_.emplace(*context_)).answer(std::move(request));
@@ -192,10 +209,9 @@ private:
         return {};
     }
 
-    /// The recording keeps the caches as they were at the end, so their going is not reported.
     void stopContext() {
         if (context_) {
-            std::ranges::for_each(context_->cluster.stores, &cluster::BlockStore::stopReporting);
+            std::ranges::for_each(context_->cluster.stores, &cluster::BlockStore::close);
         }
         queries_.reset();
         objects_.reset();
@@ -204,6 +220,7 @@ private:
 
     json::object start(const Request& request) {
         const auto settings = json::value_to<Settings>(request.fields.at("settings"));
+        inbox_.post(trace::confided(settings));
         refuseOverriding(settings);
         const Config config = resolve(settings);
         for (const auto& notice : notices(settings)) {
@@ -224,12 +241,13 @@ private:
         }
         started.heap = std::min(config.executorMemory, heap::largestHeap);
         inbox_.post(std::move(started));
-        context_.emplace(config, Context::Surroundings{
-                                     inbox_, counters_, scratch_.path(), request_.script.filename().string(), python_,
-                                     request.fields.at("greeting").as_object(), console_.descriptor(Stream::Task),
-                                     [this](const std::string& line) { console_.say(line); },
-                                     [this](const auto& job) { return whileDriverLives(job); },
-                                     [this](const Settings& given) { refuseOverriding(given); }});
+        context_.emplace(config, Context::Surroundings{inbox_, counters_, scratch_.path(), workingFolder_, stop_,
+                                                       request_.script.filename().string(), python_,
+                                                       request.fields.at("greeting").as_object(),
+                                                       console_.descriptor(Stream::Task),
+                                                       [this](const std::string& line) { console_.say(line); },
+                                                       [this](const auto& job) { return whileDriverLives(job); },
+                                                       [this](const Settings& given) { refuseOverriding(given); }});
         queries_.emplace(*context_, settings);
         return {
             {"parallelism", config.defaultParallelism},
@@ -249,29 +267,27 @@ private:
 
     /// A job whose driver has died has nobody to answer to.
     cluster::JobResult whileDriverLives(const std::function<cluster::JobResult(const std::stop_token&)>& job) {
-        std::stop_source cancel;
-        const std::stop_callback forward(stop_, [&] { cancel.request_stop(); });
-        const std::stop_callback interrupt(cells_ ? cells_->interruption() : std::stop_token(),
-                                           [&] { cancel.request_stop(); });
         const std::jthread watcher([&](const std::stop_token& done) {
             std::mutex mutex;
             std::unique_lock lock(mutex);
             std::condition_variable_any idle;
             while (!idle.wait_for(lock, done, std::chrono::milliseconds(200), [&] { return done.stop_requested(); })) {
                 if (driver_.child().status()) {
-                    cancel.request_stop();
+                    cancel_.request_stop();
                 }
             }
         });
-        return job(cancel.get_token());
+        return job(cancel_.get_token());
     }
 
     const trace::RunRequest& request_;
     trace::Inbox& inbox_;
     std::stop_token stop_;
+    std::stop_source cancel_; ///< Of the request that is being answered.
     platform::ScratchFolder scratch_;
     Console console_;
     Path python_;
+    Path workingFolder_;
     bridge::PythonProcess driver_;
     std::optional<CellRunner> cells_;
     cluster::Counters counters_;
@@ -291,7 +307,7 @@ void run(const trace::RunRequest& request, trace::Inbox& inbox, const std::stop_
                               request.title,
                               request.script.filename().string(),
                               {},
-                              redactArguments(request.arguments),
+                              request.arguments,
                               platform::describeMachine(),
                               platform::coreCount(),
                               now.time_since_epoch().count(),
@@ -299,6 +315,11 @@ void run(const trace::RunRequest& request, trace::Inbox& inbox, const std::stop_
                               request.variant,
                               request.varied};
     trace::RunEnded ending;
+    Settings known = platform::environment();
+    std::erase_if(known, [](const auto& variable) {
+        return !variable.second.contains("://") && !Secrets::isNamedAsOne(variable.first);
+    });
+    known.insert_range(request.settings);
     bool announced = false;
     try {
         started.source = request.followsLog ? "" : request.source ? *request.source : readScript(request.script);
@@ -307,6 +328,7 @@ void run(const trace::RunRequest& request, trace::Inbox& inbox, const std::stop_
         if (isNotebook(started.source)) {
             started.source = plainLines(started.source);
         }
+        inbox.post(trace::confided(known));
         inbox.post(started);
         announced = true;
         ending = request.followsLog   ? followLog(request.script, inbox, stop)

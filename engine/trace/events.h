@@ -4,6 +4,7 @@
 #include "base/format.h"
 
 #include <array>
+#include <map>
 #include <optional>
 #include <utility>
 #include <variant>
@@ -468,10 +469,24 @@ struct ExecutorChanged {
     std::string removal; ///< Why it has gone.
 };
 
+/// Settings and variables that may be secret, told so that they can be hidden. It is never saved.
+struct Confided {
+    Time at;
+    std::vector<Setting> settings;
+};
+
+inline Confided confided(const std::map<std::string, std::string>& settings) {
+    Confided event{};
+    for (const auto& [name, value] : settings) {
+        event.settings.push_back({.name = name, .value = value});
+    }
+    return event;
+}
+
 using Event = std::variant<RunStarted, ClusterStarted, JobStarted, JobEnded, StageStarted, StageEnded, TaskStarted,
                            TaskEnded, Crossing, Gauged, Paused, Weighed, Persisted, BlockChanged, ClosureShipped,
                            Warned, Printed, RunEnded, QueryPlanned, OperatorsRan, Sampled, RoundTripped, Collected,
-                           FormatTried, CellStarted, CellEnded, ExecutorChanged>;
+                           FormatTried, CellStarted, CellEnded, ExecutorChanged, Confided>;
 
 inline Time& timeOf(Event& event) {
     return std::visit([](auto& body) -> Time& { return body.at; }, event);

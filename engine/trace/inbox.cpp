@@ -1,8 +1,10 @@
 #include "trace/inbox.h"
+#include "base/memory.h"
 
 namespace crossings::trace {
 
 void Inbox::post(Event event) {
+    const memory::Charging nobody(nullptr); // destructors post, and the recording is no executor's
     const std::scoped_lock lock(mutex_);
     last_ = timeOf(event) = std::max<Time>(pausedAt_.value_or(Clock::now()) - start_, last_ + Time(1));
     if (std::holds_alternative<RunEnded>(events_.emplace_back(std::move(event)))) {

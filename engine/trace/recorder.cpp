@@ -49,6 +49,7 @@ public:
     explicit Recorder(Recording& recording) : r_(recording) {}
 
     void operator()(RunStarted& event) { r_.run = std::move(event); }
+    void operator()(Confided& /*event*/) {}
     void operator()(RunEnded& event) { r_.end = std::move(event); }
     void operator()(ClosureShipped& event) { r_.closures.push_back(std::move(event)); }
     void operator()(QueryPlanned& event) { r_.queries.push_back(std::move(event)); }

@@ -107,6 +107,8 @@ struct CellEnded { at @0 :Int64; ending @1 :RunEnded; lazy @2 :Text; }
 
 struct ExecutorChanged { at @0 :Int64; executor @1 :Int32; id @2 :Text; slots @3 :Int32; pool @4 :Int64; removal @5 :Text; }
 
+struct Confided { at @0 :Int64; settings @1 :List(Setting); }
+
 struct Event {
   union {
     runStarted @0 :RunStarted;
@@ -131,7 +133,7 @@ struct Event {
     operatorsRan @19 :OperatorsRan;
     sampled @20 :Sampled; roundTripped @21 :RoundTripped; collected @22 :Collected;
     formatTried @23 :FormatTried; cellStarted @24 :CellStarted; cellEnded @25 :CellEnded;
-    executorChanged @26 :ExecutorChanged;
+    executorChanged @26 :ExecutorChanged; confided @27 :Confided;
   }
 }
 

@@ -14,7 +14,6 @@ constexpr std::string_view magic = "\x89"
 constexpr std::size_t word = 4;
 /// Length, the length's checksum and the body's checksum: a damaged length must not pass for a torn tail.
 constexpr std::size_t chunkHeader = 3 * word;
-constexpr std::size_t eventsPerChunk = 256;
 
 std::string toWord(std::uint32_t value) {
     std::string bytes(word, 0);
@@ -42,14 +41,9 @@ std::string fileHeader() {
     return std::string(magic) + toWord(formatVersion);
 }
 
-std::string fileChunks(std::span<const Event> events) {
-    std::string chunks;
-    for (std::size_t first = 0; first < events.size(); first += eventsPerChunk) {
-        const std::string body = encodeEvents(events.subspan(first, std::min(eventsPerChunk, events.size() - first)));
-        const std::string length = toWord(body.size());
-        chunks.append(length).append(toWord(checksum(length))).append(toWord(checksum(body))).append(body);
-    }
-    return chunks;
+std::string framed(std::string_view body) {
+    const std::string length = toWord(body.size());
+    return (length + toWord(checksum(length)) + toWord(checksum(body))).append(body);
 }
 
 bool startsRecording(std::string_view bytes) {
@@ -60,13 +54,17 @@ bool isRecordingFile(const Path& path) {
     return headerOf(path).starts_with(magic);
 }
 
+void requireRoomForRecording(const Path& path) {
+    requireSameKind(path, magic, "a recording");
+}
+
 std::string readRecordingFile(const Path& path) {
     readChunks(headerOf(path), path.string(), {});
     return readFile(path, maxRecordingSize);
 }
 
 std::size_t readChunks(std::string_view file, const std::string& name,
-                       const std::function<bool(std::vector<Event>)>& take) {
+                       const std::function<bool(std::string_view, std::vector<Event>)>& take) {
     if (file.empty()) {
         fail("{} is empty.", name);
     }
@@ -86,7 +84,7 @@ std::size_t readChunks(std::string_view file, const std::string& name,
                 (body.size() == length && checksum(body) != wordAt(file, at + (2 * word)))) {
                 fail("a checksum does not match");
             }
-            if (body.size() < length || !take(decodeEvents(body))) {
+            if (body.size() < length || !take(body, decodeEvents(body))) {
                 break;
             }
         } catch (const Error& error) {

@@ -25,6 +25,7 @@ struct RunRequest {
     std::string sparkMaster;          ///< If set, it runs on real Spark.
     std::string variant;              ///< Of a sweep, as is the next.
     std::vector<Setting> varied;
+    Path workingFolder;      ///< Where its relative paths start; unless set, where ours do.
     bool followsLog = false; ///< The script is then an event log that Spark is writing.
 };
 

@@ -112,7 +112,7 @@ private Q_SLOTS:
                     seen.emplace_back(position, stateAt(live, position));
                 }
             }
-            const Replay loaded = reloaded(live.file());
+            const Replay loaded = reloaded(live.file(Data::Withheld));
             QVERIFY(loaded.story().beats() == live.story().beats());
             QVERIFY(loaded.story().beats() == whole(events).story().beats());
             QCOMPARE(analysis::reportJson(loaded), analysis::reportJson(live));
@@ -162,7 +162,7 @@ private Q_SLOTS:
         std::mt19937 random(1);
         const Replay replay = whole(randomRun(random));
         for (int round = 0; round < 40; ++round) {
-            std::string bytes = replay.file();
+            std::string bytes = replay.file(Data::Withheld);
             const std::size_t at = 16 + (random() % (bytes.size() - 16));
             const Replay cut = reloaded(bytes.substr(0, at));
             QVERIFY(cut.isCutShort());

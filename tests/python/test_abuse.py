@@ -3,6 +3,7 @@ import random
 import signal
 
 import pytest
+from conftest import ROOT
 
 BUSY = """
 import itertools
@@ -47,6 +48,7 @@ def test_a_users_own_python_and_qt_settings_change_nothing(crossings):
 
 NOISE = "import os; noise = sc.range(60_000).map(lambda n: (n, os.urandom(20)))\n"
 FRAME = "from pyspark.sql import SparkSession; SparkSession(sc).range(10**6).write.mode('overwrite')."
+RECORDING = (ROOT / "tests/data/version-1.crossings").read_bytes()
 WRITES = {
     "shuffle": NOISE + "noise.groupByKey().count()",
     "cache": NOISE + "noise.persist(StorageLevel.DISK_ONLY).count()",
@@ -65,7 +67,7 @@ def fill_disk(crossings, blocks):
 @pytest.mark.parametrize("body", WRITES.values(), ids=WRITES)
 def test_a_full_disk_is_named_and_harms_nothing(crossings, body):
     (crossings.folder / "kept").mkdir()
-    (crossings.folder / "kept" / "mine").write_text("mine")
+    (crossings.folder / "kept" / "part-00000").write_text("mine")
     fill_disk(crossings, 200)
 
     run = crossings.code(body)
@@ -73,21 +75,22 @@ def test_a_full_disk_is_named_and_harms_nothing(crossings, body):
     assert run.status == 1
     assert f"Cannot write {crossings.folder}" in run.report["error"]["message"]
     assert "File too large" in run.report["error"]["message"]
-    assert [file.name for file in (crossings.folder / "kept").iterdir()] == ["mine"]
+    assert [file.name for file in (crossings.folder / "kept").iterdir()] == ["part-00000"]
     assert not (crossings.folder / "new").exists()
 
 
 @pytest.mark.parametrize("name", ["mine.png", "mine.gif", "mine.crossings"])
 def test_a_full_disk_leaves_the_old_file(crossings, name):
     crossings.code("sc.range(9).count()", options=["--save", "run.crossings"])
-    (crossings.folder / name).write_text("mine")
+    old = (crossings.folder / "run.crossings").read_bytes()
+    (crossings.folder / name).write_bytes(old)
     fill_disk(crossings, 2)
 
     saving = ["run", "--save", name, "job.py"]
     run = crossings(*(saving if "crossings" in name else ["export", "run.crossings", "--view", "map", "-o", name]))
 
     assert (run.status, "File too large" in run.err) == (1, True)
-    assert (crossings.folder / name).read_text() == "mine"
+    assert (crossings.folder / name).read_bytes() == old
 
 
 def test_a_place_that_cannot_be_written_is_named(crossings):
@@ -112,15 +115,15 @@ def test_threads_may_run_jobs_and_outlive_the_script(crossings):
 
 def test_an_output_never_replaces_what_it_should_not(crossings):
     script = crossings.write("print(1)").read_text()
-    (crossings.folder / "earlier.crossings").write_text("earlier")
-    (crossings.folder / "locked.json").write_text("locked")
+    (crossings.folder / "earlier.crossings").write_bytes(RECORDING)
+    (crossings.folder / "locked.json").touch()
     (crossings.folder / "locked.json").chmod(0o444)
 
     assert "named twice" in crossings("run", "--save", "./job.py", "job.py").err
     assert "No such file" in crossings("run", "--save", "earlier.crossings", "typo.py").err
     assert "read-only" in crossings("run", "--report", "locked.json", "job.py").err
-    kept = [(crossings.folder / name).read_text() for name in ("job.py", "earlier.crossings", "locked.json")]
-    assert kept == [script, "earlier", "locked"]
+    kept = [(crossings.folder / name).read_bytes() for name in ("job.py", "earlier.crossings", "locked.json")]
+    assert kept == [script.encode(), RECORDING, b""]
 
 
 @pytest.mark.parametrize("command", [["lessons"], ["run", "job.py"]])

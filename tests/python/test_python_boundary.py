@@ -17,7 +17,7 @@ def exported(crossings, view, *options):
 def test_a_recording_holds_data_only_if_asked(crossings, options):
     body = 'sc.range(8).map(lambda n: {"key": "hush"[::-1] * 2}).repartition(2).cache().collect()'
     crossings.code(body, options=("--save", "run.crossings", *options))
-    runs = exported(crossings, "bytes", "--boundary", "shuffle")
+    runs = exported(crossings, "bytes", "--boundary", "shuffle", *options)
     assert {"Field name", "Value", "Length"} <= {run["Role"] for run in runs}
     assert any("hsuhhsuh" in run["Value"] for run in runs) == bool(options)
     assert (b"hsuh" in (crossings.folder / "run.crossings").read_bytes()) == bool(options)

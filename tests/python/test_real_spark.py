@@ -53,8 +53,28 @@ def test_stop_ends_spark(crossings):
     script = crossings.write(
         "import time\nsc.range(2).count()\nprint('up', flush=True)\nsc.range(2).foreach(lambda _: time.sleep(600))"
     )
-    process = crossings.start("run", "--spark", "local[2]", script)
+    (crossings.folder / "logs").mkdir()
+    process = crossings.start("run", "--spark", "local[2]", "--conf", "spark.eventLog.dir=logs", script)
     assert process.stdout.readline() == "up\n"
     process.send_signal(signal.SIGINT)
     process.communicate(timeout=30)
     assert process.returncode == 130
+    (log,) = (crossings.folder / "logs").glob("local-*")
+    assert "SparkListenerApplicationEnd" in log.read_text()  # which a killed Spark never writes
+
+
+def test_the_chosen_master_wins_and_the_scripts_log_folder_gets_its_log(crossings):
+    (crossings.folder / "my logs").mkdir()
+    prelude = """from pyspark.sql import SparkSession
+builder = SparkSession.builder.master("local[1]").config("spark.eventLog.dir", "my logs")
+builder = builder.config("spark.eventLog.rolling.enabled", "true")
+sc = builder.config("spark.eventLog.compress", "true").getOrCreate().sparkContext
+"""
+    run = crossings.code(
+        "print(sc.master, sc.defaultParallelism, sc.range(9).count())", prelude, options=["--spark", "local[3]"]
+    )
+
+    assert run.out == "local[3] 3 9\n"
+    assert "names the master local[1]" in run.err
+    assert len(run.report["jobs"]) == 1
+    assert len(list((crossings.folder / "my logs").iterdir())) == 1

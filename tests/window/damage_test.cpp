@@ -79,7 +79,7 @@ private Q_SLOTS:
             for (trace::Event& event : events) {
                 latest = trace::timeOf(event) = std::max(latest, trace::timeOf(event));
             }
-            openAndShow(trace::fileHeader() + trace::fileChunks(events)); // with checksums that match
+            openAndShow(trace::fileHeader() + trace::framed(trace::encodeEvents(events))); // with checksums that match
         });
     }
 
@@ -95,9 +95,10 @@ private Q_SLOTS:
 
     void damagedLogEventsAreShownOrRefused() {
         const auto whole = split(readFile(TEST_DATA "/../eventlogs/codecs/plain/app-20270102072738-0000", MiB), '\n');
+        int round = 0;
         fuzzer_.run(20, [&] {
             auto lines = whole;
-            lines.resize(fuzzer_.below(10) == 0 ? 1 : lines.size());
+            lines.resize(++round % 5 == 0 ? 1 : lines.size());
             for (auto left = 1 + fuzzer_.below(60); left > 0; --left) {
                 std::string& line = lines[fuzzer_.below(lines.size())];
                 line = left % 8 == 0 ? fuzzer_.damaged(line) : withOddNumber(line, fuzzer_);

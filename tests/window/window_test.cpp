@@ -412,6 +412,9 @@ private Q_SLOTS:
 
         editor().appendPlainText("unsaved");
         replaceFile(file("mine.py"), "theirs");
+        answerNextQuestion(QMessageBox::Cancel);
+        QVERIFY(!workspace().script().save()); // before the watcher has heard of it
+        QCOMPARE(readFile(file("mine.py"), KiB), "theirs");
         QTRY_VERIFY(shows("Changed in another editor"));
         workspace().script().keepEditsForNextTime();
         window_.reset(); // with no closing, as in a crash
@@ -420,6 +423,31 @@ private Q_SLOTS:
         openWindow();
         QVERIFY(editor().source().ends_with("unsaved"));
         QVERIFY(workspace().script().isModified());
+    }
+
+    void relativePathsStartAtTheScriptsFolder() {
+        const Path folder = file("a [b]");
+        create_directory(folder);
+        replaceFile(folder / "in.txt", "x\ny\n");
+        replaceFile(folder / "job.py", std::string(prelude) + "sc.textFile('*.txt').map(lambda line: line + "
+                                                              "open('in.txt').read(1)).saveAsTextFile('out')\n"
+                                                              "print(open('out/part-00000').read(2))");
+        workspace().open(folder / "job.py");
+        press("run");
+        QTRY_VERIFY_WITH_TIMEOUT(recording().end, patience);
+        QCOMPARE(recording().end->error, "");
+        QCOMPARE(recording().output.front().text.substr(0, 2), "xx");
+    }
+
+    void anExportShowsDataOnlyWhenItsBoxIsTicked() {
+        runScript("table = {chr(90) * 3: bytes(5000)}\nsc.range(2).map(lambda n: len(table)).count()");
+        waitForEnd();
+        ExportDialog dialog(window_.get(), {.view = "closures", .replay = player().replay()}, {});
+        dialog.save(file("a.csv"));
+        QVERIFY(readFile(file("a.csv"), MiB).contains("table['‹1›']"));
+        dialog.findChild<QCheckBox*>("withData")->click();
+        dialog.save(file("a.csv"));
+        QVERIFY(readFile(file("a.csv"), MiB).contains("table['ZZZ']"));
     }
 
     void droppedFileOpensOrNamesItsFault() {

@@ -231,7 +231,8 @@ private:
             if (axis && tick <= highest) {
                 canvas.line({x(tick), plot.top()}, {x(tick), plot.bottom()}, faded(canvas.theme.border, 0.6));
                 canvas.text({x(tick) - (3 * canvas.em), plot.bottom(), 6 * canvas.em, axisHeight},
-                            analysis::Cell(chart.unit, tick).show(), {.size = 0.85, .muted = true, .align = Qt::AlignHCenter});
+                            analysis::Cell(chart.unit, tick).show(),
+                            {.size = 0.85, .muted = true, .align = Qt::AlignHCenter});
             }
         }
         paintMarks(canvas, chart, plot, highest);
@@ -266,7 +267,8 @@ private:
             const double y = plot.bottom() - (plot.height() * tick / ticks.back());
             canvas.line({plot.left(), y}, {plot.right(), y}, faded(canvas.theme.border, 0.6));
             canvas.text({area.left(), y - em, plot.left() - area.left() - (0.4 * em), 2 * em},
-                        analysis::Cell(chart.unit, tick).show(), {.size = 0.85, .muted = true, .align = Qt::AlignRight});
+                        analysis::Cell(chart.unit, tick).show(),
+                        {.size = 0.85, .muted = true, .align = Qt::AlignRight});
         }
         const auto below = [&](double x, double line, const std::string& words) {
             canvas.text({x - (6 * em), plot.bottom() + (line * 1.3 * em), 12 * em, 1.4 * em}, words,

@@ -78,7 +78,7 @@ void ScriptPane::load(const Path& path, std::string_view source, bool writable) 
     }
     path_ = path;
     writable_ = writable;
-    onDisk_ = source;
+    onDisk_ = editedFrom_ = source;
     editor_->setPlainText(qt(plainLines(source)));
     // A lesson's point is in its first function, and the imports above it would fill a small pane.
     if (const QTextCursor first = editor_->document()->find("def job("); !writable && !first.isNull()) {
@@ -130,7 +130,24 @@ void ScriptPane::showName() {
 }
 
 bool ScriptPane::save() {
-    return writable_ ? writeTo(path_) : saveAs();
+    return writable_ ? mayReplaceChanges() && writeTo(path_) : saveAs();
+}
+
+/// It looks at the file itself, since a watcher can be late, or miss a change on a shared drive.
+bool ScriptPane::mayReplaceChanges() {
+    try {
+        if (!std::filesystem::exists(path_) || readScript(path_) == editedFrom_) {
+            return true;
+        }
+    } catch (const std::exception&) { // what cannot be read is not what was opened
+    }
+    QMessageBox box(QMessageBox::Warning, "Crossings", {}, QMessageBox::Save | QMessageBox::Cancel, this);
+    box.setTextFormat(Qt::PlainText);
+    box.setText(qt(text("{} has changed on disk since you opened it. Replace those changes with your text?",
+                        path_.filename().string())));
+    box.button(QMessageBox::Save)->setText("Replace");
+    box.setDefaultButton(QMessageBox::Cancel);
+    return box.exec() == QMessageBox::Save;
 }
 
 bool ScriptPane::saveAs() {
@@ -157,7 +174,7 @@ bool ScriptPane::writeTo(const Path& path) {
     }
     path_ = path;
     writable_ = true;
-    onDisk_ = bytes;
+    onDisk_ = editedFrom_ = bytes;
     watcher_.addPath(qt(path_.parent_path().string()));
     editor_->document()->setModified(false);
     noticeBar_->hide();
@@ -205,6 +222,7 @@ void ScriptPane::reload() {
     QTextCursor all(editor_->document());
     all.select(QTextCursor::Document);
     all.insertText(qt(plainLines(onDisk_)));
+    editedFrom_ = onDisk_;
     editor_->document()->setModified(false);
     editor_->goToLine(line);
     noticeBar_->hide();

@@ -43,6 +43,7 @@ Q_SIGNALS:
 
 private:
     void load(const Path& path, std::string_view source, bool writable);
+    bool mayReplaceChanges();
     bool writeTo(const Path& path);
     void fileChanged();
     void reload();
@@ -61,6 +62,7 @@ private:
     bool writable_ = false;
     bool recovering_ = false;
     std::string onDisk_;
+    std::string editedFrom_; ///< The file as it was when the editor last agreed with it.
     QFileSystemWatcher watcher_;
     QTimer settle_;
     QTimer autosave_;

@@ -49,8 +49,9 @@ void setUp(QDoubleSpinBox* box, double least, double most, double value, const Q
 } // namespace
 
 ExportDialog::ExportDialog(QWidget* parent, Slide slide, std::vector<std::shared_ptr<const analysis::Replay>> history)
-    : QDialog(parent), base_(std::move(slide)), history_(std::move(history)), view_(makeChooser("View")),
-      format_(makeChooser("Format")), size_(makeChooser("Size")), moment_(makeChooser("Moment")),
+    : QDialog(parent), whole_(std::move(slide)), base_(whole_.disclosed(trace::Data::Withheld)),
+      history_(std::move(history)), view_(makeChooser("View")), format_(makeChooser("Format")),
+      size_(makeChooser("Size")), moment_(makeChooser("Moment")),
       preview_(new Preview([this] { return request().slide; })), status_(makeWrappedLabel()),
       save_(makeButton(
           "Save…", [this] { chooseFile(); }, "primary")),
@@ -94,6 +95,7 @@ QWidget* ExportDialog::makeForm() {
     transparent_->setChecked(settings.value("export/transparent").toBool());
     locked_->setChecked(settings.value("export/locked").toBool());
     series_->setAccessibleName("Series");
+    withData_->setObjectName("withData");
 
     auto* holder = new QWidget;
     form_ = new QFormLayout(holder);
@@ -110,6 +112,7 @@ QWidget* ExportDialog::makeForm() {
                                                                                               {"", dark_},
                                                                                               {"", transparent_},
                                                                                               {"", locked_},
+                                                                                              {"", withData_},
                                                                                               {"S&eries", series_}}) {
         form_->addRow(label, field);
     }
@@ -127,9 +130,20 @@ QWidget* ExportDialog::makeForm() {
     for (const QCheckBox* box : {dark_, transparent_, locked_}) {
         connect(box, &QCheckBox::toggled, this, &ExportDialog::optionsChanged);
     }
+    connect(withData_, &QCheckBox::toggled, this, &ExportDialog::dataChanged);
     connect(title_, &QLineEdit::textChanged, this, &ExportDialog::optionsChanged);
     connect(series_, &QListWidget::itemChanged, this, &ExportDialog::optionsChanged);
     return holder;
+}
+
+trace::Data ExportDialog::chosenData() const {
+    return withData_->isChecked() ? trace::Data::Included : trace::Data::Withheld;
+}
+
+void ExportDialog::dataChanged() {
+    whole_.view = base_.view;
+    base_ = whole_.disclosed(chosenData());
+    optionsChanged();
 }
 
 void ExportDialog::viewChanged() {
@@ -180,9 +194,12 @@ void ExportDialog::optionsChanged() {
 }
 
 Export ExportDialog::request() const {
-    Export request{base_, "slide." + format_->currentText().toLower().toStdString(),
-                   analysis::fromSeconds(from_->value()), analysis::fromSeconds(to_->value()),
-                   seconds_->value() > 0 ? std::optional(seconds_->value()) : std::nullopt};
+    Export request{base_,
+                   "slide." + format_->currentText().toLower().toStdString(),
+                   analysis::fromSeconds(from_->value()),
+                   analysis::fromSeconds(to_->value()),
+                   seconds_->value() > 0 ? std::optional(seconds_->value()) : std::nullopt,
+                   chosenData()};
     Slide& slide = request.slide;
     if (const auto& beats = slide.replay->story().beats(); request.isLong()) {
         slide.position = slide.view == "steps" && !beats.empty() ? beats.front().middle() : request.from;

@@ -28,6 +28,8 @@ public:
 
 private:
     QWidget* makeForm();
+    trace::Data chosenData() const;
+    void dataChanged();
     void viewChanged();
     void optionsChanged();
     Export request() const;
@@ -35,7 +37,8 @@ private:
     void copy();
     void finish(const std::string& message, bool failed);
 
-    Slide base_;
+    Slide whole_; ///< As the window has it.
+    Slide base_;  ///< With only what the export may show.
     std::vector<std::shared_ptr<const analysis::Replay>> history_;
     QFormLayout* form_ = nullptr;
     QComboBox* view_;
@@ -50,6 +53,7 @@ private:
     QDoubleSpinBox* seconds_ = new QDoubleSpinBox;
     QCheckBox* dark_ = new QCheckBox("Dark theme");
     QCheckBox* transparent_ = new QCheckBox("Transparent background");
+    QCheckBox* withData_ = new QCheckBox("Show my data: records, keys and values");
     QCheckBox* locked_ = new QCheckBox("Lock the axis across all runs");
     QWidget* preview_;
     QLabel* status_;

@@ -105,7 +105,8 @@ std::vector<std::string> formatsFor(const View& view) {
     return split(name == "steps" ? "pdf html csv" : name == "map" ? "png svg pdf csv mp4 gif" : "png svg pdf csv", ' ');
 }
 
-bool write(const Export& request, const Progress& progress) {
+bool write(Export request, const Progress& progress) {
+    request.slide = request.slide.disclosed(request.data);
     const Slide& slide = request.slide;
     const View& view = findView(slide.view);
     const std::string format = request.format();

@@ -11,6 +11,7 @@ struct Export {
     std::optional<analysis::StoryTime> from;
     std::optional<analysis::StoryTime> to;
     std::optional<double> seconds;
+    trace::Data data = trace::Data::Withheld;
 
     std::string format() const;
     /// Whether it takes many pictures. Those are of the map alone, and so may be made on any thread.
@@ -24,6 +25,6 @@ using Progress = std::function<bool(double)>;
 
 std::vector<std::string> formatsFor(const View& view);
 /// Replaces the file only once the new one is whole. False if cancelled; throws an Error that names any other cause.
-bool write(const Export& request, const Progress& progress);
+bool write(Export request, const Progress& progress);
 
 } // namespace crossings::ui

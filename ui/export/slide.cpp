@@ -25,6 +25,15 @@ Scene Slide::scene() const {
     return scene;
 }
 
+Slide Slide::disclosed(trace::Data data) const {
+    Slide slide = *this;
+    slide.replay = analysis::Replay::disclosed(replay, data);
+    for (auto& run : slide.compared) {
+        run = run == replay ? slide.replay : analysis::Replay::disclosed(run, data);
+    }
+    return slide;
+}
+
 void Slide::lockAxis(const std::vector<std::shared_ptr<const analysis::Replay>>& runs) {
     Slide other = *this;
     other.position.reset();

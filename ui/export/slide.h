@@ -23,6 +23,8 @@ struct Slide {
     double axisMaximum = 0;
 
     Scene scene() const;
+    /// The same of runs that hold only what may leave the program.
+    Slide disclosed(trace::Data data) const;
     /// Gives a chart an axis that has room for the same chart of each of these runs.
     void lockAxis(const std::vector<std::shared_ptr<const analysis::Replay>>& runs);
     /// `picture` is the view's, and is passed in so that it can keep its caches from frame to frame.

@@ -243,6 +243,10 @@ Slide MainWindow::slideOf(const QWidget* widget) {
             .dark = dark_};
 }
 
+void MainWindow::copyPicture(const QWidget* widget) {
+    QApplication::clipboard()->setImage(slideOf(widget).disclosed(trace::Data::Withheld).image());
+}
+
 void MainWindow::showExport(Slide slide) {
     player_.setPlaying(false);
     QWidget* parent = QApplication::activeModalWidget();
@@ -346,7 +350,7 @@ void MainWindow::contextMenuEvent(QContextMenuEvent* event) {
     const QWidget* under = childAt(event->pos());
     QMenu menu;
     menu.addAction("Export…", [&] { showExport(slideOf(under)); });
-    menu.addAction("Copy as a picture", [&] { QApplication::clipboard()->setImage(slideOf(under).image()); });
+    menu.addAction("Copy as a picture", [&] { copyPicture(under); });
     menu.exec(event->globalPos());
 }
 

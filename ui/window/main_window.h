@@ -38,6 +38,7 @@ private:
     /// A remote's two keys.
     void turn(int direction);
     Slide slideOf(const QWidget* widget);
+    void copyPicture(const QWidget* widget);
     void showExport(Slide slide);
     void escape();
 

@@ -118,8 +118,7 @@ void MainWindow::makeMenus() {
     edit.add("Go to the &script", "F6", [&] { script.editor().setFocus(); });
     edit.add("Select the script's &line", "Ctrl+J",
              [&] { script.editor().chooseLine(script.editor().textCursor().blockNumber() + 1); });
-    edit.add("&Copy as a picture", "Ctrl+Shift+C",
-             [this] { QApplication::clipboard()->setImage(slideOf(focusWidget()).image()); });
+    edit.add("&Copy as a picture", "Ctrl+Shift+C", [this] { copyPicture(focusWidget()); });
     edit.add("Clear the selection", "Esc", [this] { escape(); });
 
     const Menu run(this, "&Run");

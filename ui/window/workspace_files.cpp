@@ -92,17 +92,20 @@ void Workspace::stopLoading() {
 
 void Workspace::saveRecording(const Path& path, bool withData) {
     reportingFaults([&] {
-        if (player.replay()->file().empty()) {
-            fail("This log is too large to save as a recording. Keep the log, which opens the same way.");
-        }
-        replaceFile(path, player.replay()->file() + (withData ? player.replay()->sampledData() : ""));
+        trace::requireRoomForRecording(path);
+        replaceFile(path, player.replay()->file(withData ? trace::Data::Included : trace::Data::Withheld));
         addRecent(path);
     });
 }
 
 void Workspace::saveSweep(const Path& path) {
     reportingFaults([&] {
-        replaceFile(path, join({std::from_range, runs.sweep() | std::views::transform(&analysis::Replay::file)}, ""));
+        trace::requireRoomForRecording(path);
+        std::string file;
+        for (const SharedReplay& run : runs.sweep()) {
+            file += run->file(trace::Data::Withheld);
+        }
+        replaceFile(path, file);
         addRecent(path);
     });
 }

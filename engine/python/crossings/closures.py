@@ -10,6 +10,7 @@ from functools import partial
 from types import CellType, FunctionType, MemberDescriptorType, MethodType
 from typing import Any, NamedTuple
 
+from crossings import script
 from crossings.shipping import Shipment, replay
 from crossings.wire import Json
 
@@ -27,6 +28,22 @@ def _type_name(value: Any) -> str:
 
 def _key_label(key: Any) -> str:
     return repr(key)[:40] if type(key) in _ATOMS else f"<{type(key).__name__}>"
+
+
+def _names_in_code(kind: type) -> set[str]:
+    names: set[str] = set()
+    for members in map(vars, kind.__mro__):
+        names.update(members, members.get("__annotations__", ()))
+        names.update(*(member.__code__.co_names for member in members.values() if type(member) is FunctionType))
+    return names
+
+
+def _fields(path: str, kind: type, fields: dict[Any, Any]) -> Iterator[tuple[str, Any]]:
+    """A name that no code spells came from data, and so goes in brackets, where trace/disclosure.cpp looks for it."""
+    spelt = _names_in_code(kind)
+    for name, item in fields.items():
+        is_code = name in spelt or (len(fields) <= _MAX_ROWS and type(name) is str and name in script.source)
+        yield f"{path}.{name}" if is_code else f"{path}.__dict__[{_key_label(name)}]", item
 
 
 class _Graph:
@@ -51,7 +68,8 @@ class _Graph:
         elif kind is partial:
             yield f"{path}.func", value.func
             yield from self.children(f"{path}.args", value.args)
-            yield from value.keywords.items()
+            for name, item in value.keywords.items():
+                yield name if name in script.source else f"{path}.keywords[{_key_label(name)}]", item
         elif kind is FunctionType:
             yield from self._captured_by(value, reduction)
         elif issubclass(kind, type):
@@ -60,7 +78,7 @@ class _Graph:
         elif reduction is None:
             yield from self._attributes(path, value)
         elif isinstance(reduction, tuple):
-            yield from self._parts(path, reduction)
+            yield from self._parts(path, kind, reduction)
 
     def _captured_by(self, function: FunctionType, reduction: Any) -> Iterator[tuple[str, Any]]:
         code = function.__code__
@@ -77,7 +95,7 @@ class _Graph:
     def _attributes(self, path: str, value: Any) -> Iterator[tuple[str, Any]]:
         kind = type(value)
         if kind.__dictoffset__:
-            yield from ((f"{path}.{name}", item) for name, item in object.__getattribute__(value, "__dict__").items())
+            yield from _fields(path, kind, object.__getattribute__(value, "__dict__"))
         for base in kind.__mro__:
             for name, slot in vars(base).items() if "__slots__" in vars(base) else ():
                 try:
@@ -88,10 +106,10 @@ class _Graph:
         if self._reductions.get(id(kind), (None, NotImplemented))[1] is not NotImplemented:
             yield f"type({path})", kind
 
-    def _parts(self, path: str, reduction: tuple[Any, ...]) -> Iterator[tuple[str, Any]]:
+    def _parts(self, path: str, kind: type, reduction: tuple[Any, ...]) -> Iterator[tuple[str, Any]]:
         _, arguments, state, items, entries = (*reduction, None, None, None)[:5]
         if type(state) is dict:
-            yield from ((f"{path}.{name}", item) for name, item in state.items())
+            yield from _fields(path, kind, state)
         elif state is not None:
             yield f"{path}.<state>", state
         yield from ((f"{path}.<part {index}>", item) for index, item in enumerate(arguments))

@@ -160,6 +160,8 @@ def main() -> None:
         "gauged", gauge="processMemory", place=reporter.here, bytes=host.resident_bytes()
     )
     channel.send_json(wire.CONTROL, {})
+    if greeting["addressSpace"]:
+        host.limit_address_space(greeting["addressSpace"])
     start_cpu = thread_time_ns()
     while True:
         header = json.loads(channel.receive().data)

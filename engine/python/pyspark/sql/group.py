@@ -43,6 +43,15 @@ def _as_spark_orders(names: dict[str, str]) -> list[str]:
     )
 
 
+def _pivot_names(value: Any, results: list[str]) -> list[str]:
+    label = str(value)
+    if value is None:
+        label = "null"
+    elif isinstance(value, bool):
+        label = label.lower()
+    return [f"{label}_{result}" for result in results] if len(results) > 1 else [label]
+
+
 class GroupedData:
     def __init__(self, frame: "DataFrame", keys: list[Column], pivot: tuple[Column, list[Any]] | None = None) -> None:
         self._pivot = pivot
@@ -50,13 +59,15 @@ class GroupedData:
         self._keys = keys
 
     def _aggregate(self, results: list[Column]) -> "DataFrame":
-        results = self._pivoted(results, *self._pivot) if self._pivot else results
+        if self._pivot:
+            return self._pivoted(results, *self._pivot)
         return self._frame._derive("aggregate", self._keys + results, results=len(results))
 
-    def _pivoted(self, results: list[Column], key: Column, values: list[Any]) -> list[Column]:
-        plain = GroupedData(self._frame, self._keys)._aggregate(results).schema[len(self._keys) :]
-        # For these types Spark aggregates first and then spreads out, so that a count of no rows is null.
-        spreads = all(isinstance(field.dataType, types.NumericType | types.BooleanType) for field in plain)
+    def _pivoted(self, results: list[Column], key: Column, values: list[Any]) -> "DataFrame":
+        unpivoted = GroupedData(self._frame, self._keys)
+        fields = unpivoted._aggregate(results).schema[len(self._keys) :]
+        if values and all(isinstance(field.dataType, types.NumericType | types.BooleanType) for field in fields):
+            return self._spread(results, key, values, fields.names)
 
         def only_where(chosen: Column, part: Column) -> Column | None:
             if not part._is_aggregate():
@@ -68,14 +79,28 @@ class GroupedData:
         columns = []
         for value in values:
             chosen = key.eqNullSafe(value)
-            label = "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-            for result, field in zip(results, plain, strict=True):
-                column = (result._arguments[0] if result._kind == "alias" else result)._rewritten(
-                    partial(only_where, chosen)
-                )
-                column = call("when", call("max", chosen), column) if spreads else column
-                columns.append(column.alias(f"{label}_{field.name}" if len(results) > 1 else label))
-        return columns
+            for result, name in zip(results, _pivot_names(value, fields.names), strict=True):
+                unnamed = result._arguments[0] if result._kind == "alias" else result
+                columns.append(unnamed._rewritten(partial(only_where, chosen)).alias(name))
+        return unpivoted._aggregate(columns)
+
+    def _spread(self, results: list[Column], key: Column, values: list[Any], names: list[str]) -> "DataFrame":
+        """As Spark does for numbers: aggregates by the pivot column too, and then moves each result to its column."""
+        width = len(self._keys)
+        tall = GroupedData(self._frame, [*self._keys, key.alias("__pivot")])._aggregate(results)
+        columns = tall._references()
+        gathered = [
+            call("pivotfirst", columns[width], result, values).alias(f"__pivot_{name}")
+            for result, name in zip(columns[width + 1 :], names, strict=True)
+        ]
+        wide = GroupedData(tall, columns[:width])._aggregate(gathered)
+        columns = wide._references()
+        cells = [
+            call("get", array, position).alias(name)
+            for position, value in enumerate(values)
+            for array, name in zip(columns[width:], _pivot_names(value, names), strict=True)
+        ]
+        return wide.select(*columns[:width], *cells)
 
     def pivot(self, pivot_col: str, values: list[Any] | None = None) -> "GroupedData":
         if values is None:

@@ -11,16 +11,6 @@ using trace::Step;
 /// With few reducers Spark streams to a file for each and takes no execution memory; this is the buffer for that.
 constexpr Bytes bypassBuffer = 8 * MiB;
 
-std::string readRange(std::ifstream& file, Bytes offset, Bytes size) {
-    std::string bytes;
-    bytes.resize_and_overwrite(size,
-                               [&](char* into, std::size_t) { return file.seekg(offset).read(into, size).gcount(); });
-    if (std::ssize(bytes) != size) {
-        fail("A shuffle file is shorter than it was written.");
-    }
-    return bytes;
-}
-
 class ShuffleWriter {
 public:
     ShuffleWriter(TaskContext& task, const Shuffle& shuffle)
@@ -44,20 +34,24 @@ public:
         writer.add(batch);
         held_ += writer.heldBytes() - before;
         task_.metrics.add(Metric::ShuffleWriteRecords, shuffle_.serializer->holdsRows() ? batch.records : 1);
-        if (bypass_ ? held_ > bypassBuffer : !memory_.growTo(held_)) {
+        if (bypass_ ? held_ > std::min(bypassBuffer, memory::batchBytes()) : !memory_.growTo(held_)) {
             writeRun();
         }
     }
 
     MapOutput finish() {
-        MapOutput output{task_.executor, task_.store().newFile("shuffle")};
+        if (buckets_.empty()) {
+            return {task_.executor};
+        }
+        MapOutput output{task_.executor, task_.store().borrowShuffleFile(shuffle_.id)};
         for (auto& [reducer, bucket] : buckets_) {
             bucket.writer.finish();
         }
         auto spillMeter =
             task_.meter(Step::Decode, Boundary::Spill, task_.at(Site::Disk), task_.at(Site::Executor), shuffle_.line);
         const trace::Stopwatch watch;
-        OutputFile file(output.file);
+        OutputFile file(output.file, OutputFile::AtEnd());
+        const Bytes sizeBefore = file.size();
         std::ifstream runs;
         if (runs_) {
             runs_->flush();
@@ -66,6 +60,7 @@ public:
         for (auto& [reducer, bucket] : buckets_) {
             const Bytes start = file.size();
             for (const auto& [offset, size] : bucket.runs) {
+                checkpoint();
                 const trace::Stopwatch reading;
                 const std::string run = readRange(runs, offset, size);
                 spillMeter.add(reading, trace::Meter::plain(0, bypass_ ? 0 : size));
@@ -77,8 +72,8 @@ public:
         file.flush();
         meter_.add(watch, {});
         meter_.flush();
-        task_.store().countDisk(file.size());
-        task_.metrics.add(Metric::ShuffleWriteBytes, file.size());
+        task_.store().returnShuffleFile(shuffle_.id, output.file, file.size() - sizeBefore);
+        task_.metrics.add(Metric::ShuffleWriteBytes, file.size() - sizeBefore);
         task_.metrics.add(Metric::ShuffleWriteTime, meter_.totalTime());
         return output;
     }
@@ -135,60 +130,10 @@ private:
 void writeShuffle(TaskContext& task, const Shuffle& shuffle, data::Batches input) {
     ShuffleWriter writer(task, shuffle);
     for (const data::Batch& batch : input) {
-        task.throwIfKilled();
+        checkpoint();
         writer.add(batch);
     }
     task.cluster.shuffles.at(shuffle.id).at(task.partition) = writer.finish();
-}
-
-data::Batches readShuffle(TaskContext& task, Shuffle shuffle, int reducer) {
-    auto decoding = task.decoding(Boundary::Shuffle, shuffle.line);
-    std::map<int, trace::Meter> fetches; // by source executor, never by block
-    // All is fetched ahead of decoding, as far as spark.reducer.maxSizeInFlight allows on Spark.
-    constexpr Bytes maxInFlight = 48 * MiB;
-    const auto& outputs = task.cluster.shuffles.at(shuffle.id);
-    for (auto next = outputs.begin(); next != outputs.end();) {
-        std::vector<std::pair<std::string, const RecordCounts*>> fetched;
-        for (Bytes inFlight = 0; next != outputs.end() && inFlight < maxInFlight; ++next) {
-            const MapOutput& output = next->value();
-            const auto segment = std::ranges::lower_bound(output.segments, reducer, {}, &MapOutput::Segment::reducer);
-            if (segment == output.segments.end() || segment->reducer != reducer) {
-                continue;
-            }
-            task.throwIfKilled();
-            trace::Crossing kind{{},
-                                 Step::Copy,
-                                 Boundary::Shuffle,
-                                 trace::Cargo::Rows,
-                                 {Site::Disk, output.executor},
-                                 task.at(Site::Executor),
-                                 task.task,
-                                 task.stage,
-                                 shuffle.line};
-            kind.format = shuffle.serializer->format();
-            const trace::Stopwatch watch;
-            auto file = openFile(output.file);
-            fetched.emplace_back(readRange(file, segment->offset, segment->size), &segment->counts);
-            const bool remote = output.executor != task.executor;
-            task.metrics.add(Metric::FetchWaitTime, watch.wall());
-            fetches.try_emplace(output.executor, task.cluster.inbox, kind)
-                .first->second.add(
-                    watch,
-                    trace::Meter::plain(std::ranges::fold_left(segment->counts, Count{}, std::plus()), segment->size));
-            task.metrics.add(Metric::ShuffleReadBytes, segment->size);
-            task.metrics.add(Metric::ShuffleRemoteBytes, remote ? segment->size : 0);
-            inFlight += segment->size;
-        }
-        fetches.clear();
-        for (const auto& [bytes, counts] : fetched) {
-            for (data::Batch batch :
-                 readBlock(bytes, {shuffle.serializer, task.cluster.config.compressShuffle}, *counts, decoding)) {
-                task.throwIfKilled();
-                task.metrics.add(Metric::ShuffleReadRecords, shuffle.serializer->holdsRows() ? batch.records : 1);
-                co_yield std::move(batch);
-            }
-        }
-    }
 }
 
 } // namespace crossings::cluster

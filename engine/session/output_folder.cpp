@@ -1,0 +1,128 @@
+#include "session/output_folder.h"
+
+#include "base/checkpoint.h"
+#include "base/regex.h"
+#include "base/text.h"
+
+namespace crossings::session {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The names that Hadoop's committers and Spark's writers give to what they make.
+class WrittenNames {
+public:
+    /// The first entry that no write made, at any depth.
+    std::optional<Path> firstForeignIn(const Path& folder) {
+        for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+            checkpoint();
+            Regex& names = entry.is_directory() ? folders_ : files_;
+            if (entry.is_symlink() || !names.find(entry.path().filename().string())) {
+                return entry.path();
+            }
+        }
+        return std::nullopt;
+    }
+
+private:
+    Regex files_{R"(^(\.)?(?:_SUCCESS|_metadata|_common_metadata|_(?:started|committed)_\w+|)"
+                 R"(part-(?:[mr]-)?\d{5,}(?:-(?:tid-)?[-\da-f]{16,}(?:_\d{5})?(?:[-.]c\d{3})?(?:\.[a-z\d]+){1,2}|)"
+                 R"(\.(?:gz|bz2|snappy|lz4|zst|deflate|avro))?)(?(1)\.crc)$)"};
+    Regex folders_{R"(^(?:[^=]+=.*|_temporary|\.spark-staging-.*|\d+|(?:task|attempt)_\d+_\w+)$)"};
+};
+
+void requireReplaceable(const Path& folder) {
+    if (!fs::exists(folder)) {
+        return;
+    }
+    constexpr auto rule = "Crossings overwrites only what an earlier write made, and has changed nothing. Write to a "
+                          "folder of its own.";
+    if (!fs::is_directory(folder)) {
+        fail("Cannot overwrite {}: it is a file, and a write makes a folder. {}", folder.string(), rule);
+    }
+    if (const auto foreign = WrittenNames().firstForeignIn(folder)) {
+        fail("Cannot overwrite {}: it holds {}, which Spark would delete. {}", folder.string(),
+             foreign->lexically_relative(folder).string(), rule);
+    }
+}
+
+/// Each part's name is new, so nothing is replaced. If one cannot be moved, those before it are taken back.
+void moveInto(const Path& draft, const Path& folder) {
+    const std::vector<Path> entries(fs::recursive_directory_iterator(draft), {});
+    std::vector<Path> added;
+    for (const Path& entry : entries) {
+        const Path target = folder / entry.lexically_relative(draft);
+        std::error_code error;
+        if (fs::exists(target, error)) { // the mark, or a partition's folder
+            continue;
+        }
+        if (fs::is_directory(entry)) {
+            fs::create_directory(target, error);
+        } else {
+            fs::rename(entry, target, error);
+        }
+        if (error) {
+            for (std::error_code ignored; const Path& moved : added | std::views::reverse) {
+                fs::remove(moved, ignored);
+            }
+            fail("Cannot write {}: {}", target.string(), error.message());
+        }
+        added.push_back(target);
+    }
+}
+
+} // namespace
+
+void writeFolder(const Path& folder, IfItExists mode, const std::function<void(const Path& draft)>& write) {
+    const bool adds = mode == IfItExists::Add && fs::exists(folder);
+    if (adds && !fs::is_directory(folder)) {
+        fail("Cannot append to {}: it is a file, and a write makes a folder.", folder.string());
+    }
+    if (!adds) {
+        requireReplaceable(folder);
+    }
+    Draft draft(adds ? folder / "added" : folder, Draft::Of::Folder);
+    std::error_code error;
+    if (fs::create_directories(draft.path(), error); error) {
+        fail("Cannot write {}: {}", folder.string(), error.message());
+    }
+    write(draft.path());
+    OutputFile(draft.path() / "_SUCCESS").flush();
+    if (adds) {
+        moveInto(draft.path(), folder);
+    } else {
+        requireReplaceable(folder); // the job may have run for long
+        draft.commit();
+    }
+}
+
+void refuseOverwritingInput(const Path& folder, const std::set<std::string>& inputs) {
+    const auto read = std::ranges::find_if(inputs, [&](auto& file) { return isInside(file, folder); });
+    if (read == inputs.end()) {
+        return;
+    }
+    requireReplaceable(folder);
+    Count files = 0;
+    Bytes size = 0;
+    for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+        if (entry.path().filename().string().starts_with("part-")) {
+            ++files;
+            size += Bytes(entry.file_size());
+        }
+    }
+    fail("[FAILED_READ_FILE.FILE_NOT_EXIST] Encountered error while reading file file:{}. This query overwrites the "
+         "folder that it reads. Spark empties the folder first, so it would fail here having lost {} ({}) for good. "
+         "Crossings has kept them. Write to another folder. SQLSTATE: KD001",
+         *read, showCount(files, "file"), showBytes(size));
+}
+
+void refuseOverwritingWorkingFolder(const Path& folder) {
+    requireReplaceable(folder); // which names a file, if one stands in the way
+    fail("Cannot overwrite {}: the script is running in it. Write to a folder of its own.", folder.string());
+}
+
+bool isInside(const Path& file, const Path& folder) {
+    return weakly_canonical(file).string().starts_with((weakly_canonical(folder) / "").string());
+}
+
+} // namespace crossings::session
