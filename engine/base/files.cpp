@@ -94,7 +94,7 @@ Draft::Draft(const Path& target, Of kind) : target_(target), path_(target) {
     if (fs::is_symlink(target, ignored)) {
         target_ = fs::weakly_canonical(target);
     }
-    constexpr std::string_view prefix = ".crossings-draft-";
+
     platform::removeAbandoned(fs::absolute(target_).parent_path(), prefix);
     path_ = target_.parent_path() / text("{}{:08x}", platform::ownedName(prefix), std::random_device()());
 }
@@ -112,6 +112,7 @@ void Draft::commit() {
     std::error_code error;
     const auto old = fs::status(target_, error);
     if (fs::exists(old) && fs::is_directory(path_)) {
+        fs::permissions(path_, old.permissions(), error);
         platform::swapPaths(path_, target_); // the old one is then removed as the draft
         return;
     }

@@ -41,6 +41,7 @@ private:
 /// otherwise, so a failure never harms what was there.
 class Draft {
 public:
+    static constexpr std::string_view prefix = ".crossings-draft-";
     enum class Of : std::uint8_t { File, Folder };
     explicit Draft(const Path& target, Of kind = Of::File);
     Draft(const Draft&) = delete;

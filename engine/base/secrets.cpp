@@ -15,20 +15,27 @@ const std::string secretWord =
     R"((?<![a-z])sas|signature|authorization|)"
     R"((?:access|account|api|app|auth|encryption|master|private|secret|shared|signing|subscription)[._-]?key))";
 
+/// A Python string, whose text is the first group.
+const std::string literal = R"re([rbu]{0,2}(?|"""(.{1,4000}?)"""|'''(.{1,4000}?)'''|)re"
+                            R"re("((?:[^"\\\n]++|\\.)++)"|'((?:[^'\\\n]++|\\.)++)'))re";
+
 /// Its first group is a secret that shows by its form.
 Regex& secretInText() {
     const std::string& name = secretWord;
+    const std::string inName = name + R"((?![a-z])[\w.-]{0,80}+)";
     static const std::string pattern = join(
         {
-            R"((?i)(?|://[^/:@\s'"]{0,80}:(?!\d+/)([^\s'"]{1,200})@)",      // in a URL
+            R"((?is)(?|://[^/:@\s'"]{0,80}:(?!\d+/)([^\s'"]{1,200})@)",     // in a URL
             R"(://[^/:@\s'"]{1,80}:(?!\d)([^/@\s'"]{1,200}?)(?=…|\.\.\.))", // that was cut short
             R"((?:^|[?&;'"]|(?<![,(\s]) +)[\w.-]{0,80}?(?:sig|)" + name +   // or as its parameter
                 R"()=([^\s&;'",(){}]{1,2000}+)(?![(),]))",
-            name + R"(['"]?\]? ?[:=] ?[rb]?['"]([^'"\n]{6,2000})['"])",      // assigned
-            R"(\.(?:config|set\w*|option)\(\s*['"][^'"\n]{0,120}?)" + name + // set on Spark
-                R"((?![a-z])[^'"\n]{0,120}['"],\s*r?['"]([^'"\n]{1,2000})['"])",
-            name + R"(['"],\s*(?:type=\w+,\s*)?default=['"]([^'"\n]{1,2000})['"])", // an option's default
-            R"((?:password|identified by) ['"]([^'"\s]{1,400})['"])",               // in SQL
+            R"(oracle:\w+:\w+/([^\s'"@]{1,200})@)",
+            inName + R"(['"]?\]?(?: *: *[\w\[\]| ]{1,40}?)? *[:=] *(?:\(\s*)?(?!['"][^'"]{1,3}['"][\s,)]))" +
+                literal, // assigned
+            R"(\b(?:config|set\w*|option|get|getenv)\(\s*['"][^'"\n]{0,120}?)" + inName + R"(['"],\s*)" + literal,
+            R"(\(['"]\w+\.[\w.-]{0,120}?)" + inName + R"(['"],\s*)" + literal + R"(\))", // a setting as a pair
+            inName + R"(['"],\s*(?:type=\w+,\s*)?default=)" + literal,
+            R"((?:password|identified by) ['"]([^'"\s]{1,400})['"])", // in SQL
             R"(\bbearer ([\w.~+/=-]{16,2000})))",
         },
         "|");
@@ -38,7 +45,8 @@ Regex& secretInText() {
 
 /// A place for a secret, such as {password} in a format string, is none.
 bool isPlaceholder(std::string_view found) {
-    return found.starts_with('{') || found.starts_with('$') || found == "%s" || found.starts_with("*********");
+    thread_local Regex regex(R"(^(?:\$?\{[\w.\[\]'()]*(?:\}.*)?|\$[A-Z_]+|%s|\*{9}.*)$)");
+    return regex.find(found);
 }
 
 bool isLetter(char letter) {
@@ -51,8 +59,7 @@ std::size_t lengthShown(std::string_view words, std::size_t at, std::string_view
     const std::size_t length = std::ranges::mismatch(rest, secret).in1 - rest.begin();
     const std::string_view after = rest.substr(length);
     if (length < secret.size()) {
-        const bool cut = after.starts_with("…") || after.starts_with("...") || (after.empty() && length >= 12);
-        return cut ? length : 0;
+        return after.starts_with("…") || after.starts_with("...") ? length : 0;
     }
     const bool insideWord = (at > 0 && isLetter(words[at - 1])) || (!after.empty() && isLetter(after[0]));
     return secret.size() < shortestAnywhere && insideWord ? 0 : length;
@@ -77,6 +84,38 @@ std::string hideMatches(std::string_view words, Regex& regex, int group) {
         return true;
     });
     return hidden.append(copied, words.end());
+}
+
+/// The strings that a line such as `user, password = "bob", "X"` gives to the names of secrets.
+std::vector<std::string_view> assignedTogether(std::string_view words) {
+    thread_local Regex assignment(R"((?m)^ *(\w+(?:, *\w+)+) *= *\(?(.+))");
+    thread_local Regex item(" *(?:" + literal + "|[^,]+),?");
+    std::vector<std::string_view> found;
+    assignment.forEach(words, [&](std::string_view) {
+        const auto names = split(assignment.group(words, 1), ',');
+        const std::string_view values = assignment.group(words, 2);
+        auto name = names.begin();
+        item.forEach(values, [&](std::string_view) {
+            if (Secrets::isNamedAsOne(*name)) {
+                found.push_back(item.group(values, 1));
+            }
+            return ++name != names.end();
+        });
+        return true;
+    });
+    return found;
+}
+
+/// What a string of the script holds when it runs, as far as quotes and backslashes go.
+std::string unescaped(std::string_view written) {
+    std::string value;
+    for (std::size_t at = 0; at < written.size(); ++at) {
+        if (written[at] == '\\' && at + 1 < written.size()) {
+            ++at;
+        }
+        value += written[at];
+    }
+    return value;
 }
 
 /// Nothing for a pattern that cannot be read. Our own runs refuse one, and a log's has been applied by Spark.
@@ -138,11 +177,16 @@ void Secrets::learnArguments(const std::vector<std::string>& arguments) {
 }
 
 void Secrets::learnFrom(std::string_view words) {
+    std::vector<std::string_view> found = assignedTogether(words);
     Regex& regex = secretInText();
     regex.forEach(words, [&](std::string_view) {
-        learn(regex.group(words, 1));
+        found.push_back(regex.group(words, 1));
         return true;
     });
+    for (const std::string_view secret : found) {
+        learn(secret);
+        learn(unescaped(secret));
+    }
 }
 
 /// What is as plain as "true" or "100" would be hidden in many places that have nothing to do with it.

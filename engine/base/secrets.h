@@ -26,7 +26,14 @@ public:
 private:
     void learn(std::string_view secret);
 
-    std::set<std::string, std::greater<>> known_; ///< So that one comes before any that it begins with.
+    /// So that a secret is hidden before any that is a part of it.
+    struct LongestFirst {
+        bool operator()(const std::string& one, const std::string& other) const {
+            return one.size() != other.size() ? one.size() > other.size() : one < other;
+        }
+    };
+
+    std::set<std::string, LongestFirst> known_;
     std::set<std::string> secretSettings_;
     std::string usersSettingPattern_; ///< spark.redaction.regex
     std::string usersTextPattern_;    ///< spark.redaction.string.regex

@@ -154,23 +154,29 @@ Block copyBetween(TaskContext& task, const Block& block, int from, int to) {
     return copy;
 }
 
-void replicate(TaskContext& task, BlockId id, const Block& block) {
-    const int executors = task.cluster.config.executors;
-    int copies = 0;
-    for (int step = 1; step < executors && copies < block.level.replicas - 1; ++step) {
-        const int peer = (task.executor + step) % executors;
-        const memory::Charging thePeers(&task.cluster.accounts[peer]);
+/// A peer that is full takes no copy, which is no fault of this task.
+bool replicateTo(int peer, TaskContext& task, BlockId id, const Block& block) {
+    const memory::Charging thePeers(&task.cluster.accounts[peer]);
+    try {
         Block copy = copyBetween(task, block, task.executor, peer);
         if (copy.belongsOnHeap()) {
             auto meter =
                 task.meter(Step::Decode, Boundary::Cache, {Site::Executor, peer}, {Site::Memory, peer}, block.line);
-            try {
-                moveOntoHeap(copy, task.cluster.heapOf(peer), meter);
-            } catch (const Error&) { // the peer's heap is full, which is no fault of this task
-                continue;
-            }
+            moveOntoHeap(copy, task.cluster.heapOf(peer), meter);
         }
-        copies += task.cluster.stores[peer].put(id, std::move(copy)) ? 1 : 0;
+        return task.cluster.stores[peer].put(id, std::move(copy)) != nullptr;
+    } catch (const Error&) {
+        return false;
+    } catch (const memory::OutOfMemory&) {
+        return false;
+    }
+}
+
+void replicate(TaskContext& task, BlockId id, const Block& block) {
+    const int executors = task.cluster.config.executors;
+    int copies = 0;
+    for (int step = 1; step < executors && copies < block.level.replicas - 1; ++step) {
+        copies += replicateTo((task.executor + step) % executors, task, id, block) ? 1 : 0;
     }
     if (copies < block.level.replicas - 1) {
         task.cluster.warn(text("WARN BlockManager: Block rdd_{}_{} replicated to only {} peer(s) instead of {} peers",

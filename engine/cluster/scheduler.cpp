@@ -233,7 +233,12 @@ private:
         Attempt attempt = std::move(running_.extract(task).mapped());
         ++freeSlots_[attempt.executor];
         if (report.outcome == Outcome::Succeeded) {
-            accept(task, attempt, report);
+            try {
+                accept(task, attempt, report);
+            } catch (const memory::OutOfMemory& error) { // it fitted as bytes, but not beside what is made of them
+                cluster_.warn(text("ERROR TaskResultGetter: {}", error.what()));
+                loseResult(report);
+            }
         }
         const std::string_view failure = trimmed(report.failure);
         // Python's traceback ends with its exception, and the JVM's begins with it.
@@ -265,6 +270,11 @@ private:
         }
     }
 
+    static void loseResult(TaskReport& report) {
+        report.outcome = Outcome::Failed;
+        report.failure = "TaskResultLost (result lost from block manager)";
+    }
+
     /// Takes in a result, or marks the task as killed or failed where the driver's limits do not allow it.
     void accept(int task, const Attempt& attempt, TaskReport& report) {
         const StagePlan& plan = plan_.stages[attempt.stage];
@@ -285,8 +295,7 @@ private:
                 cluster_.warn(text("ERROR TaskResultGetter: java.lang.OutOfMemoryError: Java heap space (results of {} "
                                    "in a driver of {})",
                                    showBytes(held), showBytes(config_.driverMemory)));
-                report.outcome = Outcome::Failed;
-                report.failure = "TaskResultLost (result lost from block manager)";
+                loseResult(report);
                 return;
             }
             heldResults_ = held;

@@ -94,10 +94,22 @@ private:
         return data::rebatch(step_.node.inputs[0], std::move(input), op_.count, heaviestArrowBatch);
     }
 
+    /// Heavy arguments come in pieces, but a group has to stay whole.
+    std::generator<expr::Evaluated> withArguments(Batches input) {
+        if (!kind_.starts_with("grouped")) {
+            co_yield std::ranges::elements_of(step_.evaluated(op_.otherKeys, std::move(input)));
+            co_return;
+        }
+        for (const Batch& group : input) {
+            expr::Evaluated whole{group, step_.evaluate(op_.otherKeys, group)};
+            co_yield std::move(whole);
+        }
+    }
+
     Batches encoded(Batches input) {
         bool first = true;
-        for (const Batch& batch : input) {
-            const Batch arguments = Batch::of(step_.evaluate(op_.otherKeys, batch), batch.rows());
+        for (auto [batch, values] : withArguments(std::move(input))) {
+            const Batch arguments = Batch::of(std::move(values), batch.rows());
             if (!op_.final) {
                 waiting_.push(batch);
             } else if (kind_ == "groupedAggregate") {
@@ -145,15 +157,18 @@ private:
             reportMismatch();
         }
         const std::size_t rows = target.size;
-        return waiting_.isEmpty() || Count(rows) < waiting_.nextRows()
+        return waiting_.isEmpty() || Count(rows) + readyRows() < waiting_.nextRows()
                    ? std::nullopt
                    : std::optional(Batch::of(std::exchange(results_, Column::of(returned_)).children, rows));
     }
 
+    Count readyRows() const {
+        return std::ranges::fold_left(ready_ | std::views::transform(&Batch::records), Count{}, std::plus());
+    }
+
     /// The oldest input beside its results, once they have all come.
     std::optional<Batch> nextJoined() {
-        if (waiting_.isEmpty() || std::ranges::fold_left(ready_ | std::views::transform(&Batch::records), Count{},
-                                                         std::plus()) < waiting_.nextRows()) {
+        if (waiting_.isEmpty() || readyRows() < waiting_.nextRows()) {
             return std::nullopt;
         }
         Batch joined = waiting_.pop();

@@ -205,6 +205,7 @@ data::Batches overPartitions(Step& step, std::vector<Batch> batches) {
 
 data::Batches window(Step step, data::Batches input) {
     std::vector<Batch> held;
+    std::string heldKey;
     for (const Batch& batch : input) {
         if (batch.rows() == 0) {
             continue;
@@ -216,8 +217,11 @@ data::Batches window(Step step, data::Batches input) {
         }
         if (lastStart > 0) {
             held.push_back(batch.slice(0, lastStart));
+        }
+        if (!held.empty() && (lastStart > 0 || keys.string(0) != heldKey)) {
             co_yield std::ranges::elements_of(overPartitions(step, std::exchange(held, {})));
         }
+        heldKey = keys.string(lastStart);
         held.push_back(batch.slice(lastStart, batch.rows() - lastStart));
     }
     co_yield std::ranges::elements_of(overPartitions(step, std::move(held)));

@@ -14,8 +14,12 @@ class WrittenNames {
 public:
     /// The first entry that no write made, at any depth.
     std::optional<Path> firstForeignIn(const Path& folder) {
-        for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+        for (fs::recursive_directory_iterator walk(folder); const auto& entry : walk) {
             checkpoint();
+            if (entry.path().filename().string().starts_with(Draft::prefix)) { // of an append that was killed
+                walk.disable_recursion_pending();
+                continue;
+            }
             Regex& names = entry.is_directory() ? folders_ : files_;
             if (entry.is_symlink() || !names.find(entry.path().filename().string())) {
                 return entry.path();
@@ -25,9 +29,9 @@ public:
     }
 
 private:
-    Regex files_{R"(^(\.)?(?:_SUCCESS|_metadata|_common_metadata|_(?:started|committed)_\w+|)"
+    Regex files_{R"(^(\.)?(?:_SUCCESS|Thumbs\.db|_metadata|_common_metadata|_(?:started|committed)_\w+|)"
                  R"(part-(?:[mr]-)?\d{5,}(?:-(?:tid-)?[-\da-f]{16,}(?:_\d{5})?(?:[-.]c\d{3})?(?:\.[a-z\d]+){1,2}|)"
-                 R"(\.(?:gz|bz2|snappy|lz4|zst|deflate|avro))?)(?(1)\.crc)$)"};
+                 R"(\.(?:gz|bz2|snappy|lz4|zst|deflate|avro))?)(?(1)\.crc)$|^\.DS_Store$)"};
     Regex folders_{R"(^(?:[^=]+=.*|_temporary|\.spark-staging-.*|\d+|(?:task|attempt)_\d+_\w+)$)"};
 };
 
@@ -71,6 +75,26 @@ void moveInto(const Path& draft, const Path& folder) {
     }
 }
 
+/// Takes away again the folders above `folder` that were made for a write which then failed.
+class NewParents {
+public:
+    explicit NewParents(const Path& folder) {
+        for (Path above = fs::absolute(folder).parent_path(); !fs::exists(above); above = above.parent_path()) {
+            missing_.push_back(above);
+        }
+    }
+    NewParents(const NewParents&) = delete;
+    NewParents& operator=(const NewParents&) = delete;
+    ~NewParents() {
+        for (std::error_code notEmpty; const Path& parent : missing_) {
+            fs::remove(parent, notEmpty);
+        }
+    }
+
+private:
+    std::vector<Path> missing_;
+};
+
 } // namespace
 
 void writeFolder(const Path& folder, IfItExists mode, const std::function<void(const Path& draft)>& write) {
@@ -81,6 +105,7 @@ void writeFolder(const Path& folder, IfItExists mode, const std::function<void(c
     if (!adds) {
         requireReplaceable(folder);
     }
+    const NewParents parents(folder);
     Draft draft(adds ? folder / "added" : folder, Draft::Of::Folder);
     std::error_code error;
     if (fs::create_directories(draft.path(), error); error) {

@@ -27,6 +27,9 @@ Queries::Queries(Context& context, Settings settings)
 }
 
 json::object Queries::answer(const Request& request) {
+    if (const auto* options = request.fields.if_contains("given")) { // options, such as a reader's password
+        context_.around.inbox.post(trace::confided(json::value_to<Settings>(*options)));
+    }
     const std::string call = request.string("call");
     if (call == "configure") {
         return configure(request);

@@ -141,7 +141,8 @@ trace::RunEnded runOnSpark(const trace::RunRequest& request, const trace::RunSta
         std::this_thread::sleep_for(pollInterval);
     }
     for (const std::string& named : linesIn(scratch.path() / "overruled")) {
-        console.say(text("Note: the script names the master {}. It runs on {}, as you chose.", named, request.sparkMaster));
+        console.say(
+            text("Note: the script names the master {}. It runs on {}, as you chose.", named, request.sparkMaster));
     }
     if (const auto contexts = linesIn(scratch.path() / "contexts"); !contexts.empty()) {
         try {

@@ -39,6 +39,13 @@ void hideSecrets(Part& part, const Secrets& secrets) {
     if constexpr (std::is_same_v<Part, RunStarted>) {
         part.arguments = Secrets::hideOptions(std::move(part.arguments));
     }
+    if constexpr (requires { part.notes.runs; }) {
+        for (ByteRun& run : part.notes.runs) { // a head may end in the middle of a secret
+            if (const std::string cut = run.head + "…"; run.head.size() >= 4 && secrets.hide(cut) != cut) {
+                run.head.clear();
+            }
+        }
+    }
     forEachText(part, SecretHider{secrets});
 }
 
@@ -72,13 +79,17 @@ void addNamesInPlans(const Recording& recording, ShownWords& shown) {
     const auto nodes = recording.queries | std::views::transform(&QueryPlanned::nodes) | std::views::join;
     const bool pivots = std::ranges::any_of(
         nodes, [](const PlanNode& node) { return node.detail.contains("pivot") || node.detail.contains("<=>"); });
-    Regex column(R"([\w.]+(?=#\d))");
+    // A value such as Order#48213 looks like a column, so where values stand is passed over.
+    Regex column(R"((?:\bIN \([^)]*|\bINSET .*|= [^\s)]+)(*SKIP)(*FAIL)|[\w.]+(?=#\d))");
     for (const PlanNode& node : nodes) {
-        if (!pivots || node.name.contains("Scan ")) {
-            column.forEach(node.detail, [&](std::string_view name) {
-                shown.add(name);
-                return true;
-            });
+
+        const bool scans = node.name.contains("Scan ");
+        if (scans || !pivots) {
+            column.forEach(std::string_view(node.detail).substr(0, scans ? node.detail.find(']') : std::string::npos),
+                           [&](std::string_view name) {
+                               shown.add(name);
+                               return true;
+                           });
         }
     }
 }
@@ -133,6 +144,7 @@ Disclosure::Disclosure(const Recording& recording, const Secrets& secrets, Data 
     std::ranges::for_each(Secrets::hideOptions(recording.run.arguments), add);
     std::ranges::for_each(output_, add);
     add(recording.end ? recording.end->error : "");
+
     for (const QueryPlanned& query : recording.queries) {
         std::ranges::for_each(query.nodes, add, &PlanNode::name);
     }
@@ -152,6 +164,13 @@ void Disclosure::disclose(Part& part) {
     hideSecrets(part, secrets_);
     if (data_ == Data::Withheld) {
         withhold(part);
+    }
+}
+
+void Disclosure::discloseFailure(std::string& failure) {
+    disclose(failure);
+    if (data_ == Data::Withheld) {
+        withholdFromFailure(failure);
     }
 }
 
@@ -175,7 +194,9 @@ void Disclosure::apply(Recording& recording) {
     each(recording.formats);
     each(recording.samples | std::views::values);
     each(recording.executors | std::views::transform(&Executor::known));
-    each(recording.tasks | std::views::transform(&Task::failure));
+    for (Task& task : recording.tasks) {
+        discloseFailure(task.failure);
+    }
     for (Job& job : recording.jobs | std::views::values) {
         JobStarted named{.name = job.name};
         disclose(named);
@@ -183,7 +204,7 @@ void Disclosure::apply(Recording& recording) {
     }
     for (Stage& stage : recording.stages | std::views::values) {
         disclose<StageInfo>(stage);
-        disclose(stage.failure);
+        discloseFailure(stage.failure);
     }
     for (Dataset& dataset : recording.datasets | std::views::values) {
         disclose<Persisted>(dataset);
@@ -251,6 +272,15 @@ void Disclosure::withhold(StageStarted& stage) {
 void Disclosure::withhold(JobStarted& job) {
     withholdFromName(job.name);
     std::ranges::for_each(job.stages, [&](StageInfo& stage) { withhold(stage); });
+}
+
+/// A script may catch an error, and never show the value that it quotes. Its kind stays.
+void Disclosure::withholdFromFailure(std::string& failure) {
+    thread_local Regex kind(R"(\x5b[A-Z_.]{6,}\]|\b(?!OutOfMemory|NotSerializable)\w*(?:Error|Exception): )");
+    if (hasScript_ && kind.find(failure)) {
+        const std::size_t start = kind.group(failure, 0).end() - failure.data();
+        failure = failure.substr(0, start) + shown_.mask(std::string_view(failure).substr(start));
+    }
 }
 
 /// A script can describe its jobs with values. In a log, a description is all there is of the script's text.

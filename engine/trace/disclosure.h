@@ -28,6 +28,7 @@ public:
 private:
     template <class Part>
     void disclose(Part& part);
+    void discloseFailure(std::string& failure);
     void withhold(QueryPlanned& query);
     void withhold(ClosureShipped& closure);
     void withhold(Sampled& sample);
@@ -35,7 +36,10 @@ private:
     void withhold(StageInfo& stage);
     void withhold(StageStarted& stage);
     void withhold(JobStarted& job);
+    void withhold(TaskEnded& task) { withholdFromFailure(task.failure); }
+    void withhold(StageEnded& stage) { withholdFromFailure(stage.failure); }
     void withhold(auto& /*part*/) {}
+    void withholdFromFailure(std::string& failure);
     void withholdFromName(std::string& name);
 
     const Secrets& secrets_;

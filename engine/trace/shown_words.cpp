@@ -11,7 +11,7 @@ namespace {
 const std::string anyWord = R"re(((?:[^\s,()\[\]{}<>=#:;'"`|*!…]|(?<=\d):(?=\d))+))re";
 const std::string maskedAlready = R"(‹\d+›|\*+\(redacted\)|)";
 const std::string ofAPlan =
-    R"(#\d+L?|\b(?:step|splits|limit|plan_id|id)=\d+|decimal\(\d+,\d+\)|RoundRobinPartitioning\(\d+|\d+ (?=more |paths))"
+    R"(#\d+L?|\b(?:step|splits|limit|plan_id)=\d+|decimal\(\d+,\d+\)|RoundRobinPartitioning\(\d+|\d+ (?=more |paths))"
     R"(|\b(?:pythonUDF|_c|_we?)\d*(?=#)|)";
 
 /// So that 100_000 in a script is the 100000.0 of a plan.
@@ -28,6 +28,7 @@ std::string canonical(std::string_view word) {
 ShownWords::ShownWords()
     : plain_(maskedAlready + anyWord), inPlan_(maskedAlready + ofAPlan + anyWord),
       inLabel_(maskedAlready + R"(\[\d+\]|^_\d+\b|)" + anyWord), piece_(R"(([\p{L}_][\p{L}\d_]*|\d[\d_]*(?:\.\d+)?))"),
+      id_(R"(^#\d+L?)"),
       partitionCount_(R"(^(?:Exchange )?(?:hash|range)partitioning\(.*, (\d+)\)(?:$|, [A-Z_]{12}))") {
     for (const std::string_view words : {functionWords, planWords, labelWords}) {
         shown_.insert_range(split(words, ' '));
@@ -73,6 +74,9 @@ std::string ShownWords::maskMatches(std::string_view text, Regex& pattern) {
     pattern.forEach(text, [&](std::string_view) {
         if (const std::string_view word = pattern.group(text, 1); !isShown(word)) {
             masked.append(std::exchange(copied, word.end()), word.begin());
+            if (id_.find({copied, text.end()})) { // Order#48213 may be one value
+                copied = id_.group({copied, text.end()}, 0).end();
+            }
             if (!std::string_view(copied, text.end()).starts_with("…")) { // what was cut short just goes
                 const std::size_t number = numbers_.try_emplace(std::string(word), numbers_.size() + 1).first->second;
                 masked += "‹" + std::to_string(number) + "›";

@@ -32,6 +32,7 @@ private:
     Regex inPlan_;
     Regex inLabel_;
     Regex piece_;
+    Regex id_;
     Regex partitionCount_;
     std::unordered_set<std::string> shown_;
     std::map<std::string, std::size_t, std::less<>> numbers_;

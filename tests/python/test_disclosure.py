@@ -149,3 +149,42 @@ def test_a_logs_plans_lose_their_values_and_keep_their_columns(crossings):
     masked = re.sub(r"‹\d+›", "?", exported(crossings, "log")["operators"])
     assert "(ssn#1 IN (?,? ?) AND isnotnull(amount#2L))" in masked
     assert "078-05-1120" in exported(crossings, "log", "--with-data")["operators"]
+
+
+WAYS_TO_WRITE_ONE = (
+    r"""
+import json, os
+from pyspark.sql import SparkSession
+spark = SparkSession.builder.getOrCreate()
+db_password: str = "SECRETannotated"
+db_password_prod   = "$SECRETafterADollar"
+password = os.environ.get("DB_PASSWORD", "SECRETdefault")
+user, pwd = "bob", "SECRETinTuple"
+api_key = """
+    + '"""SECRETtriple"""'
+    + r"""
+token = ("SECRETinBrackets")
+conf = [("spark.myapp.password", "SECRETinPair")]
+url = "jdbc:oracle:thin:bob/SECRETofOracle@db.invalid:1521/x"
+passphrase = "it's\\SECRET\"quoted"
+access_key, secret_key = "prod", "SECRET-prod-SECRET"
+read = json.load(open("cfg.json"))["word"]
+spark.read.option("password", read).json("cfg.json").count()
+print(db_password_prod, passphrase, secret_key, read)
+try:
+    spark.sparkContext.textFile("cfg.json").map(lambda line: int(json.loads(line)["name"])).count()
+except Exception:
+    pass
+"""
+)
+
+
+def test_secrets_in_every_usual_form_and_data_in_a_caught_error_are_not_saved(crossings):
+    (crossings.folder / "cfg.json").write_text('{"word": "SECRETofOption", "name": "DATAann"}')
+    done = crossings.run(crossings.write(WAYS_TO_WRITE_ONE, prelude=""), options=["--save", "a.crossings"])
+    saved = {"recording": unpacked(crossings.folder / "a.crossings"), "report": json.dumps(done.report)}
+
+    assert done.status == 0, done.err
+    assert "ValueError" in saved["recording"]
+    assert found(SECRET, saved) == {}
+    assert found(DATA, saved) == {}

@@ -30,6 +30,15 @@ JOBS = {
     "join": (f"spark.range(3000).crossJoin({WIDE}.limit(1)).where(F.length('s') > F.spark_partition_id())" + LENGTH,
              "768000000"),
     "udf": (WIDE + ".select(F.sum(F.udf(len, 'int')('s'))).first()[0]", "768000000"),
+    "udf of uneven batches": (
+        "spark.range(5000).select(F.repeat(F.md5(F.col('id').cast('string')), 700).alias('s'))"
+        ".select(F.udf(len, 'int')('s').alias('n')).agg(F.sum('n')).first()[0]",
+        "112000000",
+    ),
+    "window of whole batches": (
+        "spark.range(2**22).select(F.max('id').over(Window.partitionBy(F.col('id') % 64)).alias('m')).agg(F.min('m')).first()[0]",
+        "4194240",
+    ),
     "udf beside wide rows": (WIDE + ".select('s', F.udf(abs, 'int')('id').alias('n')).where('n + length(s) > 0')" + LENGTH,
                              "768000000"),
     "window": (

@@ -47,8 +47,10 @@ def _guarded(start: Callable[..., Any], master: str, scratch: str) -> Callable[.
 
 def _without_connect(create: Callable[..., Any], scratch: str) -> Callable[..., Any]:
     def create_here(builder: Any) -> Any:
-        if remote := builder._options.pop("spark.remote", None) or os.environ.pop("SPARK_REMOTE", None):
-            _tell(scratch, "overruled", remote)
+        builder._options.pop("spark.api.mode", None)
+        for remote in (builder._options.pop("spark.remote", None), os.environ.pop("SPARK_REMOTE", None)):
+            if remote:
+                _tell(scratch, "overruled", remote)
         return create(builder)
 
     return create_here

@@ -39,6 +39,10 @@ class _WithOptions:
     def option(self, key: str, value: Any) -> Self:
         return self.options(**{key: value})
 
+    def _given(self) -> dict[str, str]:
+        """Every option, so that the engine learns of any secret among them."""
+        return {key: str(value) for key, value in self._options.items()}
+
     _UNSUPPORTED = "bucketBy clusterBy insertInto jdbc orc sortBy xml"
 
     def __getattr__(self, name: str) -> Any:
@@ -125,7 +129,7 @@ class DataFrameReader(_WithOptions):
     def _from_files(self, paths: list[str], options: dict[str, str]) -> "DataFrame":
         from pyspark.sql.dataframe import DataFrame
 
-        listed = self._session._ask("list", paths=paths, parquet=self._format == "parquet")
+        listed = self._session._ask("list", paths=paths, parquet=self._format == "parquet", given=self._given())
         if not listed["files"] and self._schema is None and self._format != "text":
             message = f"Unable to infer schema for {self._format}: there are no files in {', '.join(paths)}."
             raise AnalysisException(message, "UNABLE_TO_INFER_SCHEMA")
@@ -247,7 +251,8 @@ class DataFrameWriter(_WithOptions):
             frame = frame.select(*columns, folder.alias(partitions.PATH)).sortWithinPartitions(partitions.PATH)
         elif self._format != "parquet":
             frame = frame.select(columns)
-        frame._ask("write", path=target, mode=self._mode, options=how | {"partitioned": str(bool(keys)).lower()})
+        how["partitioned"] = str(bool(keys)).lower()
+        frame._ask("write", path=target, mode=self._mode, options=how, given=self._given())
 
     def _encoded(self, stored: t.StructType, how: dict[str, str]) -> list[Column]:
         """Also makes the option `header` the text that each file starts with."""
