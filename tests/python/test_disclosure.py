@@ -181,7 +181,11 @@ except Exception:
 
 def test_secrets_in_every_usual_form_and_data_in_a_caught_error_are_not_saved(crossings):
     (crossings.folder / "cfg.json").write_text('{"word": "SECRETofOption", "name": "DATAann"}')
-    done = crossings.run(crossings.write(WAYS_TO_WRITE_ONE, prelude=""), options=["--save", "a.crossings"])
+    done = crossings.run(
+        crossings.write(WAYS_TO_WRITE_ONE, prelude=""),
+        conf={"spark.task.maxFailures": 1},
+        options=["--save", "a.crossings"],
+    )
     saved = {"recording": unpacked(crossings.folder / "a.crossings"), "report": json.dumps(done.report)}
 
     assert done.status == 0, done.err

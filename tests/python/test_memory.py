@@ -1,5 +1,7 @@
 """Small jobs that would take gigabytes, ignore Stop or grow too fast."""
 
+# ruff: noqa: E501 - each job is one line of a script
+
 import signal
 from pathlib import Path
 
