@@ -14,6 +14,7 @@ struct RunOptions {
     Path save;
     Path report;
     trace::Data data = trace::Data::Withheld;
+    bool small = false;
 };
 
 struct SweepOptions {
@@ -45,6 +46,7 @@ struct ExportOptions {
     std::optional<double> from;
     std::optional<double> to;
     std::optional<double> seconds;
+    bool housekeeping = false;
 };
 
 int run(RunOptions options, analysis::Replay& replay);

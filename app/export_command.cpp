@@ -36,7 +36,9 @@ int exportView(const ExportOptions& options) {
     }
     slide.compared = loadAll(options.files, options.data);
     slide.replay = slide.compared.front();
-    slide.position = story(options.at).transform([&](auto at) { return std::min(at, slide.replay->story().length()); });
+    slide.beside.assign_range(slide.compared | std::views::drop(1));
+    slide.position = story(options.at);
+    slide.housekeeping = options.housekeeping;
     for (const auto& term : analysis::boundaryTerms()) {
         if (options.boundary == term.key) {
             slide.inspected = analysis::Focus::on(term.boundary);

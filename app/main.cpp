@@ -1,5 +1,6 @@
 #include "analysis/vocabulary.h"
 #include "app/commands.h"
+#include "app/lesson_names.h"
 #include "base/installation.h"
 #include "base/platform.h"
 #include "base/text.h"
@@ -69,6 +70,7 @@ void addRun(CLI::App& cli, int& status) {
     addWithData(*command, options->data);
     command->add_option("--report", options->report, "Write the JSON report")->type_name("FILE.json");
     command->add_option("--title", options->request.title, "The run's name in comparisons and exports");
+    command->add_flag("--small", options->small, "Of LESSON:VARIANT in place of SCRIPT: its small run");
     command->callback([=, &status] {
         trace::RunRequest& request = options->request;
         request.arguments = command->remaining();
@@ -81,6 +83,7 @@ void addRun(CLI::App& cli, int& status) {
         }
         request.script = request.arguments.front();
         request.arguments.erase(request.arguments.begin());
+        takeLessonIfNamed(*options);
         analysis::Replay replay;
         status = run(*options, replay);
     });
@@ -126,12 +129,14 @@ void addExport(CLI::App& cli, int& status) {
         ->add_option("FILE", options->files,
                      "Recordings. Unless the view compares, the first is drawn, on an axis that fits them all")
         ->required();
-    command->add_option("--view", options->view, "Such as map, timeline, boundaries, summary, memory, compare or steps")
+    command
+        ->add_option("--view", options->view, "Such as map, shuffle, record, timeline, boundaries, summary or compare")
         ->required();
     command->add_option("-o,--output", options->output)->type_name("OUT")->required();
     command->add_option("--stage", options->stage, "For the views of one stage; the last by default")
         ->check(CLI::NonNegativeNumber);
-    command->add_option("--boundary", options->boundary, "For the view bytes; the busiest by default")
+    command->add_flag("--housekeeping", options->housekeeping, "On the map, dwell on each task's small messages too");
+    command->add_option("--boundary", options->boundary, "For the view record; the busiest by default")
         ->check(CLI::IsMember(analysis::boundaryTerms() | std::views::transform(&analysis::BoundaryTerm::key) |
                               std::ranges::to<std::vector<std::string>>()));
     command->add_option("--format", options->format, "For the view formats: whose bytes to show; Java by default");

@@ -1,6 +1,7 @@
 #include "analysis/narration.h"
 #include "analysis/sweep_chart.h"
 #include "app/commands.h"
+#include "app/lesson_names.h"
 #include "base/platform.h"
 #include "base/text.h"
 #include "trace/recording_file.h"
@@ -10,25 +11,6 @@
 
 namespace crossings::app {
 namespace {
-
-/// A lesson by its name or its folder; nothing for a script.
-std::optional<lesson::Lesson> lessonNamed(const Path& subject) {
-    if (std::filesystem::is_directory(subject)) {
-        return lesson::load(subject);
-    }
-    if (std::filesystem::exists(subject)) {
-        return std::nullopt;
-    }
-    const auto lessons = ui::loadUsersCourse().lessons;
-    if (const auto found = std::ranges::find(lessons, subject.string(), &lesson::Lesson::name);
-        found != lessons.end()) {
-        return *found;
-    }
-    const auto meant =
-        nearest(subject.string(), {std::from_range, lessons | std::views::transform(&lesson::Lesson::name)});
-    fail("There is no lesson or script '{}'. {}", subject.string(),
-         meant ? text("Did you mean {}?", *meant) : "crossings lessons lists the lessons.");
-}
 
 std::vector<trace::RunRequest> requestsFor(const SweepOptions& options) {
     const auto lesson = lessonNamed(options.base.script);

@@ -14,7 +14,7 @@ namespace {
 using analysis::termFor;
 
 Explanation ofCrossing(const trace::Recording& recording, const trace::Crossing& crossing) {
-    Explanation about{"Parcel", termFor(crossing.boundary).route, analysis::describe(recording, crossing)};
+    Explanation about{"Crossing", termFor(crossing.boundary).route, analysis::describe(recording, crossing)};
     about.facts = {{"Format", analysis::formatName(crossing)}, {"Bytes", showCount(crossing.bytes)}};
     if (crossing.encodedBytes != crossing.bytes) {
         about.facts.emplace_back("Uncompressed", showCount(crossing.encodedBytes));

@@ -16,6 +16,19 @@ QString printable(const std::string& words) {
 
 } // namespace
 
+analysis::Subject subjectBeside(analysis::Subject subject) {
+    subject.focus = {.boundaries = subject.focus.boundaries};
+    return subject;
+}
+
+analysis::StoryTime Scene::length() const {
+    analysis::StoryTime longest = story().length();
+    for (const analysis::Replay* other : beside) {
+        longest = std::max(longest, other->story(subjectBeside(subject())).length());
+    }
+    return longest;
+}
+
 Canvas::Canvas(QPainter& target, const Scene& shown, std::vector<Spot>& found)
     : painter(target), scene(shown), theme(*shown.theme), spots(found), em(shown.em) {
     painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
@@ -26,16 +39,20 @@ void Canvas::text(const QRectF& area, const std::string& words, const Type& type
     const QFontMetricsF metrics(font);
     QString letters = printable(words);
     double taken = metrics.horizontalAdvance(letters);
-    if (taken > area.width() + 0.5) {
+    const bool cut = taken > area.width() + 0.5;
+    if (cut) {
         letters = metrics.elidedText(letters, Qt::ElideRight, area.width());
         taken = metrics.horizontalAdvance(letters);
     }
     const double share = type.align == Qt::AlignLeft ? 0 : type.align == Qt::AlignRight ? 1 : 0.5;
     painter.setFont(font);
     painter.setPen(type.color.value_or(type.muted ? theme.muted : theme.text));
-    painter.drawText(QPointF(area.left() + ((area.width() - taken) * share),
-                             std::round(area.center().y() + (metrics.capHeight() / 2))),
-                     letters);
+    const QPointF origin(area.left() + ((area.width() - taken) * share),
+                         std::round(area.center().y() + (metrics.capHeight() / 2)));
+    painter.drawText(origin, letters);
+    if (lettering != nullptr) {
+        lettering->push_back({words, metrics.tightBoundingRect(letters).translated(origin), font.pixelSize(), cut});
+    }
 }
 
 void Canvas::paragraph(const QRectF& area, const std::string& words, const Type& type) const {
@@ -52,6 +69,10 @@ void Canvas::paragraph(const QRectF& area, const std::string& words, const Type&
     painter.setFont(textFont(em * size, type.bold));
     painter.setPen(type.color.value_or(type.muted ? theme.muted : theme.text));
     painter.drawText(area, flags | Qt::TextDontClip, letters);
+    if (lettering != nullptr) {
+        lettering->push_back({words, painter.boundingRect(area, flags, letters), painter.font().pixelSize(),
+                              letters != printable(words)});
+    }
 }
 
 double Canvas::width(const std::string& words, const Type& type) const {

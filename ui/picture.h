@@ -22,10 +22,30 @@ struct Scene {
     std::set<std::string> hiddenSeries;
     double axisMaximum = 0;
     analysis::SweepLook sweep;
+    analysis::Topic topic = analysis::Topic::Map; ///< Whose story the position is in.
+    bool housekeeping = false;
+    std::vector<const analysis::Replay*> beside; ///< Runs that play next to it, on one scale.
+    std::optional<QPointF> pointer;
+    int skippedRuns = 0; ///< In a close-up, which then goes on past its record.
 
-    Time time() const { return replay->story().realAt(position); }
+    analysis::Subject subject() const { return {topic, selection, housekeeping}; }
+    const analysis::Story& story() const { return replay->story(subject()); }
+    /// Of the longest story on show.
+    analysis::StoryTime length() const;
+    Time time() const { return story().realAt(position); }
     analysis::Moment moment() const { return {*replay, time(), selection.stage}; }
     const trace::Recording& recording() const { return replay->recording(); }
+};
+
+/// The same subject in another run, whose stages, tasks and samples are its own.
+analysis::Subject subjectBeside(analysis::Subject subject);
+
+/// Some text as it was drawn.
+struct Lettering {
+    std::string words;
+    QRectF ink;
+    int pixels;
+    bool cut; ///< It did not fit.
 };
 
 /// A part of a picture that can be clicked or asked about.
@@ -33,6 +53,7 @@ struct Spot {
     QRectF area;
     analysis::Focus focus;
     std::function<std::string()> tip; ///< Unless set, the focus explains itself.
+    std::optional<analysis::Topic> opens;
 };
 
 /// QPainter with the few shapes that all pictures share. Its text is always plain text.
@@ -67,6 +88,7 @@ public:
     const Theme& theme;
     std::vector<Spot>& spots; ///< Later ones lie on top.
     double em;
+    std::vector<Lettering>* lettering = nullptr; ///< If set, it gets all the text.
 };
 
 class Picture {
@@ -76,6 +98,7 @@ public:
     /// For pictures that can be zoomed and dragged sideways; both are in widths of the picture. True if it changed.
     virtual bool zoom(double /*factor*/, double /*around*/) { return false; }
     virtual bool pan(double /*distance*/) { return false; }
+    virtual bool followsPointer() const { return false; }
 };
 
 /// Round values from 0 that reach `highest` in at most `most` steps.

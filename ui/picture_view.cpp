@@ -18,6 +18,7 @@ PictureView::PictureView(Player& player, const QString& name, std::unique_ptr<Pi
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     if (pace == Pace::EveryFrame) {
         connect(&player, &Player::changed, this, qOverload<>(&QWidget::update));
+        connect(&player, &Player::leavingTopic, this, &PictureView::startZoom);
     } else {
         player.follow(this, [this] { update(); });
     }
@@ -34,12 +35,31 @@ void PictureView::setPicture(std::unique_ptr<Picture> picture) {
     update();
 }
 
+void PictureView::startZoom(analysis::Topic next) {
+    zoom_.reset();
+    if (isVisible() && !player_.replay()->isEmpty()) {
+        const bool outward = next == analysis::Topic::Map || player_.topic() == analysis::Topic::Record;
+        const QPointF place = pointer_.value_or(rect().center());
+        zoom_.emplace(grab(), place, !outward);
+    }
+}
+
 void PictureView::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    if (zoom_ && zoom_->paint(painter, rect(), [&] { paintPicture(painter); })) {
+        QTimer::singleShot(std::chrono::milliseconds(12), this, qOverload<>(&QWidget::update));
+        return;
+    }
+    zoom_.reset();
+    paintPicture(painter);
+}
+
+void PictureView::paintPicture(QPainter& painter) {
     Scene scene = player_.scene();
+    scene.pointer = pointer_;
     if (adjust) {
         adjust(scene);
     }
-    QPainter painter(this);
     painter.fillRect(rect(), scene.theme->card);
     spots_.clear();
     Canvas canvas(painter, scene, spots_);
@@ -64,11 +84,11 @@ bool PictureView::event(QEvent* event) {
     return true;
 }
 
-// What was under the press is what gets selected, since a parcel has moved on by the release.
+// What was under the press is what gets selected, since a mark has moved on by the release.
 void PictureView::mousePressEvent(QMouseEvent* event) {
     const Spot* spot = spotAt(dragFrom_ = event->position());
     if (event->button() == Qt::LeftButton && (!adjust || chosen)) {
-        pressed_ = spot != nullptr ? spot->focus : analysis::Focus();
+        pressed_ = spot != nullptr ? *spot : Spot();
     }
 }
 
@@ -81,12 +101,28 @@ void PictureView::mouseMoveEvent(QMouseEvent* event) {
         update();
     }
     const Spot* spot = spotAt(event->position());
-    setCursor(spot != nullptr && spot->focus != analysis::Focus() ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    const bool leadsOn =
+        spot != nullptr && (spot->opens || (spot->focus != analysis::Focus() && spot->focus != player_.selection()));
+    setCursor(leadsOn ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    pointer_ = event->position();
+    repaintIf(picture_->followsPointer());
+}
+
+void PictureView::leaveEvent(QEvent* /*event*/) {
+    pointer_.reset();
+    repaintIf(picture_->followsPointer());
 }
 
 void PictureView::mouseReleaseEvent(QMouseEvent* /*event*/) {
-    if (const auto focus = std::exchange(pressed_, std::nullopt)) {
-        chosen ? chosen(*focus) : player_.select(*focus);
+    const auto spot = std::exchange(pressed_, std::nullopt);
+    if (spot && chosen) {
+        chosen(spot->focus);
+    } else if (spot &&
+               (spot->focus != analysis::Focus() || spot->opens || player_.topic() != analysis::Topic::Record)) {
+        player_.select(spot->focus);
+        if (spot->opens) {
+            player_.setTopic(*spot->opens);
+        }
     }
 }
 

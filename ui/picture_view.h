@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/player.h"
+#include "ui/zoom.h"
 
 namespace crossings::ui {
 
@@ -25,18 +26,23 @@ protected:
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
+    void leaveEvent(QEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
     const Spot* spotAt(QPointF point) const;
     void repaintIf(bool changed);
+    void startZoom(analysis::Topic next);
+    void paintPicture(QPainter& painter);
 
     Player& player_;
     std::unique_ptr<Picture> picture_;
     std::vector<Spot> spots_;
     QPointF dragFrom_;
-    std::optional<analysis::Focus> pressed_;
+    std::optional<Spot> pressed_;
+    std::optional<QPointF> pointer_;
+    std::optional<Zoom> zoom_;
 };
 
 } // namespace crossings::ui

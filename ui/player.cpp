@@ -8,7 +8,7 @@ using namespace std::chrono_literals;
 using analysis::Story;
 using analysis::StoryTime;
 
-Player::Player() : replay_(std::make_shared<analysis::Replay>()) {
+Player::Player() : replay_(std::make_shared<analysis::Replay>()), told_(replay_->tell({})) {
     frames_.setTimerType(Qt::PreciseTimer);
     frames_.setInterval(16ms);
     connect(&frames_, &QTimer::timeout, this, [this] {
@@ -23,16 +23,80 @@ void Player::show(std::shared_ptr<const analysis::Replay> replay) {
     position_ = {};
     selection_ = {};
     playing_ = false;
+    outside_.second = {};
+    told_ = replay_->tell(scene().subject());
     Q_EMIT shown();
     touch(true);
 }
 
+void Player::retell() {
+    const auto before = std::exchange(told_, replay_->tell(scene().subject()));
+    if (before == told_ || before->story.beats() == story().beats()) {
+        position_ = std::min(position_, length());
+    } else if (!isRunning() && !playing_ && position_ >= before->story.length()) {
+        position_ = length();
+    } else {
+        position_ = position_ > StoryTime() ? story().at(before->story.realAt(position_)) : StoryTime();
+    }
+}
+
+void Player::setTopic(analysis::Topic topic) {
+    using analysis::Topic;
+    const bool replays = topic == Topic::Record || (topic != Topic::Map && position_ >= length());
+    if (topic == topic_ && topic != Topic::Record) {
+        return;
+    }
+    if (topic != topic_) {
+        Q_EMIT leavingTopic(topic);
+    }
+    if (topic == Topic::Record && topic_ != Topic::Record) {
+        outside_ = {topic_, position_};
+    }
+    const bool returns = std::exchange(topic_, topic) == Topic::Record && topic == outside_.first;
+    retell();
+    if (returns) {
+        playing_ = false;
+        position_ = std::min(outside_.second, length());
+    } else if (replays) {
+        position_ = {};
+        playing_ = !replay_->isEmpty();
+    }
+    touch(true);
+}
+
+bool Player::goOut() {
+    if (topic_ == analysis::Topic::Map) {
+        return false;
+    }
+    setTopic(topic_ == analysis::Topic::Record ? outside_.first : analysis::Topic::Map);
+    return true;
+}
+
+void Player::setHousekeeping(bool shown) {
+    housekeeping_ = shown;
+    retell();
+    touch(true);
+}
+
+void Player::setBeside(std::shared_ptr<const analysis::Replay> other) {
+    const bool atEnd = position_ >= length();
+    beside_ = std::move(other);
+    seek(atEnd ? length() : position_);
+}
+
 void Player::grew() {
+    retell();
     touch(false);
 }
 
 Scene Player::scene() const {
-    return {replay_.get(), position_, theme_, em_, selection_};
+    Scene scene{replay_.get(), position_, theme_, em_, selection_};
+    scene.topic = topic_;
+    scene.housekeeping = housekeeping_;
+    if (beside_ && !replay_->isEmpty()) {
+        scene.beside.push_back(beside_.get());
+    }
+    return scene;
 }
 
 void Player::setLook(const Theme& theme, double em) {
@@ -48,24 +112,24 @@ bool Player::isRunning() const {
 void Player::setPlaying(bool playing) {
     playing_ = playing && (!replay_->isEmpty() || replay_->isCutShort());
     live_ = live_ && playing;
-    if (playing_ && !isRunning() && position_ >= replay_->story().length()) {
+    if (playing_ && !isRunning() && position_ >= length()) {
         position_ = {};
     }
     touch(true);
 }
 
 void Player::seek(StoryTime position) {
-    position_ = std::clamp(position, StoryTime(), replay_->story().length());
+    position_ = std::clamp(position, StoryTime(), length());
     live_ = live_ && !isRunning();
     touch(true);
 }
 
 void Player::step(int direction) {
-    const auto& beats = replay_->story().beats();
+    const auto& beats = story().beats();
     playing_ = false;
     if (direction > 0) {
         const auto next = std::ranges::upper_bound(beats, position_, {}, &Story::Beat::middle);
-        seek(next == beats.end() ? replay_->story().length() : next->middle());
+        seek(next == beats.end() ? length() : next->middle());
     } else {
         const auto next = std::ranges::lower_bound(beats, position_, {}, &Story::Beat::middle);
         seek(next == beats.begin() ? StoryTime() : std::prev(next)->middle());
@@ -90,18 +154,21 @@ void Player::setLive(bool live) {
 
 void Player::select(const analysis::Focus& focus) {
     selection_ = analysis::completed(replay_->recording(), focus);
+    retell();
     touch(true);
 }
 
 void Player::advance(Duration elapsed) {
-    const Story& story = replay_->story();
+    retell();
+    const Story& story = told_->story;
     if (playing_) {
         const auto stride = std::chrono::duration_cast<Duration>(elapsed * speed_);
-        position_ = realTime_ ? story.at(story.realAt(position_) + stride) : position_ + stride;
-        // Just behind the newest event, so that parcels are still seen to travel.
-        position_ = std::clamp(position_, live_ ? std::max<StoryTime>(story.length() - 600ms, {}) : StoryTime(),
-                               story.length());
-        playing_ = isRunning() || position_ < story.length();
+        position_ =
+            realTime_ && position_ < story.closing() ? story.at(story.realAt(position_) + stride) : position_ + stride;
+        // Just behind the newest event, so that bytes are still seen to travel.
+        position_ =
+            std::clamp(position_, live_ ? std::max<StoryTime>(story.length() - 1400ms, {}) : StoryTime(), length());
+        playing_ = isRunning() || position_ < length();
         touch(!playing_);
     }
     Follower* due = nullptr;

@@ -27,7 +27,9 @@ public:
     void setPlaying(bool playing);
     bool isPlaying() const { return playing_; }
     void seek(analysis::StoryTime position);
-    void seekToEnd() { seek(replay_->story().length()); }
+    void seekToEnd() { seek(length()); }
+    analysis::StoryTime length() const { return scene().length(); }
+    const analysis::Story& story() const { return told_->story; }
     analysis::StoryTime position() const { return position_; }
     /// To the next (1) or previous (-1) notable crossing, caught half-way.
     void step(int direction);
@@ -38,6 +40,17 @@ public:
     void setLive(bool live);
     bool isLive() const { return live_; }
     bool isRunning() const;
+
+    /// The playhead stays at the same moment of the run. From the end, or into a close-up, it plays from the start.
+    void setTopic(analysis::Topic topic);
+    analysis::Topic topic() const { return topic_; }
+    /// From a close-up to its scene, or from a scene to the map. False if there is nothing further out.
+    bool goOut();
+    void setHousekeeping(bool shown);
+    bool showsHousekeeping() const { return housekeeping_; }
+    /// A run to play next to this one, or null.
+    void setBeside(std::shared_ptr<const analysis::Replay> other);
+    const std::shared_ptr<const analysis::Replay>& beside() const { return beside_; }
 
     void select(const analysis::Focus& focus);
     const analysis::Focus& selection() const { return selection_; }
@@ -52,6 +65,8 @@ Q_SIGNALS:
     /// For what must follow every frame.
     void changed();
     void shown();
+    /// Just before the picture changes.
+    void leavingTopic(crossings::analysis::Topic next);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -64,10 +79,18 @@ private:
         Duration wait{};
     };
 
+    /// Keeps the playhead at its moment of the run when the story changes under it.
+    void retell();
     void touch(bool atOnce);
     void refresh(Follower& follower);
 
     std::shared_ptr<const analysis::Replay> replay_;
+    std::shared_ptr<const analysis::Replay> beside_;
+    std::shared_ptr<const analysis::Telling> told_; ///< The one that the position is in.
+    analysis::Topic topic_ = analysis::Topic::Map;
+    /// Where the playhead was before a close-up, which lasts no time at all in the run.
+    std::pair<analysis::Topic, analysis::StoryTime> outside_;
+    bool housekeeping_ = false;
     const Theme* theme_ = &Theme::get(false);
     double em_ = 13;
     analysis::StoryTime position_{};

@@ -3,13 +3,13 @@
 #include "analysis/narration.h"
 #include "analysis/queries.h"
 #include "base/text.h"
-#include "ui/bytes/byte_picture.h"
+
 #include "ui/bytes/format_picture.h"
-#include "ui/map/map.h"
 #include "ui/panel/plan_graph.h"
 #include "ui/panel/stage_graph.h"
 #include "ui/panel/table_picture.h"
 #include "ui/panel/timeline.h"
+#include "ui/scenes/scene_picture.h"
 
 namespace crossings::ui {
 namespace {
@@ -66,18 +66,43 @@ View ofPicture(const char* name, const char* label, std::unique_ptr<Picture> (*m
 }
 
 Table stepTable(const Scene& scene) {
-    Table table{"Steps",
-                "Nothing has crossed yet.",
-                {{"Step"}, {"Time"}, {"Bytes"}, {"Caption"}},
-                scene.replay->story().beats().size()};
-    table.row = [replay = scene.replay](std::size_t index) {
-        const auto& crossing = replay->recording().crossings[replay->story().beats()[index].crossing];
-        return Row{{{Unit::Id, index + 1},
-                    crossing.at,
-                    {Unit::Bytes, crossing.bytes},
-                    describe(replay->recording(), crossing)}};
+    const auto told = scene.replay->tell(scene.subject());
+    Table table{
+        "Steps", "Nothing has crossed yet.", {{"Step"}, {"Time"}, {"Bytes"}, {"Caption"}}, told->story.beats().size()};
+    table.row = [told, replay = scene.replay](std::size_t index) {
+        const Story::Beat& beat = told->story.beats()[index];
+        const auto& crossing = replay->recording().crossings.at(beat.crossing);
+        return Row{{{Unit::Id, index + 1}, crossing.at, {Unit::Bytes, crossing.bytes}, beat.caption}};
     };
     return table;
+}
+
+/// The figures behind the scene's topic.
+Table topicTable(const Scene& scene) {
+    switch (scene.topic) {
+    case Topic::Shuffle:
+        return shuffleTable(std::get<ShuffleModel>(scene.replay->tell(scene.subject())->model));
+    case Topic::Closure:
+        return closureTable(scene.moment());
+    case Topic::Memory:
+        return blockTable(scene.moment());
+    case Topic::Record:
+        return toTable(inspect(scene.recording(), scene.selection));
+    default:
+        return boundaryTable(scene.moment());
+    }
+}
+
+View ofTopic(const char* name, const char* label, Topic topic) {
+    const auto title = [topic](const Scene& scene) -> std::string {
+        return scene.beside.empty() ? named(scene, termFor(topic).title) : termFor(topic).title;
+    };
+    return {.name = name,
+            .label = label,
+            .picture = [](bool) { return makeScenePicture(); },
+            .table = topicTable,
+            .title = title,
+            .topic = topic};
 }
 
 std::vector<View> makeViews() {
@@ -103,8 +128,14 @@ std::vector<View> makeViews() {
     };
     const ChartSource sweep = [](const Scene& scene) { return sweepChart(scene.compared, scene.sweep); };
     return {
-        ofPicture("map", "Map", makeMap, atPlayhead(boundaryTable), where),
-        ofPicture("steps", "Steps: a page for each crossing", makeMap, stepTable, where),
+        ofTopic("map", "Map of the cluster", Topic::Map),
+        ofTopic("shuffle", "Shuffle", Topic::Shuffle),
+        ofTopic("closure", "Closure", Topic::Closure),
+        ofTopic("memory-blocks", "An executor's memory", Topic::Memory),
+        ofTopic("pipe", "Pipe to Python", Topic::Pipe),
+        ofTopic("driver", "Driver", Topic::Driver),
+        ofTopic("record", "One record, close up", Topic::Record),
+        ofPicture("steps", "Steps: a page for each crossing", makeScenePicture, stepTable, where),
         ofPicture("timeline", "Task timeline", makeTimeline, atPlayhead(taskTable),
                   [](const Scene& scene) {
                       const auto* stage = scene.moment().stage();
@@ -115,8 +146,7 @@ std::vector<View> makeViews() {
                   [](const Scene&) { return "Stages"; }),
         ofPicture("plan", "SQL plan", makePlanGraph, atPlayhead(operatorTable),
                   [](const Scene&) { return "Physical plan"; }),
-        {"bytes", "Byte inspector", makeByteInspector, [](const Scene& scene) { return toTable(inspect(scene)); },
-         [](const Scene& scene) { return named(scene, inspect(scene).title); }},
+
         ofPicture("formats", "Format workbench", makeFormatPicture, atPlayhead(formatTable),
                   [](const Scene&) { return "One record in each format"; }),
         ofChart("boundaries", "Bytes per boundary", boundaryChart),
@@ -159,7 +189,7 @@ std::vector<View> makeViews() {
          true},
         comparison("compare-bytes", "Compare: bytes", Unit::Bytes),
         comparison("compare-time", "Compare: time", Unit::Time),
-        {"compare-maps", "Compare: maps", [](bool) { return makeMapGrid(); }, compared, versus, {}, true},
+        {"compare-maps", "Compare: maps", [](bool) { return makeComparedMaps(); }, compared, versus, {}, true},
     };
 }
 
@@ -171,7 +201,7 @@ const std::vector<View>& views() {
 }
 
 const View& findView(const std::string& name) {
-    const auto found = std::ranges::find(views(), name, &View::name);
+    const auto found = std::ranges::find(views(), name == "bytes" ? "record" : name, &View::name);
     if (found == views().end()) {
         fail("There is no view '{}'. The views are: {}.", name,
              join(views() | std::views::transform(&View::name) | std::ranges::to<std::vector<std::string>>(), ", "));

@@ -13,7 +13,8 @@ struct View {
     TableSource table; ///< The figures behind it.
     std::function<std::string(const Scene&)> title;
     std::vector<ChartSource> charts;
-    bool compares = false; ///< Of several runs.
+    bool compares = false;                ///< Of several runs.
+    std::optional<analysis::Topic> topic; ///< Set for the main picture's views, which play.
 };
 
 const std::vector<View>& views();

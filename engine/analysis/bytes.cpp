@@ -1,6 +1,7 @@
 #include "analysis/bytes.h"
 
 #include "analysis/narration.h"
+#include "analysis/subject.h"
 #include "analysis/vocabulary.h"
 #include "base/text.h"
 
@@ -29,6 +30,9 @@ const Crossing* descriptionOf(const Recording& recording, int task) {
 }
 
 std::optional<Crossing> choose(const Recording& recording, const Focus& focus) {
+    if (const auto sample = recording.samples.find(focus.sample); sample != recording.samples.end()) {
+        return encodingOf(recording, sample->second);
+    }
     if (focus.crossing != none) {
         return recording.crossings.at(focus.crossing);
     }
@@ -38,7 +42,8 @@ std::optional<Crossing> choose(const Recording& recording, const Focus& focus) {
     const auto rank = [&](const Sampled& one) {
         return std::tuple(focus.has(one.boundary),
                           focus.fromLine ? one.line == focus.line : focus.stage != none && one.stage == focus.stage,
-                          one.cargo == Cargo::Rows, recording.totals[one.boundary].last().bytes);
+                          one.cargo == Cargo::Rows, topicOf(one.boundary) == topicNamed(recording.run.showing.scene),
+                          recording.totals[one.boundary].last().bytes);
     };
     const auto samples = recording.samples | std::views::values;
     const auto best = std::ranges::max_element(samples, {}, rank);
@@ -127,10 +132,11 @@ std::vector<Inspection::Share> sharesByRole(const Annotation& notes) {
 Inspection inspect(const Recording& recording, const Focus& focus) {
     const auto crossing = choose(recording, focus);
     if (!crossing) {
-        return {"Bytes", recording.samples.empty() ? "Run a script, then click a parcel on the map to see its bytes."
+        return {"Bytes", recording.samples.empty() ? "Run a script to see one of its records as bytes."
                                                    : "No bytes were sampled at this boundary."};
     }
-    const Sampled* sample = sampleFor(recording, *crossing);
+    const auto named = recording.samples.find(focus.sample);
+    const Sampled* sample = named != recording.samples.end() ? &named->second : sampleFor(recording, *crossing);
     Inspection view{text("{} · {}{}", termFor(crossing->boundary).route,
                          sample != nullptr ? sample->notes.format : formatName(*crossing),
                          crossing->line > 0 ? text(" · line {}", crossing->line) : "")};
@@ -140,7 +146,7 @@ Inspection inspect(const Recording& recording, const Focus& focus) {
                         : "This recording holds no sample of these bytes.";
         return view;
     }
-    view.notes = &sample->notes;
+    view.sample = sample;
     const Crossing sum = encodingOf(recording, *sample);
     const bool compressed = sum.bytes != sum.encodedBytes;
     view.note =
@@ -176,7 +182,7 @@ Table toTable(const Inspection& inspection) {
         inspection.title, inspection.note, {{"Offset"}, {"Size"}, {"Role"}, {"Label"}, {"Value"}, {"First bytes"}}};
     std::vector<Row> rows;
     Bytes offset = 0;
-    for (const ByteRun& run : inspection.notes != nullptr ? inspection.notes->runs : std::vector<ByteRun>()) {
+    for (const ByteRun& run : inspection.sample != nullptr ? inspection.sample->notes.runs : std::vector<ByteRun>()) {
         rows.push_back({{{Unit::Id, std::exchange(offset, offset + run.size)},
                          {Unit::Bytes, run.size},
                          roleNames.at(std::to_underlying(run.role)),

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "analysis/charts.h"
+#include "analysis/table.h"
+#include "analysis/tint.h"
 
 namespace crossings::analysis {
 
 inline constexpr std::array roleNames{"Framing", "Type name", "Field name", "Length", "Padding", "Value", "Reference"};
 
-/// What the byte inspector shows of one parcel.
+/// What is known of the bytes of one crossing.
 struct Inspection {
     struct Share {
         std::string name;
@@ -15,7 +16,7 @@ struct Inspection {
     };
     std::string title;
     std::string note; ///< Whose bytes these are; or if there are none, why.
-    const Annotation* notes = nullptr;
+    const trace::Sampled* sample = nullptr;
     std::string verdict;
     std::vector<Share> shares; ///< By role, or of a task by part.
     std::string sizesTitle;

@@ -10,7 +10,13 @@ using trace::Boundary;
 using trace::Cargo;
 using trace::Step;
 
-std::string cargoOf(const trace::Crossing& crossing) {
+std::string cargoOf(const trace::Recording& recording, const trace::Crossing& crossing) {
+    const auto file = recording.shuffleFiles.find(crossing.task);
+    if (crossing.boundary == Boundary::Shuffle && crossing.step == Step::Encode &&
+        file != recording.shuffleFiles.end() && file->second.combined > crossing.records && crossing.records > 0) {
+        return text("{} as {}", showCount(file->second.combined, nounOf(recording)),
+                    showCount(crossing.records, "record"));
+    }
     switch (crossing.cargo) {
     case Cargo::Function:
         return "the function";
@@ -41,7 +47,7 @@ std::string action(const trace::Recording& recording, const trace::Crossing& cro
     const std::string from = placeName(recording, crossing.from);
     const std::string to = placeName(recording, crossing.to);
     const std::string task = crossing.task != trace::none ? text("task {}", crossing.task) : "a task";
-    const std::string cargo = cargoOf(crossing);
+    const std::string cargo = cargoOf(recording, crossing);
     const bool encodes = crossing.step == Step::Encode;
     const std::string batched = inBatches(crossing);
     if (crossing.cargo == Cargo::TaskDescription) {
@@ -166,27 +172,30 @@ const char* formatName(const trace::Crossing& crossing) {
     return crossing.cargo == Cargo::Table ? "UnsafeRow" : names.at(std::to_underlying(crossing.format));
 }
 
-std::string caption(const Replay& replay, StoryTime time) {
+std::string caption(const Replay& replay, const Subject& subject, StoryTime position) {
     if (replay.isEmpty() && !replay.isCutShort()) {
-        return "Wherever data crosses a path, objects become bytes. Click a path, or press Run.";
+        return "Round things are objects, and square things are bytes. Press Run to watch one become the other.";
     }
     const trace::Recording& recording = replay.recording();
-    if (time >= replay.story().length() && (recording.ending() != nullptr || replay.isCutShort())) {
-        return outcome(replay);
+    const auto telling = replay.tell(subject);
+    const Story& story = telling->story;
+
+    const bool over = recording.ending() != nullptr || replay.isCutShort();
+    const auto* beat = story.beatAt(position);
+
+    if (over && (position >= story.closing())) {
+        const bool explainsItself =
+            subject.topic == Topic::Driver || subject.topic == Topic::Closure || subject.topic == Topic::Record;
+        const bool wentWell = recording.ending() != nullptr && recording.ending()->outcome == trace::Outcome::Succeeded;
+        return telling->summary.empty() || !(wentWell || explainsItself) ? outcome(replay) : telling->summary;
     }
-    const Time now = replay.story().realAt(time);
-    if (const auto next = trace::until(recording.collections, now).end();
-        next != recording.collections.end() && next->at - next->pause <= now) {
-        return text("A {} collection stops {} for {}: it traces {}, promotes {} and frees {}.",
-                    next->full ? "full" : "minor", placeName(recording, {trace::Site::Executor, next->executor}),
-                    showDuration(next->pause), showCount(next->traced, "object"), showBytes(next->promoted),
-                    showBytes(next->freed));
+    if (beat != nullptr && position < beat->end + std::chrono::seconds(1)) {
+        return beat->caption;
     }
-    const auto* beat = replay.story().beatAt(time);
-    if (beat != nullptr && time < beat->end + std::chrono::seconds(2)) {
-        return describe(recording, recording.crossings[beat->crossing]);
+    if (beat == nullptr && !story.beats().empty()) {
+        return story.beats().front().caption;
     }
-    return progress(recording, now);
+    return progress(recording, story.realAt(position));
 }
 
 std::string briefError(const trace::RunEnded& end) {

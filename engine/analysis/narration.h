@@ -9,7 +9,7 @@ std::string describe(const trace::Recording& recording, const trace::Crossing& c
 std::string describe(const trace::Recording& recording, const trace::CellRun& cell);
 const char* formatName(const trace::Crossing& crossing);
 /// One sentence on what is happening at that point of the story.
-std::string caption(const Replay& replay, StoryTime time);
+std::string caption(const Replay& replay, const Subject& subject, StoryTime position);
 /// How the run ended, or that it has not.
 std::string outcome(const Replay& replay);
 /// The error's last line, which names its cause, after the script's line.

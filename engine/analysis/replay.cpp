@@ -83,6 +83,11 @@ void Replay::append(std::vector<trace::Event> events) {
         journal_->add(events);
     }
     take(std::move(events));
+    if (recording_.ending() != nullptr) {
+        tellings_.forget();
+    } else {
+        tellings_.forgetIfCheap();
+    }
     for (const int task : touched) {
         const trace::Stage& stage = *recording_.findStage(recording_.findTask(task)->stage);
         rankings_[stage.id].update(recording_, stage);
@@ -107,6 +112,7 @@ std::shared_ptr<const Replay> Replay::disclosed(const std::shared_ptr<const Repl
 
 void Replay::disclose(trace::Data data) {
     journal_.reset();
+    tellings_.forget();
     disclosedAs_ = data;
     trace::Disclosure(recording_, secrets_, data).apply(recording_);
 }
@@ -128,7 +134,6 @@ void Replay::take(std::vector<trace::Event> events) {
         }
         trace::hideSecretsOutsideScript(event, secrets_);
         recording_.add(std::move(event));
-        story_.extend(recording_);
     }
 }
 

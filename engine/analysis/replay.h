@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/quantiles.h"
-#include "analysis/story.h"
+#include "analysis/telling.h"
 #include "base/files.h"
 #include "trace/journal.h"
 
@@ -21,7 +21,9 @@ public:
     void append(std::vector<trace::Event> events);
 
     const trace::Recording& recording() const { return recording_; }
-    const Story& story() const { return story_; }
+    std::shared_ptr<const Telling> tell(const Subject& subject) const { return tellings_.of(recording_, subject); }
+    /// It is good until the run next grows.
+    const Story& story(const Subject& subject = {}) const { return tell(subject)->story; }
     /// What is saved. Throws an Error for a large log, which is its own file.
     std::string file(trace::Data data) const;
     /// Roughly.
@@ -42,7 +44,7 @@ private:
     void take(std::vector<trace::Event> events);
 
     trace::Recording recording_;
-    Story story_;
+    Tellings tellings_;
     std::map<int, Ranking> rankings_;
     Secrets secrets_;
     std::optional<trace::Journal> journal_ = trace::Journal();

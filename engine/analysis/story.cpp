@@ -1,134 +1,140 @@
 #include "analysis/story.h"
 
-#include <bit>
+#include <cmath>
+#include <numeric>
 
 namespace crossings::analysis {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr StoryTime flight = 700ms;
-constexpr std::size_t mostParcels = 24;
+constexpr StoryTime opening = 400ms;
+constexpr StoryTime notableFlight = 2200ms; ///< Long enough to read the caption.
+constexpr StoryTime shortestFlight = 700ms;
+constexpr StoryTime longestLeadIn = 2000ms;
+constexpr StoryTime restOfAKind = 3500ms;
+constexpr StoryTime holdOnFailure = 3000ms;
+constexpr std::size_t fewCues = 12; ///< So few are all notable.
 
-/// Work that stays in one place is shown only where it is the lesson: a large function or value being rebuilt.
-bool isShown(const trace::Crossing& crossing) {
-    return crossing.moves() || (crossing.cargo != trace::Cargo::Rows && crossing.step != trace::Step::Copy &&
-                                crossing.encodedBytes >= 64 * KiB);
+std::vector<StoryTime> lengthsOf(const std::vector<Cue>& cues) {
+    std::map<int, Count> counts;
+    std::ranges::for_each(cues, [&](const Cue& cue) { ++counts[cue.kind]; });
+    std::map<int, Count> seen;
+    std::vector<StoryTime> lengths;
+    lengths.reserve(cues.size());
+    for (const Cue& cue : cues) {
+        const bool notable = seen[cue.kind]++ == 0 || cues.size() <= fewCues;
+        lengths.push_back(notable ? notableFlight : std::min(restOfAKind / counts[cue.kind], shortestFlight));
+    }
+    const auto leadIn = std::span(lengths).first(std::ranges::find(cues, false, &Cue::leadsIn) - cues.begin());
+    if (const StoryTime total = std::reduce(leadIn.begin(), leadIn.end()); total > longestLeadIn) {
+        const double squeeze = toSeconds(longestLeadIn) / toSeconds(total);
+        std::ranges::for_each(leadIn, [&](StoryTime& length) { length = fromSeconds(toSeconds(length) * squeeze); });
+    }
+    return lengths;
 }
 
-/// Long enough to read the caption at first, and ever shorter as the kind becomes familiar.
-StoryTime dwellFor(const trace::Crossing& crossing, int inStage, int earlierStages) {
-    if (inStage > 0) {
-        return inStage < 8 && earlierStages < 4 ? 160ms : 0ms;
-    }
-    const bool plumbing = crossing.cargo != trace::Cargo::Rows && crossing.encodedBytes < 64 * KiB;
-    if (earlierStages == 0 || (!plumbing && earlierStages < 3)) {
-        return plumbing ? 1800ms : 2600ms;
-    }
-    return earlierStages < 8 ? 700ms : earlierStages < 40 ? 100ms : 10ms;
+/// `part` of `whole`, on the scale of `onto`.
+std::int64_t rescaled(std::int64_t part, std::int64_t whole, std::int64_t onto) {
+    return std::int64_t(__int128(part) * onto / whole);
 }
 
 } // namespace
 
-void Story::extend(const trace::Recording& recording) {
-    const Time before = std::exchange(horizon_, recording.horizon);
-    if (std::exchange(crossings_, recording.crossings.size()) == crossings_ || before == horizon_) {
-        dwell(before, dwellForHeap(recording));
-        return;
+double Span::progress(StoryTime position) const {
+    if (position >= end) {
+        return 1;
     }
-    const trace::Crossing& crossing = recording.crossings.back();
-    if (!isShown(crossing)) {
-        return;
-    }
-    const bool betweenExecutors = crossing.step == trace::Step::Copy && crossing.from.site != trace::Site::Driver &&
-                                  crossing.from.executor != crossing.to.executor;
-    const Kind kind{crossing.boundary, crossing.cargo, crossing.step, crossing.to.site, betweenExecutors};
-    // What the driver does between stages is told apart by the stage that came before.
-    const int scope = crossing.stage != trace::none ? crossing.stage : -1 - int(recording.currentStage.values.size());
-    const int inStage = seenInStage_[{scope, kind}]++;
-    const int earlierStages = inStage == 0 ? stagesSeen_[kind]++ : stagesSeen_[kind] - 1;
-    const StoryTime length = dwellFor(crossing, inStage, earlierStages);
-    if (length == StoryTime::zero()) {
-        return;
-    }
-    const Time began = std::clamp(crossing.at - std::min(crossing.wall, crossing.at), before, crossing.at - Time(1));
-    const StoryTime start = at(began);
-    dwell(began, length);
-    if (inStage == 0) {
-        beats_.push_back({static_cast<int>(crossings_) - 1, start, knots_.back().story});
-    }
+    return position <= start ? 0 : toSeconds(position - start) / toSeconds(end - start);
 }
 
-void Story::dwell(Time from, StoryTime length) {
-    if (length > StoryTime::zero() && from < horizon_) {
-        const StoryTime start = at(from);
-        if (from > knots_.back().real) {
-            knots_.push_back({from, start});
+Span Span::turn(std::size_t index, std::size_t count) const {
+    const StoryTime spare = count > 1 ? (end - start) * 2 / 5 : StoryTime();
+    const StoryTime wait = spare * Count(index) / std::max<Count>(Count(count) - 1, 1);
+    return {start + wait, end - spare + wait};
+}
+
+Story::Story(const trace::Recording& recording, std::vector<Cue> cues, const Captioner& captionOf) {
+    if (cues.empty() && recording.horizon == Time()) {
+        return;
+    }
+    std::ranges::stable_sort(cues, {}, &Cue::at);
+    for (const auto& [cue, length] : std::views::zip(cues, lengthsOf(cues))) {
+        const StoryTime start = std::max(knots_.back().story, opening);
+        if (cue.at > knots_.back().real) {
+            knots_.push_back({cue.at, start + std::max(length, StoryTime(1))});
+            if (length >= notableFlight / 2) {
+                beats_.push_back({{start, start + length}, cue.boundary, cue.crossing, captionOf(cue)});
+            }
+        } else if (length == notableFlight && (beats_.empty() || beats_.back().end < start)) { // a log's times tie
+            knots_.back().story += length;
+            beats_.push_back({{start, start + length}, cue.boundary, cue.crossing, captionOf(cue)});
         }
-        knots_.push_back({horizon_, start + std::max<StoryTime>(length, horizon_ - from)});
     }
+    const StoryTime hold = recording.hasFailed() ? holdOnFailure : shortestFlight;
+    knots_.push_back({std::max(recording.horizon, knots_.back().real + Time(1)), knots_.back().story + hold});
 }
 
-/// The first executor's heap is seen to fill a few times, and the first collections of each kind are read out.
-StoryTime Story::dwellForHeap(const trace::Recording& recording) {
-    if (recording.collections.size() > collections_[0] + collections_[1]) {
-        const std::size_t ordinal = ++collections_.at(recording.collections.back().full ? 1 : 0);
-        return ordinal <= 2 ? 2600ms : ordinal <= 12 ? 300ms : 0ms;
-    }
-    const auto young = recording.gauges.find({trace::Gauge::HeapYoung, {trace::Site::Executor, 0}});
-    return young != recording.gauges.end() && young->second.times.back() == horizon_ && young->second.times.size() <= 60
-               ? 120ms
-               : 0ms;
-}
-
-// Rounding up here and down in realAt makes the round trip exact, since no slope is below 1.
 StoryTime Story::at(Time time) const {
-    const auto next = std::ranges::upper_bound(knots_, std::max(time, Time()), {}, &Knot::real);
-    const Knot& last = *std::prev(next);
-    if (next == knots_.end()) {
-        return last.story + (time - last.real);
+    const auto next = std::ranges::lower_bound(knots_, time, {}, &Knot::real);
+    if (next == knots_.end() || next == knots_.begin()) {
+        return next == knots_.end() ? length() : StoryTime();
     }
-    const __int128 run = (next->real - last.real).count();
-    const __int128 rise = (next->story - last.story).count();
-    return last.story + StoryTime(((std::max(time, Time()) - last.real).count() * rise + run - 1) / run);
+    const Knot& last = *std::prev(next);
+    return last.story + StoryTime(rescaled((time - last.real).count(), (next->real - last.real).count(),
+                                           (next->story - last.story).count()));
 }
 
-Time Story::realAt(StoryTime time) const {
-    time = std::max(time, StoryTime());
-    const auto next = std::ranges::upper_bound(knots_, time, {}, &Knot::story);
+Time Story::realAt(StoryTime position) const {
+    const auto next = std::ranges::upper_bound(knots_, std::max(position, StoryTime()), {}, &Knot::story);
     const Knot& last = *std::prev(next);
     if (next == knots_.end()) {
-        return last.real + (time - last.story);
+        return std::max(last.real, Time());
     }
-    const __int128 run = (next->real - last.real).count();
-    return last.real + Time((time - last.story).count() * run / (next->story - last.story).count());
+    const Time since(rescaled((position - last.story).count(), (next->story - last.story).count(),
+                              (next->real - last.real).count()));
+    return std::max(last.real + since, Time());
 }
 
-const Story::Beat* Story::beatAt(StoryTime time) const {
-    const auto next = std::ranges::upper_bound(beats_, time, {}, &Beat::start);
+const Story::Beat* Story::beatAt(StoryTime position) const {
+    const auto next = std::ranges::upper_bound(beats_, position, {}, &Beat::start);
     return next == beats_.begin() ? nullptr : &*std::prev(next);
 }
 
-std::vector<Parcel> parcelsAt(const trace::Recording& recording, const Story& story, StoryTime time) {
-    std::vector<Parcel> parcels;
-    const auto* beat = story.beatAt(time);
-    if (beat != nullptr && time < beat->end) {
-        parcels.push_back({beat->crossing, toSeconds(time - beat->start) / toSeconds(beat->end - beat->start), true});
+Span Story::leadingTo(Time time) const {
+    if (time == trace::never) {
+        return {StoryTime::max(), StoryTime::max()};
     }
-    const std::size_t first = trace::until(recording.crossings, story.realAt(time)).size();
-    const std::size_t last = trace::until(recording.crossings, story.realAt(time + flight)).size();
-    const std::size_t stride = std::bit_ceil(((last - first) / mostParcels) + 1);
-    for (std::size_t group = first / stride; group * stride < last; ++group) {
-        // A different member of each group, or the sample would fall into step with the tasks' rhythm.
-        const std::size_t index = (group * stride) + (group * 7 % stride);
-        if (index < first || index >= last || !isShown(recording.crossings[index]) ||
-            std::ranges::binary_search(story.beats(), int(index), {}, &Story::Beat::crossing)) {
-            continue;
-        }
-        const StoryTime left = story.at(recording.crossings[index].at) - time;
-        parcels.push_back({static_cast<int>(index), 1 - (toSeconds(left) / toSeconds(flight)), false});
+    const StoryTime end = at(time);
+    StoryTime start = end - shortestFlight;
+    if (const auto knot = std::ranges::lower_bound(knots_, time, {}, &Knot::real);
+        knot != knots_.end() && knot != knots_.begin() && knot->real == time) {
+        start = std::min(start, std::max(std::prev(knot)->story, opening));
     }
-    return parcels;
+    return {std::max(start, StoryTime()), end};
+}
+
+Span flightAt(const Story& story, const trace::Series<Bytes>& total, double amount) {
+    const std::size_t index = std::ranges::lower_bound(total.values, Bytes(std::ceil(amount))) - total.values.begin();
+    if (index == total.values.size()) {
+        return story.leadingTo(trace::never);
+    }
+    constexpr std::size_t turns = 1000;
+    const double before = index > 0 ? double(total.values[index - 1]) : 0;
+    const double share = std::clamp((amount - before) / std::max(double(total.values[index]) - before, 1.0), 0.0, 1.0);
+    return story.leadingTo(total.times[index]).turn(std::size_t(share * (turns - 1)), turns);
+}
+
+std::vector<Grain> grainsOf(const Story& story, const trace::Series<Bytes>& total, double unit) {
+    constexpr std::size_t mostGrains = 1000;
+    const auto all = double(total.last());
+    std::vector<Grain> grains;
+    while (double(grains.size()) * unit < all && grains.size() < mostGrains) {
+        const double before = double(grains.size()) * unit;
+        const double after = std::min(before + unit, all);
+        grains.push_back({(after - before) / unit, flightAt(story, total, after)});
+    }
+    return grains;
 }
 
 } // namespace crossings::analysis

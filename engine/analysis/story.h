@@ -2,9 +2,12 @@
 
 #include "trace/recording.h"
 
+#include <functional>
+
 namespace crossings::analysis {
 
-/// A position in the animation. Real crossings last microseconds, so the story dwells on the first of each kind.
+/// A position in the animation. Real crossings last microseconds, so a story is paced by what happens, not by the
+/// clock.
 using StoryTime = std::chrono::duration<long long, std::nano>;
 
 inline double toSeconds(StoryTime time) {
@@ -14,56 +17,74 @@ inline StoryTime fromSeconds(double seconds) {
     return std::chrono::duration_cast<StoryTime>(std::chrono::duration<double>(seconds));
 }
 
-/// A monotone, invertible, piecewise-linear map of real time. It only ever grows at its end.
+/// Something that a picture shows happening.
+struct Cue {
+    Time at;
+    int kind = 0; ///< The story dwells on the first of each kind.
+    trace::Boundary boundary = trace::Boundary::Task;
+    int crossing = trace::none; ///< Position in Recording::crossings, if it is one.
+    int item = trace::none;     ///< For the caption: a position in some list of the picture's model.
+    bool leadsIn = false;       ///< It is hurried through if it comes before all that matters.
+};
+
+/// The part of a story in which something moves.
+struct Span {
+    StoryTime start;
+    StoryTime end;
+
+    StoryTime middle() const { return start + ((end - start) / 2); }
+    /// From 0 to 1.
+    double progress(StoryTime position) const;
+    /// The turn of one of `count` things that set off one after another.
+    Span turn(std::size_t index, std::size_t count) const;
+    bool operator==(const Span&) const = default;
+};
+
+/// A monotone, piecewise-linear map between real time and the animation.
 class Story {
 public:
-    /// A notable crossing, which travels from `start` to `end`.
-    struct Beat {
+    /// A notable cue, to which a step goes.
+    struct Beat : Span {
+        trace::Boundary boundary;
         int crossing;
-        StoryTime start;
-        StoryTime end;
+        std::string caption;
 
-        StoryTime middle() const { return start + ((end - start) / 2); }
         bool operator==(const Beat&) const = default;
     };
+    using Captioner = std::function<std::string(const Cue&)>;
 
-    /// Call after each event is added to the recording.
-    void extend(const trace::Recording& recording);
+    Story() = default;
+    Story(const trace::Recording& recording, std::vector<Cue> cues, const Captioner& captionOf);
 
     StoryTime at(Time time) const;
-    Time realAt(StoryTime time) const;
-    StoryTime length() const { return at(horizon_); }
+    Time realAt(StoryTime position) const;
+    StoryTime length() const { return knots_.back().story; }
+    /// When the last cue has landed.
+    StoryTime closing() const { return knots_.size() > 1 ? knots_[knots_.size() - 2].story : StoryTime(); }
     const std::vector<Beat>& beats() const { return beats_; }
     /// The last beat that had started by then.
-    const Beat* beatAt(StoryTime time) const;
+    const Beat* beatAt(StoryTime position) const;
+    /// The flight that lands at that moment. One that never lands never starts.
+    Span leadingTo(Time time) const;
 
 private:
     struct Knot {
         Time real;
         StoryTime story;
     };
-    using Kind = std::tuple<trace::Boundary, trace::Cargo, trace::Step, trace::Site, bool>;
 
-    /// Stretches the time from then to the horizon.
-    void dwell(Time from, StoryTime length);
-    StoryTime dwellForHeap(const trace::Recording& recording);
-
-    std::vector<Knot> knots_{{}};
-    std::array<std::size_t, 2> collections_{}; ///< Minor and full.
+    std::vector<Knot> knots_{{Time(-1), {}}};
     std::vector<Beat> beats_;
-    std::map<std::pair<int, Kind>, int> seenInStage_;
-    std::map<Kind, int> stagesSeen_;
-    std::size_t crossings_ = 0;
-    Time horizon_{};
 };
 
-struct Parcel {
-    int crossing;
-    double progress; ///< From 0 to 1 along its path.
-    bool notable;
+/// One of the equal squares into which a flow of bytes is cut.
+struct Grain {
+    double share; ///< Of a whole square; less than 1 for the last.
+    Span span;
 };
 
-/// What is in flight, the notable one first. Where there are hundreds, an even sample of them.
-std::vector<Parcel> parcelsAt(const trace::Recording& recording, const Story& story, StoryTime time);
+/// The flight of the square that brings a running total up to `amount`.
+Span flightAt(const Story& story, const trace::Series<Bytes>& total, double amount);
+std::vector<Grain> grainsOf(const Story& story, const trace::Series<Bytes>& total, double unit);
 
 } // namespace crossings::analysis

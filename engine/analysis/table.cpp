@@ -42,6 +42,13 @@ bool Focus::covers(const Focus& item) const {
 }
 
 Focus completed(const trace::Recording& recording, Focus focus) {
+    if (const auto sample = recording.samples.find(focus.sample); sample != recording.samples.end()) {
+        return {.stage = sample->second.stage,
+                .line = sample->second.line,
+                .boundaries = Focus::on(sample->second.boundary).boundaries,
+                .sample = focus.sample,
+                .record = focus.record};
+    }
     if (focus.crossing != trace::none) {
         const trace::Crossing& crossing = recording.crossings.at(focus.crossing);
         return {focus.crossing, crossing.task, crossing.stage, crossing.line, Focus::on(crossing.boundary).boundaries};

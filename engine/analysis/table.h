@@ -17,6 +17,8 @@ struct Focus {
     bool fromLine = false; ///< The line was chosen, and the stage only follows from it.
     std::string format;    ///< In the workbench.
     int run = trace::none; ///< In a sweep.
+    int sample = trace::none;
+    int record = 0; ///< Of the sample.
 
     static Focus on(trace::Boundary boundary) { return {.boundaries = 1U << std::to_underlying(boundary)}; }
     bool has(trace::Boundary boundary) const { return boundaries[std::to_underlying(boundary)]; }

@@ -8,7 +8,15 @@
 namespace crossings::bridge {
 
 /// crossings/wire.py is the other end.
-enum class FrameKind : char { Control = 'C', Batch = 'B', Events = 'V', Accumulators = 'A', Spilled = 'S', End = 'E' };
+enum class FrameKind : char {
+    Control = 'C',
+    Batch = 'B',
+    Events = 'V',
+    Accumulators = 'A',
+    Spilled = 'S',
+    Combined = 'G',
+    End = 'E'
+};
 
 struct Frame {
     FrameKind kind;

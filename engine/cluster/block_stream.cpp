@@ -21,6 +21,8 @@ void BlockWriter::add(const data::Batch& batch) {
     if (meter_->isSampling() && !(stream_ && open_)) {
         meter_->add(watch, {});
         meter_->sample([&](Annotator& notes) {
+            notes.part = format_.reducer;
+            notes.keyField = format_.keyField;
             format_.serializer->annotate(std::string_view(target).substr(targetBefore), notes);
         });
         watch = {};

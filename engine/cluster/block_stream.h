@@ -11,6 +11,8 @@ namespace crossings::cluster {
 struct BlockFormat {
     const data::Serializer* serializer;
     bool compressed;
+    int reducer = 0; ///< Of a shuffle's block, for its sample; as is the next.
+    std::size_t keyField = 0;
 };
 
 /// The records in each batch of a block. Spark's formats do not hold them, so they are kept beside the bytes.

@@ -9,6 +9,7 @@ struct Shuffle {
     int reducers;
     const data::Serializer* serializer;
     int line;
+    std::size_t keyField = 0;
 };
 
 /// Sorts the batches by reducer into one file on the executor's disk.

@@ -28,7 +28,7 @@ public:
 
     void add(const data::Batch& batch) {
         const int reducer = ((batch.key % shuffle_.reducers) + shuffle_.reducers) % shuffle_.reducers;
-        const BlockFormat format{shuffle_.serializer, task_.cluster.config.compressShuffle};
+        const BlockFormat format{shuffle_.serializer, task_.cluster.config.compressShuffle, reducer, shuffle_.keyField};
         BlockWriter& writer = buckets_.try_emplace(reducer, BlockWriter(format, meter_)).first->second.writer;
         const Bytes before = writer.heldBytes();
         writer.add(batch);
@@ -75,10 +75,23 @@ public:
         task_.store().returnShuffleFile(shuffle_.id, output.file, file.size() - sizeBefore);
         task_.metrics.add(Metric::ShuffleWriteBytes, file.size() - sizeBefore);
         task_.metrics.add(Metric::ShuffleWriteTime, meter_.totalTime());
+        report(output);
         return output;
     }
 
 private:
+    void report(const MapOutput& output) const {
+        trace::ShuffleWritten written{.task = task_.task, .combined = task_.combinedRecords};
+        const Count blocks = std::ssize(task_.cluster.shuffles.at(shuffle_.id)) * shuffle_.reducers;
+        if (blocks <= trace::mostListedBlocks) {
+            for (const MapOutput::Segment& segment : output.segments) {
+                const Count records = std::ranges::fold_left(segment.counts, Count{}, std::plus());
+                written.blocks.push_back({segment.reducer, records, segment.size});
+            }
+        }
+        task_.cluster.inbox.post(std::move(written));
+    }
+
     struct Bucket {
         BlockWriter writer;
         std::vector<std::pair<Bytes, Bytes>> runs; ///< Offsets and sizes in the file of runs.

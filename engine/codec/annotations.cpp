@@ -15,7 +15,8 @@ void annotatePayload(std::string_view bytes, data::Type& arrowRow, Annotator& no
     notes.name("text");
     while (!bytes.empty() && !notes.isFull()) {
         const std::string_view line = bytes.substr(0, bytes.find('\n'));
-        notes.record(notes.take(bytes, line.size(), Role::Value, "line", line));
+        notes.take(bytes, line.size(), Role::Value, "line", line);
+        notes.record({{.type = "line", .value = shortened(line, 240)}});
         notes.take(bytes, bytes.empty() ? 0 : 1, Role::Framing, "line feed");
     }
 }
@@ -64,10 +65,13 @@ std::string showValue(const data::Column& column, std::size_t row) {
 void describeRows(const data::Batch& batch, const data::Type& row, Annotator& notes) {
     for (std::size_t index = 0; index < batch.rows() && notes.wantsRecords(); ++index) {
         std::vector<std::string> fields;
+        std::vector<LiveObject> objects{{.type = "Row", .members = std::ssize(row.fields)}};
         for (const auto& [column, field] : std::views::zip(batch.columns, row.fields) | std::views::take(40)) {
-            fields.push_back(field.name + "=" + showValue(*column, index));
+            objects.push_back({field.name, field.type.name(), shortened(showValue(*column, index), 240), 1});
+            fields.push_back(field.name + "=" + objects.back().value);
         }
-        notes.record("Row(" + join(fields, ", ") + ")");
+        objects[0].value = "Row(" + join(fields, ", ") + ")";
+        notes.record(std::move(objects));
     }
     weighColumns(batch.columns, notes);
 }

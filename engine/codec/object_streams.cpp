@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "codec/object_formats.h"
+#include "heap/object_tree.h"
 
 #include <spanstream>
 
@@ -75,15 +76,17 @@ public:
         try {
             while (!reader->atEnd(in)) {
                 const Ref record = readRecord(*reader, objects, in);
-                notes.record(notes.wantsRecords() ? heap::show(objects, record) : "");
+                if (notes.wantsRecords()) {
+                    notes.record(heap::listObjects(objects, record));
+                }
                 // An array may be a whole result or broadcast, whose records are its elements.
                 if (record == 0 || !objects.classOf(record).isArray()) {
                     notes.weigh(1, heap::deepSize(objects, {&record, 1}), "JVM objects");
                 }
             }
         } catch (const Input::Enough&) {
+            notes.close();
         }
-        notes.close();
     }
 
 private:

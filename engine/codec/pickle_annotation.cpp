@@ -78,6 +78,9 @@ struct Item {
     bool repeated = false;
     std::vector<std::size_t> keys; ///< Likewise, of a dict.
     std::size_t start = 0;         ///< The first instruction of a class or function.
+    std::string type;
+    Bytes size = 0;          ///< Of a number, a string or bytes, as sys.getsizeof gives it.
+    std::vector<Item> parts; ///< The first few members.
 
     std::string show() const {
         if (brackets.empty()) {
@@ -96,10 +99,36 @@ struct Item {
     }
 };
 
+/// As CPython 3.13 lays them out. A list may have spare room besides.
+Bytes liveSize(const Item& item) {
+    if (item.type == "tuple") {
+        return 40 + (8 * Bytes(item.count));
+    }
+    return item.type == "list" ? 56 + (8 * Bytes(item.count)) : item.size;
+}
+
+void listObjects(const Item& item, const std::string& name, int depth, std::vector<LiveObject>& objects) {
+    objects.push_back({name, item.type, item.show(), depth, liveSize(item), Count(item.count)});
+    const std::size_t stride = item.type == "dict" ? 2 : 1;
+    for (std::size_t at = 0; at + stride <= item.parts.size() && objects.size() < mostLiveObjects; at += stride) {
+        listObjects(item.parts[at + stride - 1], stride == 2 ? item.parts[at].words : "", depth + 1, objects);
+    }
+}
+
 std::uint64_t littleEndian(std::string_view bytes) {
     std::uint64_t bits = 0;
     std::memcpy(&bits, bytes.data(), std::min(bytes.size(), sizeof bits));
     return bits;
+}
+
+/// Python keeps 30 bits in every four bytes. One too long to have been read is left unknown.
+Bytes intSize(std::int64_t value, std::size_t width) {
+    const auto bits = Bytes(std::bit_width(value < 0 ? -std::uint64_t(value) : std::uint64_t(value)));
+    return width > 8 ? 0 : 24 + (4 * std::max<Bytes>((bits + 29) / 30, 1));
+}
+
+bool isAscii(std::string_view letters) {
+    return std::ranges::all_of(letters, [](char letter) { return (letter & 0x80) == 0; });
 }
 
 class Reading {
@@ -119,15 +148,15 @@ public:
     }
 
     /// A batch is a list or tuple of records. If the reading stopped early, they are still on the stack.
-    std::vector<std::string> records() const {
+    std::vector<Item> records() const {
         if (stack_.size() == 1 && stack_[0].words.empty() && stack_[0].brackets.size() == 2) {
-            return stack_[0].members;
+            return stack_[0].parts;
         }
         const std::size_t first = marks_.empty() ? 0 : marks_[0];
         const std::size_t last = marks_.size() > 1 ? marks_[1] : stack_.size();
-        std::vector<std::string> found = first == 1 && !stack_.empty() ? stack_[0].members : std::vector<std::string>();
-        for (std::size_t index = first; index < std::min({last, first + 3, stack_.size()}); ++index) {
-            found.push_back(stack_[index].show());
+        std::vector<Item> found = first == 1 && !stack_.empty() ? stack_[0].parts : std::vector<Item>();
+        for (std::size_t index = first; index < std::min({last, first + mostSeen + 1, stack_.size()}); ++index) {
+            found.push_back(stack_[index]);
         }
         return found;
     }
@@ -158,8 +187,8 @@ private:
             instructions[*item.literal].role = role;
         }
     }
-    void fill(Item& container, const std::vector<Item>& items) {
-        for (const Item& item : items) {
+    void fill(Item& container, std::vector<Item>& items) {
+        for (Item& item : items) {
             if (container.brackets.size() == 3 && container.count % 2 == 0 && item.literal) {
                 // A key that comes again names a field. One that does not is data.
                 item.repeated ? use(item, Role::FieldName) : container.keys.push_back(*item.literal);
@@ -167,11 +196,16 @@ private:
             if (++container.count <= 16) {
                 container.members.push_back(item.show());
             }
+            if (container.count <= mostSeen + 1) {
+                container.parts.push_back(std::move(item));
+            }
         }
     }
-    void push(std::string words, Role role = Role::Value) {
-        instructions.back().role = role;
-        stack_.push_back({.words = instructions.back().value = std::move(words), .start = instructions.size() - 1});
+    void push(const std::string& words, Bytes size, Role role = Role::Value) {
+        Instruction& last = instructions.back();
+        last.role = role;
+        last.value = words;
+        stack_.push_back({.words = words, .start = instructions.size() - 1, .type = last.opcode->label, .size = size});
     }
 
     /// cloudpickle sends a script's own class whole, by two calls. A Row is made by a call of what another returned.
@@ -186,7 +220,10 @@ private:
                             : callee.words.starts_with("_create_row") ? "Row"
                                                                       : callee.words;
         std::erase(words, '\'');
-        stack_.push_back({makesClass ? words : words + arguments.show()});
+        stack_.push_back({.words = makesClass ? words : words + arguments.show(),
+                          .count = arguments.count,
+                          .type = shortened(words, 30),
+                          .parts = arguments.parts});
     }
 
     void run(const Opcode& opcode, std::string_view argument) {
@@ -199,37 +236,40 @@ private:
         case Does::Mark:
             return marks_.push_back(stack_.size());
         case Does::Constant:
-            return push(opcode.marks);
+            return push(opcode.marks, 0);
         case Does::Unsigned:
-            return push(std::to_string(bits));
+            return push(std::to_string(bits), 28);
         case Does::Signed:
-            return push(argument.size() > 8 ? "<large int>" : std::to_string(std::int64_t(bits << spare) >> spare));
+            return push(argument.size() > 8 ? "<large int>" : std::to_string(std::int64_t(bits << spare) >> spare),
+                        intSize(std::int64_t(bits << spare) >> spare, argument.size()));
         case Does::Real:
-            return push(data::showReal(std::bit_cast<double>(std::byteswap(bits)), false));
+            return push(data::showReal(std::bit_cast<double>(std::byteswap(bits)), false), 24);
         case Does::Text:
-            push("'" + shortened(argument, 60) + "'");
+            push("'" + shortened(argument, 60) + "'", isAscii(argument) ? 41 + std::ssize(argument) : 0);
             top().literal = instructions.size() - 1;
             return;
         case Does::Data:
-            return push(text("<{}>", showCount(std::ssize(argument), "byte")));
+            return push(text("<{}>", showCount(std::ssize(argument), "byte")), 33 + std::ssize(argument));
         case Does::Global:
-            return push(std::string(trimmed(argument.substr(argument.find('\n') + 1))), Role::TypeName);
+            return push(std::string(trimmed(argument.substr(argument.find('\n') + 1))), 0, Role::TypeName);
         case Does::Name:
             std::ranges::for_each(taken, [&](const Item& part) { use(part, Role::TypeName); });
             std::erase(taken[1].words, '\'');
             return stack_.push_back({.words = taken[1].words, .start = taken[0].start});
         case Does::Open:
         case Does::Gather:
-            return fill(stack_.emplace_back("", opcode.marks), taken);
+            stack_.push_back({.brackets = opcode.marks, .type = opcode.label});
+            return fill(top(), taken);
         case Does::Fill:
             top().brackets = top().brackets.empty() ? opcode.label[0] == 's' ? "{:}" : "[]" : top().brackets;
             return fill(top(), taken);
         case Does::Put:
-            memo_[argument.empty() ? memo_.size() : bits] = {.words = top().count > 4 ? "…" : top().show(),
-                                                             .literal = top().literal};
+            memo_[argument.empty() ? memo_.size() : bits] = {
+                .words = top().count > 4 ? "…" : top().show(), .literal = top().literal, .type = top().type};
             return;
         case Does::Get:
-            push(memo_[bits].words, Role::Framing);
+            push(memo_[bits].words, 0, Role::Framing);
+            top().type = memo_[bits].type;
             top().literal = memo_[bits].literal;
             top().repeated = true;
             return;
@@ -238,6 +278,8 @@ private:
         case Does::State:
             std::ranges::for_each(taken[0].keys, [&](std::size_t key) { instructions[key].role = Role::FieldName; });
             top().words = top().words.substr(0, top().words.find("()")) + taken[0].show();
+            top().count = 1;
+            top().parts = {std::move(taken[0])};
         }
     }
 
@@ -256,7 +298,11 @@ bool isBare(const Instruction& instruction) {
 void annotatePickle(std::string_view pickle, Annotator& notes) {
     const Reading reading(pickle, notes.room() / 2 + 1);
     notes.name("pickle");
-    std::ranges::for_each(reading.records(), [&](const std::string& record) { notes.record(record); });
+    for (const Item& record : notes.wantsRecords() ? reading.records() : std::vector<Item>()) {
+        std::vector<LiveObject> objects;
+        listObjects(record, "", 0, objects);
+        notes.record(std::move(objects));
+    }
     for (auto next = reading.instructions.begin(); next != reading.instructions.end();) {
         std::string labels;
         std::size_t size = 0;

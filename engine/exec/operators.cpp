@@ -136,8 +136,11 @@ private:
     /// A shuffle goes by the id of the node that reads it.
     cluster::Shuffle shuffleOf(const Node& node) {
         if (const auto* exchange = std::get_if<Relational>(&node.operation)) {
+            const expr::Exprs& keys = exchange->step.keys;
+            const bool byColumn = !keys.empty() && keys[0]->form == expr::Form::Attribute;
             return {node.id, node.partitions,
-                    formats_.emplace_back(std::make_shared<codec::UnsafeRows>(exchange->inputs[0])).get(), node.line};
+                    formats_.emplace_back(std::make_shared<codec::UnsafeRows>(exchange->inputs[0])).get(), node.line,
+                    byColumn ? std::size_t(keys[0]->id) : 0};
         }
         if (const auto& encoding = std::get<Shuffled>(node.operation).encoding;
             encoding.kind != heap::Encoding::Kind::None) {

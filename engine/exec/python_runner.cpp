@@ -117,6 +117,13 @@ public:
             } else if (frame->kind == FrameKind::Spilled) {
                 trace::Sampler(task_.cluster.inbox, kindOf(trace::Boundary::Spill, frame->batch.key))
                     .add([&](Annotator& notes) { codec::annotatePickle(frame->batch.bytes, notes); });
+            } else if (frame->kind == FrameKind::Combined) {
+                task_.combinedRecords = frame->batch.records;
+                trace::Crossing kind = kindOf(trace::Boundary::Shuffle, frame->batch.key);
+                kind.cargo = trace::Cargo::Uncombined;
+                trace::Sampler(task_.cluster.inbox, kind).add([&](Annotator& notes) {
+                    codec::annotatePickle(frame->batch.bytes, notes);
+                });
             } else if (frame->kind == FrameKind::Events) {
                 std::ranges::for_each(trace::eventsFromJson(frame->batch.bytes),
                                       [&](trace::Event& event) { task_.cluster.inbox.post(std::move(event)); });

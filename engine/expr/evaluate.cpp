@@ -91,7 +91,7 @@ std::generator<Evaluated> evaluateInPieces(const Exprs& exprs, const data::Batch
         }
     };
     for (data::Batch values : data::inPieces(batch.rows(), make, batch.rows())) {
-        Evaluated piece{std::move(rows), std::move(values.columns)};
+        Evaluated piece{std::exchange(rows, {}), std::move(values.columns)};
         co_yield std::move(piece);
     }
 }

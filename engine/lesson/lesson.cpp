@@ -144,6 +144,67 @@ Variant readVariant(const Section& section, const Lesson& lesson, Settings setti
     return variant;
 }
 
+/// A variant with a script of its own takes no arguments. Any other keeps its own, with the small run's knobs.
+Variant readSmallVariant(const Section& small, const Lesson& lesson, const Lesson& turned, Variant variant) {
+    const trace::RunRequest request = requestFor(turned, variant, initialPositions(turned));
+    variant.arguments = request.arguments;
+    variant.settings = request.settings;
+    if (const auto* conf = small.find("conf")) {
+        readSettings(small, *conf, "", variant.settings);
+    }
+    const std::vector names(std::from_range, lesson.variants | std::views::transform(&Variant::name));
+    const auto* all = small.find("variants");
+    const auto* node = all != nullptr ? small.child(*all, names).find(variant.name) : nullptr;
+    if (node != nullptr) {
+        const Section own = small.child(*node, {"script", "conf"});
+        if (own.find("script") != nullptr) {
+            variant.script = lesson.folder / own.words("script");
+            variant.arguments.clear();
+            own.checking(own.require("script"), [&] { openFile(variant.script); });
+        }
+        if (const auto* conf = own.find("conf")) {
+            readSettings(own, *conf, "", variant.settings);
+        }
+    }
+    small.checking(small.require("label"), [&] { resolve(variant.settings); });
+    return variant;
+}
+
+SmallRun readSmallRun(const Section& section, const Lesson& lesson) {
+    Lesson turned = lesson;
+    if (const auto* node = section.find("knobs")) {
+        const Section values =
+            section.child(*node, {std::from_range, lesson.knobs | std::views::transform(&Knob::name)});
+        for (Knob& knob : turned.knobs) {
+            if (const auto* value = values.find(knob.name)) {
+                knob.values.at(knob.initial) = values.scalar(*value);
+            }
+        }
+    }
+    SmallRun small{section.words("label")};
+    for (const Variant& variant : lesson.variants) {
+        small.variants.push_back(readSmallVariant(section, lesson, turned, variant));
+    }
+    for (const auto& node : section.list("claims")) {
+        small.claims.push_back(section.scalar(node));
+        section.checking(node, [&] { Figures(lesson).holds(small.claims.back()); });
+    }
+    return small;
+}
+
+trace::Showing readShowing(const Section& top, const Path& folder) {
+    const std::string scene = top.words("scene", "map");
+    if (analysis::termFor(analysis::topicNamed(scene)).name != scene) {
+        top.reject(
+            top.require("scene"),
+            text("'scene' should be one of: {}",
+                 join({std::from_range, analysis::topicTerms | std::views::transform(&analysis::TopicTerm::name)},
+                      ", ")));
+    }
+    // A lesson from elsewhere may read its user's own data.
+    return {scene, top.words("noun", ""), folder.parent_path() == fs::weakly_canonical(installation::lessons())};
+}
+
 Question readQuestion(const Section& section, const Lesson& lesson, bool measured) {
     Question question{section.words("question"), {}, section.words("explanation", "")};
     for (const auto& node : section.list("choices", 2)) {
@@ -211,6 +272,11 @@ void addLessons(Course& course, const Path& folder) {
 
 } // namespace
 
+std::string Knob::shown(std::size_t position) const {
+    const auto count = parseNumber<Count>(values.at(position));
+    return count ? showCount(*count) : values.at(position);
+}
+
 KnobPositions initialPositions(const Lesson& lesson) {
     return lesson.knobs | std::views::transform(&Knob::initial) | std::ranges::to<std::vector>();
 }
@@ -224,18 +290,28 @@ trace::RunRequest requestFor(const Lesson& lesson, const Variant& variant, const
             request.settings.try_emplace(knob.setting, knob.values.at(position));
         }
     }
+    request.showing = lesson.showing;
+    return request;
+}
+
+trace::RunRequest smallRequestFor(const Lesson& lesson, std::size_t variant) {
+    const Variant& small = lesson.small.value().variants.at(variant);
+    trace::RunRequest request{
+        text("{}, {}", small.title, lesson.small->label), small.script, {}, small.arguments, small.settings};
+    request.showing = lesson.showing;
     return request;
 }
 
 Lesson load(const Path& folder) {
     const Path file = fs::weakly_canonical(fs::absolute(folder) / "lesson.toml");
     const toml::table document = parsed(file);
-    const Section top(
-        file, document,
-        {"title", "summary", "order", "spark_ui", "spot", "claims", "conf", "knobs", "variants", "prediction", "quiz"});
+    const Section top(file, document,
+                      {"title", "summary", "order", "spark_ui", "spot", "claims", "conf", "knobs", "variants",
+                       "prediction", "quiz", "scene", "noun", "small"});
     Lesson lesson{file.parent_path().filename().string(), top.words("title"), top.words("summary", ""),
                   static_cast<int>(top.get<std::int64_t>("order", 0)), file.parent_path()};
     lesson.spot = top.get<bool>("spot", false);
+    lesson.showing = readShowing(top, lesson.folder);
     lesson.sparkUi = top.words("spark_ui", "");
     for (const auto& node : top.list("knobs")) {
         lesson.knobs.push_back(readKnob(top.child(node, {"name", "label", "setting", "values", "default"})));
@@ -257,6 +333,9 @@ Lesson load(const Path& folder) {
     for (const auto& node : top.list("claims")) {
         lesson.claims.push_back(top.scalar(node));
         top.checking(node, [&] { Figures(lesson).holds(lesson.claims.back()); });
+    }
+    if (const auto* node = top.find("small")) {
+        lesson.small = readSmallRun(top.child(*node, {"label", "knobs", "conf", "variants", "claims"}), lesson);
     }
     readText(lesson);
     return lesson;

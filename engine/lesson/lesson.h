@@ -12,6 +12,9 @@ struct Knob {
     std::string setting; ///< If set, the value goes to this Spark setting; otherwise to the script, as --name.
     std::vector<std::string> values;
     std::size_t initial = 0;
+
+    /// With commas, if it is a number.
+    std::string shown(std::size_t position) const;
 };
 
 struct Variant {
@@ -35,6 +38,13 @@ struct Question {
     std::string explanation;
 };
 
+/// A run of so few records that each can be drawn. It has its own data and settings, under which the mistake happens.
+struct SmallRun {
+    std::string label;
+    std::vector<Variant> variants; ///< One for each of the lesson's, with the knobs' values worked in.
+    std::vector<std::string> claims;
+};
+
 struct Lesson {
     std::string name;
     std::string title;
@@ -50,12 +60,17 @@ struct Lesson {
     Question quiz;
     std::vector<std::string> claims;
     bool spot = false; ///< The prediction is made by clicking lines of the script.
+    trace::Showing showing;
+    std::optional<SmallRun> small;
 };
 
 /// Positions in each knob's values.
 using KnobPositions = std::vector<std::size_t>;
 KnobPositions initialPositions(const Lesson& lesson);
 trace::RunRequest requestFor(const Lesson& lesson, const Variant& variant, const KnobPositions& positions);
+
+/// The lesson must have a small run.
+trace::RunRequest smallRequestFor(const Lesson& lesson, std::size_t variant);
 
 /// Throws an Error of the form "file:line: fault".
 Lesson load(const Path& folder);

@@ -314,6 +314,7 @@ void run(const trace::RunRequest& request, trace::Inbox& inbox, const std::stop_
                               {std::from_range, request.sources | std::views::keys},
                               request.variant,
                               request.varied};
+    started.showing = request.showing;
     trace::RunEnded ending;
     Settings known = platform::environment();
     std::erase_if(known, [](const auto& variable) {

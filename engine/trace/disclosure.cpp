@@ -134,7 +134,7 @@ void hideSecretsOutsideScript(Event& event, const Secrets& secrets) {
 
 Disclosure::Disclosure(const Recording& recording, const Secrets& secrets, Data data)
     : secrets_(secrets), data_(data), hasScript_(!recording.run.source.empty()),
-      output_(inWholeLines(recording.output)) {
+      madeUpData_(recording.run.showing.madeUpData), output_(inWholeLines(recording.output)) {
     if (data == Data::Included) {
         return;
     }
@@ -241,7 +241,19 @@ void Disclosure::withhold(ClosureShipped& closure) {
 }
 
 void Disclosure::withhold(Sampled& sample) {
+    if (madeUpData_) {
+        return;
+    }
     sample.notes.dropData();
+    for (Seen& record : sample.notes.seen) {
+        record.key = text("key {}", keyNumbers_.try_emplace(record.key, keyNumbers_.size() + 1).first->second);
+        for (LiveObject& object : record.objects) { // a dict's keys and a pivot's columns are data
+            object.name = shown_.maskLabel(object.name);
+            if (object.type.find_first_of("(<") != std::string::npos) {
+                object.type.erase(object.type.find_first_of("(<"));
+            }
+        }
+    }
     // These label their bytes with the names of columns, which a pivot or a file's first line makes from values.
     if (std::ranges::contains(std::array{"UnsafeRow", "Arrow IPC", "compressed columns"}, sample.notes.format)) {
         for (ByteRun& run : sample.notes.runs) {

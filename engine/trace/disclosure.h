@@ -45,6 +45,8 @@ private:
     const Secrets& secrets_;
     Data data_;
     bool hasScript_;
+    bool madeUpData_;
+    std::map<std::string, std::size_t> keyNumbers_;
     ShownWords shown_;
     std::deque<std::string> output_; ///< For each Printed event that is still to come.
 };

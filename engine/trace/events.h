@@ -32,7 +32,16 @@ inline constexpr std::size_t boundaryCount = 12;
 
 /// Bytes are encoded once, and may then be copied and decoded many times.
 enum class Step : std::uint8_t { Encode, Copy, Decode };
-enum class Cargo : std::uint8_t { Rows, Function, TaskBinary, TaskDescription, BroadcastValue, TaskResult, Table };
+enum class Cargo : std::uint8_t {
+    Rows,
+    Function,
+    TaskBinary,
+    TaskDescription,
+    BroadcastValue,
+    TaskResult,
+    Table,
+    Uncombined, ///< Only of a sample: the pairs as they were before a map task combined them.
+};
 using crossings::Format;
 enum class Site : std::uint8_t { DriverPython, Driver, Executor, Memory, Disk, Worker, Storage };
 enum class Outcome : std::uint8_t { Succeeded, Failed, Stopped };
@@ -129,6 +138,13 @@ struct Setting {
     bool given = false;
 };
 
+/// How a lesson wants its runs to be shown.
+struct Showing {
+    std::string scene;       ///< The view to open with.
+    std::string noun;        ///< What one of its records is called, such as "sale".
+    bool madeUpData = false; ///< Its records are the lesson's own, and so are saved.
+};
+
 struct RunStarted {
     Time at;
     std::string title;
@@ -144,6 +160,7 @@ struct RunStarted {
     bool ranOnSpark = false; ///< And so is known only by its event log.
     std::string sparkVersion;
     std::string applicationId;
+    Showing showing;
 };
 
 struct ClusterStarted {
@@ -469,6 +486,23 @@ struct ExecutorChanged {
     std::string removal; ///< Why it has gone.
 };
 
+struct ShuffleBlock {
+    int reducer = 0;
+    Count records = 0;
+    Bytes bytes = 0;
+};
+
+/// A shuffle of more blocks than this is known only by what each reducer fetched from each executor.
+inline constexpr Count mostListedBlocks = 20'000;
+
+/// A map task's file is complete.
+struct ShuffleWritten {
+    Time at;
+    int task = 0;
+    Count combined = 0; ///< How many pairs it combined into its records; 0 if it did not, or that is unknown.
+    std::vector<ShuffleBlock> blocks;
+};
+
 /// Settings and variables that may be secret, told so that they can be hidden. It is never saved.
 struct Confided {
     Time at;
@@ -486,7 +520,7 @@ inline Confided confided(const std::map<std::string, std::string>& settings) {
 using Event = std::variant<RunStarted, ClusterStarted, JobStarted, JobEnded, StageStarted, StageEnded, TaskStarted,
                            TaskEnded, Crossing, Gauged, Paused, Weighed, Persisted, BlockChanged, ClosureShipped,
                            Warned, Printed, RunEnded, QueryPlanned, OperatorsRan, Sampled, RoundTripped, Collected,
-                           FormatTried, CellStarted, CellEnded, ExecutorChanged, Confided>;
+                           FormatTried, CellStarted, CellEnded, ExecutorChanged, Confided, ShuffleWritten>;
 
 inline Time& timeOf(Event& event) {
     return std::visit([](auto& body) -> Time& { return body.at; }, event);

@@ -39,7 +39,7 @@ void Inbox::setPaused(bool paused) {
 }
 
 int Inbox::admitSample(const Sampled& kind) {
-    constexpr int perStage = 4;
+    constexpr int perStage = 8;
     constexpr int perRun = 500; // after which each line gets one more for each kind
     const std::scoped_lock lock(mutex_);
     const bool plenty = samples_ >= perRun;

@@ -96,6 +96,12 @@ public:
         r_.cells.back().jobs = std::ssize(r_.jobs) - r_.cells.back().jobsBefore;
         r_.cells.back().end = std::move(event);
     }
+    void operator()(ShuffleWritten& event) {
+        if (r_.findTask(event.task) == nullptr) {
+            fail("a shuffle file names task {}, which was never announced", event.task);
+        }
+        r_.shuffleFiles[event.task] = std::move(event);
+    }
     void operator()(Weighed& event) { r_.weighings.push_back(event); }
     void operator()(Warned& event) { r_.warnings.push_back(std::move(event)); }
     void operator()(Printed& event) { r_.output.push_back(std::move(event)); }

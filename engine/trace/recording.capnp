@@ -10,7 +10,8 @@ enum Boundary {
   toDriverPython @8; fromDriverPython @9; input @10; output @11;
 }
 enum Step { encode @0; copy @1; decode @2; }
-enum Cargo { rows @0; function @1; taskBinary @2; taskDescription @3; broadcastValue @4; taskResult @5; table @6; }
+enum Cargo { rows @0; function @1; taskBinary @2; taskDescription @3; broadcastValue @4; taskResult @5; table @6;
+  uncombined @7; }
 enum Format { pickle @0; text @1; unsafeRow @2; cachedColumns @3; arrow @4; parquet @5; java @6; kryo @7; unknown @8; }
 enum Site { driverPython @0; driver @1; executor @2; memory @3; disk @4; worker @5; storage @6; }
 enum Outcome { succeeded @0; failed @1; stopped @2; }
@@ -28,10 +29,11 @@ struct StageInfo {
   operations @5 :List(Operation);
 }
 
+struct Showing { scene @0 :Text; noun @1 :Text; madeUpData @2 :Bool; }
 struct RunStarted {
   at @0 :Int64; title @1 :Text; script @2 :Text; source @3 :Text; arguments @4 :List(Text); machine @5 :Text;
   cores @6 :Int32; epochMilliseconds @7 :Int64; standIns @8 :List(Text); variant @9 :Text; varied @10 :List(Setting);
-  ranOnSpark @11 :Bool; sparkVersion @12 :Text; applicationId @13 :Text;
+  ranOnSpark @11 :Bool; sparkVersion @12 :Text; applicationId @13 :Text; showing @14 :Showing;
 }
 struct ClusterStarted {
   at @0 :Int64; application @1 :Text; local @2 :Bool; executors @3 :Int32; slots @4 :Int32; pool @5 :Int64;
@@ -78,11 +80,16 @@ struct QueryPlanned {
 struct OperatorMetrics { node @0 :Int32; rows @1 :Int64; bytes @2 :Int64; returnedBytes @3 :Int64; time @4 :Int64; }
 struct OperatorsRan { at @0 :Int64; operators @1 :List(OperatorMetrics); }
 enum Role { framing @0; typeName @1; fieldName @2; length @3; padding @4; value @5; reference @6; }
-struct ByteRun { role @0 :Role; size @1 :Int64; label @2 :Text; head @3 :Text; value @4 :Text; }
+struct ByteRun { role @0 :Role; size @1 :Int64; label @2 :Text; head @3 :Text; value @4 :Text;
+  record @5 :Int32 = -1; object @6 :Int32 = -1; }
+struct LiveObject { name @0 :Text; type @1 :Text; value @2 :Text; depth @3 :Int32; bytes @4 :Int64; members @5 :Int64; }
+struct Seen {
+  key @0 :Text; rest @1 :Text; listed @2 :Int64; payload @3 :Int64; part @4 :Int32; objects @5 :List(LiveObject);
+}
 struct Part { name @0 :Text; bytes @1 :Int64; depth @2 :Int32; }
 struct Annotation {
   format @0 :Text; runs @1 :List(ByteRun); byRole @2 :List(Int64); parts @3 :List(Part); records @4 :List(Text);
-  weighedRecords @5 :Int64; liveBytes @6 :Int64; liveAs @7 :Text;
+  weighedRecords @5 :Int64; liveBytes @6 :Int64; liveAs @7 :Text; seen @8 :List(Seen);
 }
 struct Sampled {
   at @0 :Int64; id @1 :Int32; boundary @2 :Boundary; cargo @3 :Cargo; task @4 :Int32; stage @5 :Int32; line @6 :Int32;
@@ -107,6 +114,8 @@ struct CellEnded { at @0 :Int64; ending @1 :RunEnded; lazy @2 :Text; }
 
 struct ExecutorChanged { at @0 :Int64; executor @1 :Int32; id @2 :Text; slots @3 :Int32; pool @4 :Int64; removal @5 :Text; }
 
+struct ShuffleBlock { reducer @0 :Int32; records @1 :Int64; bytes @2 :Int64; }
+struct ShuffleWritten { at @0 :Int64; task @1 :Int32; combined @2 :Int64; blocks @3 :List(ShuffleBlock); }
 struct Confided { at @0 :Int64; settings @1 :List(Setting); }
 
 struct Event {
@@ -133,7 +142,7 @@ struct Event {
     operatorsRan @19 :OperatorsRan;
     sampled @20 :Sampled; roundTripped @21 :RoundTripped; collected @22 :Collected;
     formatTried @23 :FormatTried; cellStarted @24 :CellStarted; cellEnded @25 :CellEnded;
-    executorChanged @26 :ExecutorChanged; confided @27 :Confided;
+    executorChanged @26 :ExecutorChanged; confided @27 :Confided; shuffleWritten @28 :ShuffleWritten;
   }
 }
 

@@ -159,6 +159,7 @@ struct Recording {
     std::map<int, Series<OperatorMetrics>> operators; ///< By plan node.
 
     std::vector<CellRun> cells;
+    std::map<int, ShuffleWritten> shuffleFiles; ///< By map task.
     std::vector<Collected> collections;
     std::vector<FormatTried> formats; ///< Of the latest record.
     std::map<int, Sampled> samples;

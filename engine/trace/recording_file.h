@@ -9,7 +9,7 @@
 /// A .crossings file is a header and then chunks of events, so it can be appended to as a run goes.
 namespace crossings::trace {
 
-inline constexpr std::uint32_t formatVersion = 1;
+inline constexpr std::uint32_t formatVersion = 2;
 inline constexpr Bytes maxRecordingSize = 2 * GiB;
 
 std::string fileHeader();

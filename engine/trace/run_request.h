@@ -25,7 +25,8 @@ struct RunRequest {
     std::string sparkMaster;          ///< If set, it runs on real Spark.
     std::string variant;              ///< Of a sweep, as is the next.
     std::vector<Setting> varied;
-    Path workingFolder;      ///< Where its relative paths start; unless set, where ours do.
+    Path workingFolder; ///< Where its relative paths start; unless set, where ours do.
+    Showing showing;
     bool followsLog = false; ///< The script is then an event log that Spark is writing.
 };
 

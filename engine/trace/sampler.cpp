@@ -5,7 +5,7 @@
 namespace crossings::trace {
 
 void Sampler::feed(const std::function<void(Annotator&)>& annotate) {
-    constexpr int mostBatches = 12;
+    constexpr int mostBatches = 48;
     if (!annotator_) {
         sample_.id = inbox_.admitSample(sample_);
         if (sample_.id == none) {
@@ -28,7 +28,7 @@ void Sampler::feed(const std::function<void(Annotator&)>& annotate) {
 void Sampler::finish() {
     done_ = true;
     if (const auto annotator = std::move(annotator_); annotator && !annotator->notes.runs.empty()) {
-        sample_.notes = std::move(annotator->notes);
+        sample_.notes = annotator->finish();
         inbox_.post(std::move(sample_));
     }
 }

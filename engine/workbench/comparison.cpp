@@ -4,6 +4,7 @@
 #include "codec/annotations.h"
 #include "codec/object_streams.h"
 #include "heap/image.h"
+#include "heap/object_tree.h"
 #include "workbench/contender.h"
 
 #include <spanstream>
@@ -68,8 +69,8 @@ Annotation liveGraph(const Mutator& objects, Ref root) {
         notes.notes.parts.push_back(
             {name.empty() ? className : text("{}: {}", name, className), objects.shallowSize(object), depth});
     }
-    notes.record(heap::show(objects, root));
-    return notes.notes;
+    notes.record(heap::listObjects(objects, root));
+    return notes.finish();
 }
 
 Contender serializer(heap::Heap& heap, const Encoding& encoding) {
@@ -145,7 +146,9 @@ void compareFormats(const Mutator& source, Ref record, Count copies, trace::Inbo
             const Contender format = make();
             Annotator notes;
             format.annotate(one, format.encode(one), notes);
-            tried.notes = std::move(notes.notes);
+            notes.notes.seen.clear(); // every format is shown beside the same live objects
+            notes.record(heap::listObjects(source, record));
+            tried.notes = notes.finish();
             tried.trials = {trial(heap, format, one), trial(heap, format, many)};
         } catch (const std::runtime_error& error) {
             tried.failure = split(error.what(), '\n').at(0);

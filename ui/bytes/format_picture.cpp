@@ -1,7 +1,7 @@
 #include "ui/bytes/format_picture.h"
 
 #include "base/text.h"
-#include "ui/bytes/byte_picture.h"
+#include "ui/scenes/close_up.h"
 
 namespace crossings::ui {
 namespace {
@@ -52,39 +52,6 @@ double paintFigures(Canvas& canvas, const QRectF& area, const FormatTried& chose
     return line.bottom();
 }
 
-/// An object on each row, hanging from the one that first refers to it.
-void paintGraph(Canvas& canvas, const QRectF& area, const Annotation& graph) {
-    const double em = canvas.em;
-    std::span runs(graph.runs);
-    std::vector<double> parents;
-    double y = area.top();
-    for (const auto& [index, object] : graph.parts | std::views::enumerate) {
-        if (y + (3.6 * em) > area.bottom()) {
-            return canvas.text({area.left(), y, area.width(), 1.2 * em},
-                               text("and {} more", graph.parts.size() - index), {.size = 0.85, .muted = true});
-        }
-        const int depth = std::clamp(object.depth, 0, 8);
-        const double x = area.left() + (depth * 1.1 * em);
-        parents.resize(depth, y);
-        if (depth > 0) {
-            const QPointF corner(x - (0.75 * em), y + (0.6 * em));
-            canvas.line({corner.x(), parents.back()}, corner, canvas.theme.muted, 0.08 * em);
-            canvas.line(corner, {x - (0.15 * em), corner.y()}, canvas.theme.muted, 0.08 * em);
-        }
-        canvas.text({x, y, area.right() - x, 1.2 * em}, text("{} · {}", object.name, showBytes(object.bytes)),
-                    {.size = 0.88, .bold = true});
-        std::size_t count = 0;
-        for (Bytes size = 0; count < runs.size() && size < object.bytes; ++count) {
-            size += runs[count].size;
-        }
-        const std::size_t before = canvas.spots.size();
-        paintRuns(canvas, {QPointF(x, y + (1.25 * em)), area.bottomRight()},
-                  std::exchange(runs, runs.subspan(count)).first(count), 4);
-        y = parents.emplace_back(canvas.spots.size() > before ? canvas.spots.back().area.bottom() + (0.15 * em)
-                                                              : y + (1.25 * em));
-    }
-}
-
 class FormatPicture final : public Picture {
 public:
     void paint(Canvas& canvas, const QRectF& area) override {
@@ -95,7 +62,7 @@ public:
                                          : "Measuring…");
         }
         const auto named =
-            std::ranges::find(formats.begin() + 1, formats.end(), canvas.scene.selection.format, &FormatTried::name);
+            std::ranges::find(formats.begin(), formats.end(), canvas.scene.selection.format, &FormatTried::name);
         const FormatTried& chosen = named != formats.end() ? *named : formats[1];
         const double em = canvas.em = std::min({canvas.em, area.height() / 38, area.width() / 76});
         double y = paintFigures(canvas, area, chosen) + (0.3 * em);
@@ -106,15 +73,23 @@ public:
         }
         y += canvas.legend({area.left() + (8.6 * em), y, area.width(), em}, roles) + (0.4 * em);
         canvas.line({area.left(), y}, {area.right(), y}, canvas.theme.border);
-        const QRectF left(area.left(), y + (0.2 * em), area.width() * 0.48, 1.6 * em);
-        const QRectF right(QPointF(area.center().x(), left.top()), QPointF(area.right(), left.bottom()));
-        canvas.text(left, "On the heap: " + join(formats[0].notes.records, ""), {.bold = true});
-        paintGraph(canvas, {left.bottomLeft(), QPointF(left.right(), area.bottom())}, formats[0].notes);
-        canvas.text(right, "As " + chosen.name, {.bold = true});
-        const QRectF below(right.bottomLeft() + QPointF(0, 0.2 * em), area.bottomRight());
-        chosen.failure.empty() ? void(paintRuns(canvas, below, chosen.notes.runs)) : canvas.hint(below, chosen.failure);
+        const QRectF below(QPointF(area.left(), y + (0.5 * em)), area.bottomRight());
+        if (chosen.failure.empty()) {
+            Easel easel(canvas, em);
+            paintCloseUp(easel, below,
+                         {.notes = chosen.notes,
+                          .from = "On the heap",
+                          .to = "A copy, rebuilt",
+                          .between = chosen.name,
+                          .color = colorOf({analysis::Tint::Palette::Role, int(Role::Value)})});
+            easel.finish();
+        } else {
+            canvas.hint(below, chosen.failure);
+        }
         canvas.em = canvas.scene.em;
     }
+
+    bool followsPointer() const override { return true; }
 };
 
 } // namespace

@@ -61,7 +61,7 @@ bool encode(Clip clip, int frames, const std::vector<std::string>& outputOptions
 
 bool writeAnimation(const Export& request, const Path& file, const Progress& progress) {
     const bool gif = request.format() == "gif";
-    const StoryTime length = request.slide.replay->story().length();
+    const StoryTime length = request.slide.scene().length();
     Clip clip{request.slide, request.from.value_or(StoryTime()), std::min(request.to.value_or(length), length),
               gif ? 15 : 30};
     if (clip.from >= clip.to) {

@@ -82,11 +82,10 @@ QWidget* ExportDialog::makeForm() {
         size_->addItem(QString("%1 × %2").arg(size.width()).arg(size.height()), size);
     }
     moment_->addItems({"At the playhead", "At the end of the run"});
-    const double length = std::ceil(analysis::toSeconds(base_.replay->story().length()) * 10) / 10;
+
     setUp(typeSize_, 50, 200, 100, "%", 0);
     typeSize_->setSingleStep(10);
-    setUp(from_, 0, length, 0, " s", 1);
-    setUp(to_, 0, length, length, " s", 1);
+
     setUp(seconds_, 0, longestAnimationSeconds, 0, " s", 1);
     seconds_->setSpecialValueText("As in the story");
     dark_->setChecked(base_.dark);
@@ -142,12 +141,21 @@ trace::Data ExportDialog::chosenData() const {
 
 void ExportDialog::dataChanged() {
     whole_.view = base_.view;
+    whole_.position = base_.position;
     base_ = whole_.disclosed(chosenData());
     optionsChanged();
 }
 
 void ExportDialog::viewChanged() {
+    const Time moment = base_.scene().time();
+    const bool retold = findView(base_.view).topic != findView(view_->currentData().toString().toStdString()).topic;
     base_.view = view_->currentData().toString().toStdString();
+    if (retold && base_.position) {
+        base_.position = base_.scene().story().at(moment);
+    }
+    const double length = std::ceil(analysis::toSeconds(base_.scene().length()) * 10) / 10;
+    setUp(from_, 0, length, 0, " s", 1);
+    setUp(to_, 0, length, length, " s", 1);
     const View& view = findView(base_.view);
     const QString format = format_->currentText();
     format_->clear();
@@ -163,7 +171,7 @@ void ExportDialog::viewChanged() {
          view.charts.empty() ? std::vector<std::string>() : seriesNames(view.charts.front()(whole.scene()))) {
         (new QListWidgetItem(qt(name), series_))->setCheckState(Qt::Checked);
     }
-    moment_->setCurrentIndex(base_.view == "map" || base_.view == "bytes" ? 0 : 1);
+    moment_->setCurrentIndex(view.topic ? 0 : 1);
     optionsChanged();
 }
 
@@ -201,7 +209,7 @@ Export ExportDialog::request() const {
                    seconds_->value() > 0 ? std::optional(seconds_->value()) : std::nullopt,
                    chosenData()};
     Slide& slide = request.slide;
-    if (const auto& beats = slide.replay->story().beats(); request.isLong()) {
+    if (const auto beats = slide.scene().story().beats(); request.isLong()) {
         slide.position = slide.view == "steps" && !beats.empty() ? beats.front().middle() : request.from;
     } else if (moment_->currentIndex() == 1) {
         slide.position.reset();

@@ -20,7 +20,7 @@ bool forEachPage(Slide slide, const Progress& progress,
         page(slide, {});
         return true;
     }
-    const auto& beats = slide.replay->story().beats();
+    const auto beats = slide.scene().story().beats();
     const std::size_t count = std::min(beats.size(), mostSteps);
     for (std::size_t step = 0; step <= count; ++step) {
         if (!progress(double(step) / double(count + 1))) {
@@ -72,7 +72,8 @@ std::optional<std::string> handout(const Slide& slide, const Progress& progress)
     const bool whole = forEachPage(slide, progress, [&](const Slide& page, const std::string& label) {
         const std::string svg = page.svg(label);
         html += text("<figure aria-label=\"{}\">{}</figure>\n",
-                     safe(analysis::caption(*page.replay, page.scene().position)), svg.substr(svg.find("<svg")));
+                     safe(analysis::caption(*page.replay, page.scene().subject(), page.scene().position)),
+                     svg.substr(svg.find("<svg")));
     });
     return whole ? std::optional(html + "</html>\n") : std::nullopt;
 }
@@ -101,8 +102,10 @@ void Export::check() const {
 }
 
 std::vector<std::string> formatsFor(const View& view) {
-    const std::string_view name = view.name;
-    return split(name == "steps" ? "pdf html csv" : name == "map" ? "png svg pdf csv mp4 gif" : "png svg pdf csv", ' ');
+    if (view.name == std::string_view("steps")) {
+        return split("pdf html csv", ' ');
+    }
+    return split(view.topic ? "png svg pdf csv mp4 gif" : "png svg pdf csv", ' ');
 }
 
 bool write(Export request, const Progress& progress) {

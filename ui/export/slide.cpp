@@ -10,11 +10,18 @@ namespace crossings::ui {
 
 Scene Slide::scene() const {
     const double em = std::min(size.width() / 68.0, size.height() / 38.0) * typeScale;
-    Scene scene{replay.get(), position.value_or(replay->story().length()), &Theme::get(dark), em};
-    scene.selection.stage = view == "map" || view == "steps" ? trace::none : stage;
-    if ((view == "bytes" || view == "formats") && inspected != analysis::Focus()) {
+    Scene scene{replay.get(), {}, &Theme::get(dark), em};
+    const auto topic = findView(view).topic;
+    scene.topic = topic.value_or(analysis::Topic::Map);
+    scene.housekeeping = housekeeping;
+    scene.selection.stage = topic == analysis::Topic::Map || view == "steps" ? trace::none : stage;
+    if ((scene.topic != analysis::Topic::Map || view == "formats") && inspected != analysis::Focus()) {
         scene.selection = inspected;
     }
+    if (topic) {
+        scene.beside.assign_range(beside | std::views::transform([](const auto& run) { return run.get(); }));
+    }
+    scene.position = std::min(position.value_or(analysis::StoryTime::max()), scene.length());
     for (const auto& run : compared) {
         scene.compared.push_back(run.get());
     }
@@ -30,6 +37,9 @@ Slide Slide::disclosed(trace::Data data) const {
     slide.replay = analysis::Replay::disclosed(replay, data);
     for (auto& run : slide.compared) {
         run = run == replay ? slide.replay : analysis::Replay::disclosed(run, data);
+    }
+    for (auto& run : slide.beside) {
+        run = analysis::Replay::disclosed(run, data);
     }
     return slide;
 }
@@ -62,9 +72,11 @@ void Slide::paint(QPainter& painter, Picture& picture, const std::string& pageLa
                 {.size = std::clamp(room / canvas.width(heading, {.bold = true}) * 0.97, 1.0, 1.55), .bold = true});
     canvas.text(header, pageLabel, {.muted = true, .align = Qt::AlignRight});
 
+    std::vector<const analysis::Replay*> credited{shown.replay};
+    credited.append_range(shown.beside);
     std::vector<std::string> sources;
-    for (const auto& variant : analysis::groupRepeats(
-             findView(view).compares && view != "sweep" ? shown.compared : std::vector{shown.replay})) {
+    for (const auto& variant :
+         analysis::groupRepeats(findView(view).compares && view != "sweep" ? shown.compared : credited)) {
         std::string source = analysis::provenance(variant.runs.front()->recording());
         if (view == "sweep") {
             source = text("{}· median and range of {}", source.substr(0, source.rfind("· ")),

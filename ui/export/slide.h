@@ -9,8 +9,10 @@ struct Slide {
     std::string view = "map";
     std::shared_ptr<const analysis::Replay> replay;
     std::vector<std::shared_ptr<const analysis::Replay>> compared;
-    std::optional<analysis::StoryTime> position; ///< The end, unless set.
-    analysis::Focus inspected;                   ///< For the byte inspector.
+    std::optional<analysis::StoryTime> position;                 ///< The end, unless set.
+    analysis::Focus inspected;                                   ///< For a close-up.
+    std::vector<std::shared_ptr<const analysis::Replay>> beside; ///< In a view that plays.
+    bool housekeeping = false;
     int stage = trace::none;
     int job = trace::none;
     analysis::SweepLook sweep;

@@ -51,13 +51,10 @@ QPushButton* makeChoice(const std::string& words, bool chosen, const std::functi
     return button;
 }
 
-std::string shownValue(const std::string& value) {
-    return parseNumber<Count>(value).transform([](Count count) { return showCount(count); }).value_or(value);
-}
-
 } // namespace
 
-LessonCard::LessonCard(Runs& runs, Marks& marks) : Pages("Lesson steps"), runs_(runs), marks_(marks) {
+LessonCard::LessonCard(Runs& runs, Marks& marks, const OpenLesson& open)
+    : Pages("Lesson steps"), runs_(runs), marks_(marks), open_(open), lesson_(open.lesson) {
     setObjectName("lessonPages");
     for (const auto& [page, name] : std::views::zip(pages_, std::array{"Read", "Predict", "Result", "Quiz", "Knobs"})) {
         page = addPage(name);
@@ -65,9 +62,8 @@ LessonCard::LessonCard(Runs& runs, Marks& marks) : Pages("Lesson steps"), runs_(
     connect(&runs, &Runs::changed, this, &LessonCard::showResult);
 }
 
-void LessonCard::setLesson(const lesson::Lesson& lesson) {
-    lesson_ = lesson;
-    positions_ = lesson::initialPositions(lesson);
+void LessonCard::showLesson() {
+    const lesson::Lesson& lesson = lesson_;
     prediction_ = answer_ = std::nullopt;
     skippedPrediction_ = lesson.prediction.choices.empty();
     setTabVisible(Predict, !skippedPrediction_ || lesson.spot);
@@ -84,25 +80,6 @@ void LessonCard::setLesson(const lesson::Lesson& lesson) {
     showQuiz();
     showKnobs();
     setCurrentIndex(Read);
-}
-
-trace::RunRequest LessonCard::requestFor(std::size_t variant) const {
-    trace::RunRequest request = lesson::requestFor(lesson_, lesson_.variants.at(variant), positions_);
-    for (const auto& [knob, position] : std::views::zip(lesson_.knobs, positions_)) {
-        request.title +=
-            position == knob.initial ? "" : text(", {} {}", lowered(knob.label), shownValue(knob.values[position]));
-    }
-    try {
-        request.source = plainLines(readScript(request.script));
-    } catch (const Error&) {
-        request.source.reset(); // it has gone since the lesson was loaded, which running it will report
-    }
-    return request;
-}
-
-std::vector<trace::RunRequest> LessonCard::allRequests() const {
-    return std::views::iota(0UZ, lesson_.variants.size()) |
-           std::views::transform([&](auto index) { return requestFor(index); }) | std::ranges::to<std::vector>();
 }
 
 QBoxLayout* LessonCard::cleared(Page page) {
@@ -151,7 +128,7 @@ void LessonCard::showResult() {
     }
     std::map<std::string, analysis::Variant> measured;
     std::vector<std::string> faults;
-    for (const auto& [variant, request] : std::views::zip(lesson_.variants, allRequests())) {
+    for (const auto& [variant, request] : std::views::zip(lesson_.variants, open_.fullRequests())) {
         for (const auto& run : runs_.runsOf(request)) {
             if (run->recording().end->outcome == trace::Outcome::Failed && !variant.fails) {
                 faults.push_back(text("{}: {}", variant.title, analysis::outcome(*run)));
@@ -168,13 +145,10 @@ void LessonCard::showResult() {
         page->addWidget(makeWrappedLabel(qt(prediction_ ? text("You predicted: {}", choices[*prediction_].text)
                                                         : "The result needs a run of each variant."),
                                          "heading"));
-        page->addWidget(
-            runs_.isTiming() ? makeWrappedLabel(qt(runs_.progress()))
-            : faults.empty()
-                ? makeWrappedLabel(
-                      qt(text("Still to run: {}. Choose each above and press Run to watch it, or run them all at once.",
-                              join(waiting, ", "))))
-                : makeWrappedLabel(qt(faults.front()), "error"));
+        page->addWidget(runs_.isTiming() ? makeWrappedLabel(qt(runs_.progress()))
+                        : faults.empty()
+                            ? makeWrappedLabel(qt(text("Still to run at full size: {}.", join(waiting, ", "))))
+                            : makeWrappedLabel(qt(faults.front()), "error"));
         QPushButton* runAll = makeButton("Run all variants", [this] { Q_EMIT runAllWanted(); }, "primary");
         runAll->setEnabled(!runs_.isBusy());
         page->addWidget(row({runAll, nullptr}));
@@ -230,17 +204,16 @@ void LessonCard::showKnobs() {
     QBoxLayout* page = cleared(Knobs);
     for (std::size_t index = 0; index < lesson_.knobs.size(); ++index) {
         const lesson::Knob& knob = lesson_.knobs[index];
-        QLabel* value = makeLabel(qt(shownValue(knob.values[knob.initial])), "heading");
+        QLabel* value = makeLabel(qt(knob.shown(knob.initial)), "heading");
         auto* slider = new QSlider(Qt::Horizontal);
         slider->setAccessibleName(qt(knob.label));
         slider->setRange(0, int(knob.values.size()) - 1);
         slider->setPageStep(1);
         slider->setValue(int(knob.initial));
         connect(slider, &QSlider::valueChanged, this, [this, index, value](int position) {
-            positions_[index] = position;
-            value->setText(qt(shownValue(lesson_.knobs[index].values[position])));
+            value->setText(qt(lesson_.knobs[index].shown(position)));
+            Q_EMIT knobTurned(index, position);
             showResult();
-            Q_EMIT knobsChanged();
         });
         page->addWidget(row({makeLabel(qt(knob.label)), nullptr, value}));
         page->addWidget(slider);

@@ -4,6 +4,7 @@
 #include "ui/editor/marks.h"
 #include "ui/pages.h"
 #include "ui/runs.h"
+#include "ui/window/document.h"
 
 namespace crossings::ui {
 
@@ -12,13 +13,10 @@ class LessonCard : public Pages {
     Q_OBJECT
 
 public:
-    LessonCard(Runs& runs, Marks& marks);
+    LessonCard(Runs& runs, Marks& marks, const OpenLesson& open);
 
-    void setLesson(const lesson::Lesson& lesson);
-    const lesson::Lesson& lesson() const { return lesson_; }
-    /// With the script as it is on disk, and the knobs as they stand.
-    trace::RunRequest requestFor(std::size_t variant) const;
-    std::vector<trace::RunRequest> allRequests() const;
+    /// Starts afresh with the lesson that is now open.
+    void showLesson();
     enum Page : std::uint8_t { Read, Predict, Result, Quiz, Knobs };
     /// With `revealed`, the result or the quiz's answer is shown without being asked for.
     void turnTo(Page page, bool revealed);
@@ -30,7 +28,7 @@ Q_SIGNALS:
     void runAllWanted();
     void compareWanted();
     void nextLessonWanted();
-    void knobsChanged();
+    void knobTurned(std::size_t knob, std::size_t position);
 
 private:
     QBoxLayout* cleared(Page page);
@@ -43,8 +41,8 @@ private:
 
     Runs& runs_;
     Marks& marks_;
-    lesson::Lesson lesson_;
-    lesson::KnobPositions positions_;
+    const OpenLesson& open_;
+    const lesson::Lesson& lesson_;
     std::optional<std::size_t> prediction_;
     std::optional<std::size_t> answer_;
     bool skippedPrediction_ = false;

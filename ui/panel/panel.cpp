@@ -106,7 +106,7 @@ QWidget* makePanel(Player& player) {
     const int stage =
         tabs->addTab(sideBySide("stageTab", picture("timeline"), table("quantiles", Style::Fixed), 34), "Stage");
     tabs->addTab(table("tasks", Style::Sortable), "Tasks");
-    const int bytes = tabs->addTab(picture("bytes"), "Bytes");
+
     tabs->addTab(picture("plan"), "SQL");
     tabs->addTab(withDetail(player, {table("storage", Style::Fixed), "Data sets"},
                             {table("blocks", Style::Sortable), "Block changes"},
@@ -121,30 +121,27 @@ QWidget* makePanel(Player& player) {
     tabs->addTab(table("environment", Style::Prose), "Environment");
     tabs->setCurrentIndex(stage);
     tabs->setCornerWidget(makeStageChooser(player));
-    player.follow(
-        tabs, [tabs, cells, stage, bytes, closures, &player, parcel = trace::none, wasRefused = false]() mutable {
-            const Scene scene = player.scene();
-            if (tabs->isTabVisible(cells) == scene.recording().cells.empty()) {
-                tabs->setTabVisible(cells, !scene.recording().cells.empty());
+    player.follow(tabs, [tabs, cells, stage, closures, &player, wasRefused = false]() mutable {
+        const Scene scene = player.scene();
+        if (tabs->isTabVisible(cells) == scene.recording().cells.empty()) {
+            tabs->setTabVisible(cells, !scene.recording().cells.empty());
+        }
+        const auto& shipped = scene.recording().closures;
+        const bool refused = !shipped.empty() && !shipped.back().failure.empty();
+        if (!std::exchange(wasRefused, refused) && refused) {
+            tabs->setCurrentIndex(closures);
+        }
+
+        const auto rename = [tabs](int index, const QString& name) {
+            if (tabs->tabText(index) != name) {
+                tabs->setTabText(index, name);
             }
-            const auto& shipped = scene.recording().closures;
-            const bool refused = !shipped.empty() && !shipped.back().failure.empty();
-            if (!std::exchange(wasRefused, refused) && refused) {
-                tabs->setCurrentIndex(closures);
-            }
-            if (std::exchange(parcel, scene.selection.crossing) != scene.selection.crossing && parcel != trace::none) {
-                tabs->setCurrentIndex(bytes);
-            }
-            const auto rename = [tabs](int index, const QString& name) {
-                if (tabs->tabText(index) != name) {
-                    tabs->setTabText(index, name);
-                }
-            };
-            const auto count = analysis::findings(scene.recording(), scene.time()).size();
-            const auto* shown = scene.moment().stage();
-            rename(0, count > 0 ? QString("Findings (%1)").arg(count) : "Findings");
-            rename(stage, shown != nullptr ? qt("Stage " + trace::stageName(shown->id)) : "Stage");
-        });
+        };
+        const auto count = analysis::findings(scene.recording(), scene.time()).size();
+        const auto* shown = scene.moment().stage();
+        rename(0, count > 0 ? QString("Findings (%1)").arg(count) : "Findings");
+        rename(stage, shown != nullptr ? qt("Stage " + trace::stageName(shown->id)) : "Stage");
+    });
     return tabs;
 }
 

@@ -7,6 +7,7 @@
 #include "ui/lessons/claims_dialog.h"
 #include "ui/lessons/gallery.h"
 #include "ui/window/compare_dialog.h"
+#include "ui/window/scene_bar.h"
 #include "ui/window/sweep_dialog.h"
 
 #include <QApplication>
@@ -23,15 +24,15 @@ namespace crossings::ui {
 namespace {
 
 const std::vector<std::pair<const char*, std::vector<Pane>>> presentations{
-    {"1  Map", {Pane::Map}},
-    {"2  Map and script", {Pane::Map, Pane::Script}},
-    {"3  Map and lesson", {Pane::Map, Pane::Lesson}},
-    {"4  Map and totals", {Pane::Map, Pane::Totals}},
-    {"5  Map and inspector", {Pane::Map, Pane::Inspector}},
+    {"1  Picture", {Pane::Map}},
+    {"2  Picture and script", {Pane::Map, Pane::Script}},
+    {"3  Picture and lesson", {Pane::Map, Pane::Lesson}},
+    {"4  Picture and totals", {Pane::Map, Pane::Totals}},
+    {"5  Picture and inspector", {Pane::Map, Pane::Inspector}},
     {"6  Panel", {Pane::Panel}},
     {"7  Lesson", {Pane::Lesson}},
     {"8  Script and output", {Pane::Script, Pane::Output}},
-    {"9  Map and panel", {Pane::Map, Pane::Panel}},
+    {"9  Picture and panel", {Pane::Map, Pane::Panel}},
 };
 
 const char* zoomKey(bool presenting) {
@@ -67,7 +68,7 @@ void prepareApplication() {
 MainWindow::MainWindow(trace::Engine engine)
     : workspace_(this, std::move(engine)),
       panes_(new Panes(player_, workspace_.card(), &workspace_.script(),
-                       makeOutputPane(player_, [this] { workspace_.countPlan(); }))) {
+                       makeOutputPane(player_, [this] { workspace_.countPlan(); }), makeSceneBar(workspace_))) {
     QWidget* centre = column({makeTopBar(), panes_});
     centre->layout()->setContentsMargins(6, 4, 6, 6);
     static_cast<QBoxLayout*>(centre->layout())->setStretch(1, 1);
@@ -116,14 +117,18 @@ QWidget* MainWindow::makeTopBar() {
         presented_->addItem(name);
     }
     connect(presented_, &QComboBox::activated, this, &MainWindow::presentPanes);
-    deskButtons_ =
-        row({makeButton("Compare", [this] { showComparison(); }), makeButton("Sweep", [this] { showSweep(); }),
-             makeButton("Export", [this] { showExport(slideOf(focusWidget())); }),
-             makeButton("Present", [this] { setPresenting(true); })});
-    stageButtons_ = row({presented_, makeButton("Leave", [this] { setPresenting(false); })});
-    stageButtons_->hide();
+    explore_ = makeButton("Explore", [this] { setExploring(!panes_->isExploring()); });
+    explore_->setObjectName("explore");
+    explore_->setToolTip("Show the inspector, the totals and the Spark UI beside the picture (Ctrl+Shift+E)");
+    explore_->setCheckable(true);
+    exploreButtons_ =
+        row({makeButton("Compare", [this] { showComparison(); }), makeButton("Sweep", [this] { showSweep(); })});
+    deskButtons_ = row({exploreButtons_, explore_, makeButton("Export", [this] { showExport(slideOf(focusWidget())); }),
+                        makeButton("Present", [this] { setPresenting(true); })});
+    presentButtons_ = row({presented_, makeButton("Leave", [this] { setPresenting(false); })});
+    presentButtons_->hide();
     QWidget* bar = row({makeButton("Lessons", [this] { showGallery(); }), title_, variants_, run_, runCell_, stop_,
-                        status_, deskButtons_, stageButtons_});
+                        status_, deskButtons_, presentButtons_});
     auto* layout = static_cast<QBoxLayout*>(bar->layout());
     layout->setSpacing(8);
     layout->setStretchFactor(status_, 1);
@@ -149,7 +154,14 @@ void MainWindow::showVariants() {
     showStatus();
 }
 
+void MainWindow::setExploring(bool exploring) {
+    panes_->setExploring(exploring);
+    showStatus();
+}
+
 void MainWindow::showStatus() {
+    explore_->setChecked(panes_->isExploring());
+    exploreButtons_->setVisible(panes_->isExploring());
     const bool log = workspace_.showsLog();
     panes_->setScriptless(log);
     title_->setWords(qt(workspace_.title()));
@@ -234,13 +246,22 @@ Slide MainWindow::slideOf(const QWidget* widget) {
     const Scene scene = player_.scene();
     const auto* stage = scene.moment().stage();
     // A run that is still growing is copied, so that it holds still while another thread draws it.
-    return {.view = widget != nullptr ? widget->property(viewProperty).toString().toStdString() : "map",
-            .replay = !scene.recording().end ? std::make_shared<analysis::Replay>(*scene.replay) : player_.replay(),
-            .compared = workspace_.lessonRuns(),
-            .position = scene.position,
-            .inspected = scene.selection,
-            .stage = scene.selection.stage != trace::none && stage != nullptr ? stage->id : trace::none,
-            .dark = dark_};
+    Slide slide{.view = widget != nullptr ? widget->property(viewProperty).toString().toStdString()
+                                          : analysis::termFor(scene.topic).name,
+                .replay = !scene.recording().end ? std::make_shared<analysis::Replay>(*scene.replay) : player_.replay(),
+                .compared = workspace_.lessonRuns(),
+                .position = scene.position,
+                .inspected = scene.selection,
+                .stage = scene.selection.stage != trace::none && stage != nullptr ? stage->id : trace::none,
+                .dark = dark_};
+    slide.housekeeping = scene.housekeeping;
+    if (player_.beside()) {
+        slide.beside.push_back(player_.beside());
+    }
+    if (findView(slide.view).topic != scene.topic) {
+        slide.position = slide.scene().story().at(scene.time());
+    }
+    return slide;
 }
 
 void MainWindow::copyPicture(const QWidget* widget) {
@@ -258,10 +279,15 @@ void MainWindow::escape() {
     if (workspace_.script().closeFind()) {
         return;
     }
-    if (presenting_) {
+    if (panes_->setPanelRaised(false)) {
+        return;
+    }
+    if (presenting_ && player_.topic() != analysis::Topic::Record) {
         setPresenting(false);
     } else if (workspace_.script().editor().hasFocus()) {
         panes_->map()->setFocus();
+    } else if (player_.topic() == analysis::Topic::Record || player_.selection() == analysis::Focus()) {
+        player_.goOut();
     } else {
         player_.select({});
     }
@@ -290,7 +316,7 @@ void MainWindow::setPresenting(bool presenting) {
     showVariants();
     menuBar()->setVisible(!presenting);
     deskButtons_->setVisible(!presenting);
-    stageButtons_->setVisible(presenting);
+    presentButtons_->setVisible(presenting);
     workspace_.script().editor().setReadOnly(presenting);
     if (presenting) {
         presentPanes(presented_->currentIndex());

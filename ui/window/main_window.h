@@ -26,6 +26,7 @@ private:
     QWidget* makeTopBar();
     void showVariants();
     void showStatus();
+    void setExploring(bool exploring);
     void makeMenus();
 
     void chooseFile();
@@ -57,8 +58,10 @@ private:
     QPushButton* runCell_ = nullptr;
     QPushButton* stop_ = nullptr;
     std::unique_ptr<RunningOrder> order_;
+    QPushButton* explore_ = nullptr;
+    QWidget* exploreButtons_ = nullptr;
     QWidget* deskButtons_ = nullptr;
-    QWidget* stageButtons_ = nullptr;
+    QWidget* presentButtons_ = nullptr;
     QComboBox* presented_ = makeChooser("Panes to present");
     bool presenting_ = false;
     Qt::WindowStates stateAtDesk_;

@@ -55,6 +55,14 @@ void selectNextBoundary(Player& player) {
     player.select(analysis::Focus::on(static_cast<trace::Boundary>(next)));
 }
 
+void showNextTopic(Player& player) {
+    auto index = std::size_t(player.topic());
+    do {
+        index = (index + 1) % analysis::topicTerms.size();
+    } while (!analysis::isUsed(player.replay()->recording(), analysis::Topic(index)));
+    player.setTopic(analysis::Topic(index));
+}
+
 void addPlayback(const Menu& menu, Player& player, const std::function<void(int)>& turn) {
     menu.add("Play or pause", "Space", [&] { player.setPlaying(!player.isPlaying()); });
     menu.add("Next crossing", "Right", [&] { player.step(1); });
@@ -72,9 +80,13 @@ void addPlayback(const Menu& menu, Player& player, const std::function<void(int)
     menu.toggle("Follow live", "Ctrl+L", [&] { return player.isLive(); }, [&](bool on) { player.setLive(on); });
     menu.menu->addSeparator();
     menu.add("Explain the next boundary", "Ctrl+B", [&] { selectNextBoundary(player); });
-    const auto beat = [&] { return player.replay()->story().beatAt(player.position()); };
+    menu.toggle(
+        "Housekeeping on the map", "", [&] { return player.showsHousekeeping(); },
+        [&](bool on) { player.setHousekeeping(on); });
+    menu.add("Next scene", "Ctrl+M", [&] { showNextTopic(player); });
+    const auto beat = [&] { return player.story().beatAt(player.position()); };
     menu.addIf(
-        "Explain this crossing", "Ctrl+I", [=] { return beat() != nullptr; },
+        "Explain this crossing", "Ctrl+I", [=] { return beat() != nullptr && beat()->crossing != trace::none; },
         [=, &player] { player.select({.crossing = beat()->crossing}); });
 }
 
@@ -119,7 +131,7 @@ void MainWindow::makeMenus() {
     edit.add("Select the script's &line", "Ctrl+J",
              [&] { script.editor().chooseLine(script.editor().textCursor().blockNumber() + 1); });
     edit.add("&Copy as a picture", "Ctrl+Shift+C", [this] { copyPicture(focusWidget()); });
-    edit.add("Clear the selection", "Esc", [this] { escape(); });
+    edit.add("Clear the selection, or go out", "Esc", [this] { escape(); });
 
     const Menu run(this, "&Run");
     const auto inLesson = [this] { return workspace_.lesson() != nullptr; };
@@ -158,8 +170,14 @@ void MainWindow::makeMenus() {
         const auto pane = static_cast<Pane>(index);
         view.toggle(
             paneNames.at(index), qPrintable(QString("Ctrl+%1").arg(index + 1)),
-            [=, this] { return panes_->isWanted(pane); }, [=, this](bool shown) { panes_->setWanted(pane, shown); });
+            [=, this] { return panes_->isWanted(pane); },
+            [=, this](bool shown) {
+                panes_->setWanted(pane, shown);
+                showStatus();
+            });
     }
+    view.toggle(
+        "&Explore", "Ctrl+Shift+E", [this] { return panes_->isExploring(); }, [this](bool on) { setExploring(on); });
     view.addIf("Reset the &layout", "", editable, [this] { panes_->reset(); });
     view.menu->addSeparator();
     view.toggle(

@@ -2,6 +2,7 @@
 
 #include "ui/inspector.h"
 #include "ui/panel/panel.h"
+#include "ui/panel/strip.h"
 #include "ui/picture_view.h"
 #include "ui/views.h"
 #include "ui/widgets.h"
@@ -28,18 +29,17 @@ QString keyOf(const char* kind, std::size_t index) {
 
 } // namespace
 
-Panes::Panes(Player& player, QWidget* lesson, QWidget* script, QWidget* outputPane)
+Panes::Panes(Player& player, QWidget* lesson, QWidget* script, QWidget* outputPane, QWidget* sceneBar)
     : map_(new PictureView(player, "map", findView("map").picture(true), PictureView::Pace::EveryFrame)) {
     auto* totals = new PictureView(player, "totals", findView("boundaries").picture(true));
-    map_->setProperty(viewProperty, "map");
+    connect(&player, &Player::changed, map_,
+            [this, &player] { map_->setProperty(viewProperty, analysis::termFor(player.topic()).name); });
+    QWidget* main = column({sceneBar, map_, makeTransport(player), makeStripRow(player)});
+    main->layout()->setSpacing(0);
+    arrange(QBoxLayout::TopToBottom, {nullptr}, map_)->setStretch(0, 1);
     totals->setProperty(viewProperty, "boundaries");
-    const std::array contents{lesson,
-                              script,
-                              outputPane,
-                              column({map_, makeTransport(player)}),
-                              makeInspector(player),
-                              static_cast<QWidget*>(totals),
-                              makePanel(player)};
+    const std::array contents{
+        lesson, script, outputPane, main, makeInspector(player), static_cast<QWidget*>(totals), makePanel(player)};
     const QSettings settings;
     for (std::size_t index = 0; index < contents.size(); ++index) {
         cards_.at(index) = makeCard(paneNames.at(index), contents.at(index));
@@ -51,18 +51,64 @@ Panes::Panes(Player& player, QWidget* lesson, QWidget* script, QWidget* outputPa
     splitters_[2] = filled(new QSplitter, Qt::Horizontal, {map, splitters_[1]});
     splitters_[3] = filled(new QSplitter, Qt::Vertical, {splitters_[2], panel});
     splitters_[4] = filled(this, Qt::Horizontal, {splitters_[0], splitters_[3]});
+    cards_.at(std::to_underlying(Pane::Map))->layout()->setContentsMargins(6, 3, 6, 3);
+    cards_.at(std::to_underlying(Pane::Panel))->setAttribute(Qt::WA_NoMousePropagation);
     const auto remembered = wanted_;
     reset();
     for (std::size_t index = 0; index < splitters_.size(); ++index) {
         splitters_.at(index)->restoreState(settings.value(keyOf("splitter", index)).toByteArray());
     }
     wanted_ = remembered;
+    exploring_ = settings.value("layout/exploring").toBool();
     present({});
     player.follow(this, [this, &player] {
         if (const double em = player.scene().em; std::exchange(em_, em) != em) {
             sizeLessonType();
         }
     });
+}
+
+QWidget* Panes::makeStripRow(Player& player) {
+    auto* strip = new PictureView(player, "strip", makeStrip());
+    strip->setMinimumHeight(10);
+    strip->setFocusPolicy(Qt::NoFocus);
+    strip->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+    raise_ = makeButton("Spark UI ▴", [this] { setPanelRaised(raise_->isChecked()); });
+    raise_->setObjectName("raisePanel");
+    raise_->setToolTip("Jobs, stages, tasks and the rest, over the picture (Ctrl+U)");
+    raise_->setShortcut(QKeySequence("Ctrl+U"));
+    raise_->setCheckable(true);
+    QWidget* line = row({strip, raise_});
+    line->setObjectName("stripRow");
+    line->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    return line;
+}
+
+bool Panes::setPanelRaised(bool raised) {
+    QWidget* panel = cards_.at(std::to_underlying(Pane::Panel));
+    raise_->setChecked(raised);
+    if ((panel->parentWidget() == map_) == raised) {
+        return false;
+    }
+    if (raised) {
+        static_cast<QBoxLayout*>(map_->layout())->addWidget(panel, 3);
+    } else {
+        splitters_[3]->addWidget(panel);
+        splitters_[3]->setSizes({6500, 3500});
+    }
+    panel->setVisible(raised);
+    return true;
+}
+
+void Panes::setExploring(bool exploring) {
+    exploring_ = exploring;
+    const auto extras = wanted_ | std::views::drop(std::to_underlying(Pane::Inspector));
+    if (std::ranges::none_of(extras, std::identity())) {
+        std::ranges::fill(extras, true);
+    }
+    if (beforePresenting_.empty()) {
+        present({});
+    }
 }
 
 /// A page of text that has the screen to itself, or half of it, is a slide.
@@ -85,7 +131,7 @@ void Panes::reset() {
     wanted_.fill(true);
     apply([](Pane) { return true; });
     // Shares, large enough to be scaled down to any screen.
-    const std::array<QList<int>, 5> sizes{{{3100, 5500, 1400}, {4700, 5300}, {7550, 2450}, {6500, 3500}, {3200, 6800}}};
+    const std::array<QList<int>, 5> sizes{{{3100, 5500, 1400}, {4700, 5300}, {7550, 2450}, {6500, 3500}, {2760, 7240}}};
     for (const auto& [splitter, shares] : std::views::zip(splitters_, sizes)) {
         splitter->setSizes(shares);
     }
@@ -93,6 +139,10 @@ void Panes::reset() {
 }
 
 void Panes::setWanted(Pane pane, bool wanted) {
+    if (!exploring_ && pane > Pane::Map && wanted) { // that pane alone joins them
+        std::ranges::fill(wanted_ | std::views::drop(std::to_underlying(Pane::Inspector)), false);
+        exploring_ = true;
+    }
     wanted_.at(std::to_underlying(pane)) = wanted;
     if (std::ranges::none_of(wanted_, std::identity())) {
         wanted_.at(std::to_underlying(Pane::Map)) = true;
@@ -120,11 +170,13 @@ void Panes::present(const std::vector<Pane>& only) {
     splitters_[0]->setSizes({4500, 5500, 2500});
     splitters_[2]->setSizes({7200, 2800});
     splitters_[3]->setSizes({5800, 4200});
-    setSizes({4400, 5600});
+    setSizes({4200, 5800});
     sizeLessonType();
 }
 
 void Panes::apply(const std::function<bool(Pane)>& shown) {
+    setPanelRaised(false);
+    raise_->setEnabled(!shown(Pane::Panel));
     for (const auto& [index, card] : cards_ | std::views::enumerate) {
         card->setHidden(!shown(static_cast<Pane>(index)));
     }
@@ -140,6 +192,7 @@ void Panes::remember() const {
         settings.setValue(keyOf("splitter", index),
                           beforePresenting_.empty() ? splitters_.at(index)->saveState() : beforePresenting_[index]);
     }
+    settings.setValue("layout/exploring", exploring_);
     for (std::size_t index = 0; index < wanted_.size(); ++index) {
         settings.setValue(keyOf("shown", index), wanted_.at(index));
     }

@@ -2,6 +2,7 @@
 
 #include "ui/player.h"
 
+#include <QPushButton>
 #include <QSplitter>
 
 namespace crossings::ui {
@@ -12,9 +13,14 @@ inline constexpr std::array paneNames{"Lesson", "Script", "Output", "Map", "Insp
 /// Lays the panes out, hides and resizes them, and remembers how they were.
 class Panes : public QSplitter {
 public:
-    Panes(Player& player, QWidget* lesson, QWidget* script, QWidget* output);
+    Panes(Player& player, QWidget* lesson, QWidget* script, QWidget* output, QWidget* sceneBar);
 
-    bool isWanted(Pane pane) const { return wanted_.at(std::to_underlying(pane)); }
+    /// The inspector, the totals and the panel are wanted only while exploring.
+    bool isWanted(Pane pane) const { return wanted_.at(std::to_underlying(pane)) && (exploring_ || pane <= Pane::Map); }
+    bool isExploring() const { return exploring_; }
+    void setExploring(bool exploring);
+    /// Over the main picture. False if it was that way already.
+    bool setPanelRaised(bool raised);
     void setWanted(Pane pane, bool wanted);
     /// Shows only these until called with none, when the user's own layout returns.
     void present(const std::vector<Pane>& only);
@@ -27,8 +33,11 @@ public:
 private:
     void apply(const std::function<bool(Pane)>& shown);
     void sizeLessonType();
+    QWidget* makeStripRow(Player& player);
 
     QWidget* map_;
+    QPushButton* raise_ = nullptr;
+    bool exploring_ = false;
     std::array<QWidget*, paneNames.size()> cards_{};
     std::array<bool, paneNames.size()> wanted_{};
     std::array<QSplitter*, 5> splitters_{}; ///< Inner ones first.

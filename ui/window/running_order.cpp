@@ -26,8 +26,7 @@ RunningOrder::RunningOrder(Workspace& workspace, const lesson::Order& order,
 
 void RunningOrder::forward() {
     Player& player = workspace_.player;
-    if (slides_[current_].scene == Scene::Watch &&
-        (workspace_.runs.isBusy() || player.position() < player.replay()->story().length())) {
+    if (slides_[current_].scene == Scene::Watch && (workspace_.runs.isBusy() || player.position() < player.length())) {
         player.seekToEnd();
     } else if (current_ + 1 < slides_.size()) {
         ++current_;
@@ -70,7 +69,7 @@ void RunningOrder::show() {
     }
     workspace_.player.seek({}); // where every total, and the script's gutter, is still empty
     workspace_.player.setPlaying(watches);
-    showPanes_(watches                         ? std::vector{Pane::Map, Pane::Totals}
+    showPanes_(watches                         ? std::vector{Pane::Map}
                : slide.scene != Scene::Predict ? std::vector{Pane::Lesson}
                : step.lesson                   ? std::vector{Pane::Lesson, Pane::Script}
                                                : std::vector{Pane::Map, Pane::Script});
@@ -85,7 +84,8 @@ void RunningOrder::runIfNeeded() {
     }
     const auto requests = workspace_.variants();
     const auto isUnknown = [&](const trace::RunRequest& request) { return workspace_.runs.runsOf(request).empty(); };
-    if (slides_[current_].scene == Scene::Watch && isUnknown(requests.at(workspace_.variant()))) {
+    if (slides_[current_].scene == Scene::Watch &&
+        isUnknown(workspace_.document().lesson.watchedRequest(workspace_.variant()))) {
         workspace_.run();
     } else if (slides_[current_].scene == Scene::Result && std::ranges::any_of(requests, isUnknown)) {
         workspace_.runs.startTimed({std::from_range, requests | std::views::filter(isUnknown)}, 1);

@@ -44,18 +44,19 @@ public:
 
 protected:
     void paintEvent(QPaintEvent* /*event*/) override {
-        const analysis::Story& story = player_.replay()->story();
+        const analysis::Story& story = player_.story();
+        const analysis::StoryTime length = player_.length();
         QPainter painter(this);
         const QRectF track(2, (height() / 2.0) - 4, width() - 4, 8);
         const auto x = [&](analysis::StoryTime time) {
-            return track.left() + (track.width() * double(time.count()) / double(story.length().count() + 1));
+            return track.left() + (track.width() * double(time.count()) / double(length.count() + 1));
         };
         painter.fillRect(track, faded(player_.theme().border, 0.6));
         double reached = 0;
         for (const auto& beat : story.beats()) {
             if (const double left = x(beat.start); left >= reached) {
                 reached = std::max(x(beat.end) - 1, left + 1);
-                const QColor color = colorOf(player_.replay()->recording().crossings[beat.crossing].boundary);
+                const QColor color = colorOf(beat.boundary);
                 painter.fillRect(QRectF(left, track.top(), reached - left, track.height()),
                                  faded(color, beat.start <= player_.position() ? 1 : 0.4));
             }
@@ -66,9 +67,8 @@ protected:
     void mousePressEvent(QMouseEvent* event) override { mouseMoveEvent(event); }
     void mouseMoveEvent(QMouseEvent* event) override {
         const double share = (event->position().x() - 2) / (width() - 4);
-        player_.seek(share >= 1
-                         ? player_.replay()->story().length()
-                         : analysis::fromSeconds(analysis::toSeconds(player_.replay()->story().length()) * share));
+        player_.seek(share >= 1 ? player_.length()
+                                : analysis::fromSeconds(analysis::toSeconds(player_.length()) * share));
     }
 
 private:

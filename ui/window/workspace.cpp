@@ -35,7 +35,10 @@ by_item.count().show(3)
 
 Workspace::Workspace(QWidget* window, trace::Engine engine)
     : runs(std::move(engine.run)), marks(std::move(engine.scan)), window_(window),
-      script_(new ScriptPane(player, marks)), lessonCard_(new LessonCard(runs, marks)) {
+      script_(new ScriptPane(player, marks)), lessonCard_(new LessonCard(runs, marks, document_.lesson)) {
+    connect(&loader_, &Loader::changed, this, &Workspace::statusChanged);
+    connect(&loader_, &Loader::loaded, this, &Workspace::showLoaded);
+    connect(&loader_, &Loader::failed, this, [this](const std::string& fault) { showProblem(window_, fault); });
     cards_->addWidget(scriptCard_);
     marks.surroundings = [this] {
         return trace::RunRequest{.script = script_->path(),
@@ -52,7 +55,8 @@ Workspace::Workspace(QWidget* window, trace::Engine engine)
         }
         if (const auto from = std::exchange(cellAskedAt_, std::nullopt)) {
             player.setPlaying(true);
-            player.seek(replay->story().at(*from));
+            player.grew();
+            player.seek(player.story().at(*from));
         }
     });
     cards_->addWidget(lessonCard_);
@@ -76,20 +80,20 @@ Workspace::Workspace(QWidget* window, trace::Engine engine)
     connect(script_, &ScriptPane::saved, this, [this](const Path& path) {
         addRecent(path);
         if (lesson() != nullptr) { // saved under a new name, it goes on running as it did in the lesson
-            const auto request = lessonCard_->requestFor(variant_);
+            const auto request = document_.lesson.watchedRequest(variant());
             scriptCard_->setOptions(request.arguments, request.settings);
         }
-        leaveLesson();
+        become(Document::Kind::Script);
     });
     connect(lessonCard_, &LessonCard::linkFollowed, this, &Workspace::linkFollowed);
     connect(lessonCard_, &LessonCard::runWanted, this, &Workspace::run);
     connect(lessonCard_, &LessonCard::runAllWanted, this, &Workspace::runAllVariants);
     connect(lessonCard_, &LessonCard::compareWanted, this, &Workspace::compareWanted);
-    connect(lessonCard_, &LessonCard::knobsChanged, this, &Workspace::showLatestRun);
+    connect(lessonCard_, &LessonCard::knobTurned, this, &Workspace::turnKnob);
     connect(lessonCard_, &LessonCard::nextLessonWanted, this, [this] {
         const auto lessons = loadUsersCourse().lessons;
         const auto index =
-            std::ranges::find(lessons, lessonCard_->lesson().folder, &lesson::Lesson::folder) - lessons.begin();
+            std::ranges::find(lessons, document_.lesson.lesson.folder, &lesson::Lesson::folder) - lessons.begin();
         if (!lessons.empty()) {
             openLesson(lessons[(index + 1) % lessons.size()]);
         }
@@ -102,13 +106,9 @@ std::string Workspace::title() const {
                                : script_->path().filename().string();
 }
 
-bool Workspace::showsLog() const {
-    return player.replay()->recording().run.ranOnSpark && script_->editor().source() == noScript;
-}
-
 std::string Workspace::status() const {
-    if (!loading_.empty()) {
-        return text("Opening {}… {:.0f}%", loading_.filename().string(), shareLoaded_ * 100);
+    if (loader_.isBusy()) {
+        return loader_.progress();
     }
     if (runs.isBusy()) {
         return runs.progress();
@@ -131,15 +131,22 @@ void Workspace::reportingFaults(const std::function<void()>& work) {
     }
 }
 
-void Workspace::leaveLesson() {
-    cards_->setCurrentIndex(0);
-    marks.setMode(Marks::Mode::Shown);
+void Workspace::become(Document::Kind kind) {
+    document_.kind = kind;
+    besideVariant_.reset();
+    player.setBeside(nullptr);
+    if (kind == Document::Kind::Lesson) {
+        cards_->setCurrentWidget(lessonCard_);
+    } else {
+        cards_->setCurrentWidget(scriptCard_);
+        marks.setMode(Marks::Mode::Shown);
+    }
     Q_EMIT opened();
 }
 
 void Workspace::openFirst() {
     if (script_->recover()) {
-        leaveLesson();
+        become(Document::Kind::Script);
     } else if (const auto course = loadUsersCourse(); const auto* first = lesson::firstLesson(course)) {
         openLesson(*first);
     } else {
@@ -148,19 +155,20 @@ void Workspace::openFirst() {
 }
 
 void Workspace::letGo() {
-    stopLoading();
+    loader_.stop();
     runs.endSession();
     runs.stopFollowing();
 }
 
-void Workspace::startOver(const Path& name, std::string_view source) {
+void Workspace::startOver(const Path& name, std::string_view source, Document::Kind kind) {
     letGo();
     scriptCard_->forgetSources();
     if (!source.empty()) {
         script_->show(name, source);
     }
     showFinished({});
-    leaveLesson();
+    player.setTopic(analysis::Topic::Map);
+    become(kind);
 }
 
 void Workspace::newScript() {
@@ -179,7 +187,12 @@ void Workspace::newScratchpad() {
 
 void Workspace::showRun(const SharedReplay& replay) {
     for (std::size_t index = 0; lesson() != nullptr && index < lesson()->variants.size(); ++index) {
-        if (std::ranges::contains(runs.runsOf(lessonCard_->requestFor(index)), replay)) {
+        const auto isOf = [&](const trace::RunRequest& request) {
+            return std::ranges::contains(runs.runsOf(request), replay);
+        };
+        if (const bool full = isOf(document_.lesson.fullRequest(index));
+            full || isOf(document_.lesson.watchedRequest(index))) {
+            document_.lesson.small = !full;
             chooseVariant(index);
             return;
         }
@@ -187,7 +200,9 @@ void Workspace::showRun(const SharedReplay& replay) {
     const trace::RunStarted& run = replay->recording().run;
     for (std::size_t index = 0; lesson() != nullptr && !run.varied.empty() && index < lesson()->variants.size();
          ++index) {
-        if (lesson()->variants[index].title == run.variant && lessonCard_->requestFor(index).source == run.source) {
+        if (lesson()->variants[index].title == run.variant &&
+            document_.lesson.fullRequest(index).source == run.source) {
+            document_.lesson.small = false;
             chooseVariant(index);
         }
     }
@@ -195,9 +210,12 @@ void Workspace::showRun(const SharedReplay& replay) {
         if (!script_->mayDiscard()) {
             return;
         }
-        startOver(run.ranOnSpark && run.source.empty() ? "log.py"
-                                                       : Path(run.script).filename().replace_extension(".py"),
-                  run.source.empty() ? run.ranOnSpark ? noScript : "\n" : run.source);
+        if (run.ranOnSpark && run.source.empty()) {
+            startOver("log.py", noScript, Document::Kind::Log);
+        } else {
+            startOver(Path(run.script).filename().replace_extension(".py"), run.source.empty() ? "\n" : run.source);
+        }
+        player.setTopic(analysis::topicNamed(run.showing.scene));
     }
     showFinished(replay);
     Q_EMIT opened();
@@ -212,13 +230,15 @@ void Workspace::showFinished(const SharedReplay& replay) {
 void Workspace::openLesson(const lesson::Lesson& lesson) {
     reportingFaults([&] {
         if (script_->mayDiscard()) {
-            script_->open(lesson.variants.front().script, false);
+            OpenLesson open(lesson);
+            script_->open(open.watchedRequest(0).script, false);
             letGo();
-            lessonCard_->setLesson(lesson);
-            cards_->setCurrentWidget(lessonCard_);
-            variant_ = 0;
+            document_.lesson = std::move(open);
+            lessonCard_->showLesson();
+            showFinished({});
+            player.setTopic(analysis::topicNamed(lesson.showing.scene));
+            become(Document::Kind::Lesson);
             showLatestRun();
-            Q_EMIT opened();
         }
     });
 }
@@ -239,22 +259,40 @@ void Workspace::settle(const lesson::Claim& claim) {
 
 void Workspace::chooseVariant(std::size_t index) {
     reportingFaults([&] {
-        const Path& next = lesson()->variants.at(index).script;
+        const Path next = document_.lesson.watchedRequest(index).script;
         if (next != script_->path()) {
             if (!script_->mayDiscard()) {
                 return;
             }
             script_->open(next, false);
         }
-        variant_ = index;
+        if (besideVariant_ == index) { // the two change places
+            besideVariant_ = variant();
+        }
+        document_.lesson.variant = index;
         showLatestRun();
     });
     Q_EMIT opened();
 }
 
+void Workspace::chooseSize(bool small) {
+    const bool before = std::exchange(document_.lesson.small, small && lesson()->small);
+    chooseVariant(variant());
+    if (script_->path() != document_.lesson.watchedRequest(variant()).script) { // the user kept their edits
+        document_.lesson.small = before;
+        Q_EMIT opened();
+    }
+}
+
+void Workspace::turnKnob(std::size_t knob, std::size_t position) {
+    document_.lesson.positions.at(knob) = position;
+    chooseSize(false);
+}
+
 void Workspace::showLatestRun() {
     if (lesson() != nullptr) {
-        const auto known = runs.runsOf(lessonCard_->requestFor(variant_));
+        const auto known = runs.runsOf(document_.lesson.watchedRequest(variant()));
+        showCompanion();
         showFinished(known.empty() ? nullptr : known.back());
     }
 }

@@ -3,11 +3,19 @@
 #include "ui/editor/script_pane.h"
 #include "ui/lessons/lesson_card.h"
 #include "ui/runs.h"
+#include "ui/window/loader.h"
 #include "ui/window/script_card.h"
 
 #include <QStackedWidget>
 
 namespace crossings::ui {
+
+/// A run that can play beside the one on show: one of the lesson's variants, or any that has been made.
+struct Companion {
+    std::string title;
+    std::optional<std::size_t> variant;
+    SharedReplay run;
+};
 
 /// What is open: a lesson, a script or a recording. It knows what Run means, and what may be lost by moving on.
 class Workspace : public QObject {
@@ -24,12 +32,13 @@ public:
     ScriptPane& script() const { return *script_; }
     /// The lesson's card, or the options of the user's own script.
     QWidget* card() const { return cards_; }
+    const Document& document() const { return document_; }
     const lesson::Lesson* lesson() const {
-        return cards_->currentWidget() == lessonCard_ ? &lessonCard_->lesson() : nullptr;
+        return document_.kind == Document::Kind::Lesson ? &document_.lesson.lesson : nullptr;
     }
     LessonCard& lessonCard() const { return *lessonCard_; }
     ScriptCard& scriptCard() const { return *scriptCard_; }
-    std::size_t variant() const { return variant_; }
+    std::size_t variant() const { return document_.lesson.variant; }
     /// What a sweep runs: each of the lesson's variants, or the user's script.
     std::vector<trace::RunRequest> variants() const;
     std::vector<lesson::Knob> knobs() const {
@@ -37,8 +46,7 @@ public:
     }
     std::string title() const;
     std::string status() const;
-    /// One that comes with no script.
-    bool showsLog() const;
+    bool showsLog() const { return document_.kind == Document::Kind::Log; }
 
     /// Each asks first if edits would be lost, and tells the user of any fault.
     void openFirst();
@@ -48,6 +56,10 @@ public:
     void openLesson(const lesson::Lesson& lesson);
     void settle(const lesson::Claim& claim);
     void chooseVariant(std::size_t index);
+    void chooseSize(bool small);
+    std::vector<Companion> companions() const;
+    /// It runs whichever variants it lacks. With an empty companion, the run on show plays alone.
+    void playBeside(const Companion& companion);
     void showRun(const SharedReplay& replay);
     void saveRecording(const Path& path, bool withData);
     void saveSweep(const Path& path);
@@ -62,7 +74,7 @@ public:
     void chooseSparkMaster();
     /// The opening of a file, or else the run.
     void stop();
-    bool canStop() const { return !loading_.empty() || runs.isBusy(); }
+    bool canStop() const { return loader_.isBusy() || runs.isBusy(); }
     /// The runs of the lesson's variants with the knobs as they stand.
     std::vector<SharedReplay> lessonRuns() const;
 
@@ -85,27 +97,29 @@ private:
     void finishTiming();
     /// Of all that belongs to what was open: a load, a session, a log being followed.
     void letGo();
-    void stopLoading();
-    void startOver(const Path& name, std::string_view source);
-    void leaveLesson();
+
+    void startOver(const Path& name, std::string_view source, Document::Kind kind = Document::Kind::Script);
+    void become(Document::Kind kind);
+    void turnKnob(std::size_t knob, std::size_t position);
+    void showCompanion();
     void showLatestRun();
     void showFinished(const SharedReplay& replay);
-    void loadRecording(const Path& path);
+    void showLoaded(const Path& path, const std::vector<std::shared_ptr<analysis::Replay>>& loaded);
     void addRecent(const Path& path);
     void reportingFaults(const std::function<void()>& work);
 
+    Document document_;
     QWidget* window_;
     ScriptPane* script_;
     LessonCard* lessonCard_;
     QStackedWidget* cards_ = new QStackedWidget;
     ScriptCard* scriptCard_ = new ScriptCard(player, marks);
-    std::size_t variant_ = 0;
+    std::optional<std::size_t> besideVariant_;
+    bool awaitingCompanion_ = false;
     bool awaitingStart_ = false;
     std::optional<Time> cellAskedAt_; ///< Where in the session to play from, once the cell has begun.
     std::vector<trace::RunRequest> checked_;
-    Path loading_;
-    std::atomic<double> shareLoaded_ = 0;
-    std::jthread loader_;
+    Loader loader_;
 };
 
 } // namespace crossings::ui

@@ -21,12 +21,12 @@ void Workspace::open(const Path& path) {
             open(path.parent_path()); // a file dialog cannot choose a rolling log's folder
         } else if (eventlog::looksLikeLog(path) && eventlog::isBeingWritten(path)) {
             if (script_->mayDiscard()) {
-                startOver("log.py", noScript);
+                startOver("log.py", noScript, Document::Kind::Log);
                 awaitingStart_ = true;
                 runs.follow(path);
             }
         } else if (eventlog::looksLikeLog(path)) {
-            loadRecording(path);
+            loader_.start(path);
         } else if (std::filesystem::is_directory(path) || path.filename() == "lesson.toml") {
             openLesson(lesson::load(path.filename() == "lesson.toml" ? path.parent_path() : path));
         } else if (path.extension() == ".toml") {
@@ -36,7 +36,7 @@ void Workspace::open(const Path& path) {
                 Q_EMIT orderOpened(order);
             }
         } else if (path.extension() == ".crossings" || trace::isRecordingFile(path)) {
-            loadRecording(path);
+            loader_.start(path);
         } else if (script_->mayDiscard()) {
             script_->open(path, true);
             addRecent(path);
@@ -45,49 +45,15 @@ void Workspace::open(const Path& path) {
     });
 }
 
-void Workspace::loadRecording(const Path& path) {
-    loading_ = path;
-    shareLoaded_ = 0;
-    Q_EMIT statusChanged();
-    loader_ = std::jthread([this, path](const std::stop_token& stop) {
-        std::vector<std::shared_ptr<analysis::Replay>> loaded;
-        std::string fault;
-        try {
-            loaded = analysis::Replay::load(path, stop, [this](double share) {
-                if (share > shareLoaded_ + 0.01) {
-                    shareLoaded_ = share;
-                    QMetaObject::invokeMethod(this, &Workspace::statusChanged, Qt::QueuedConnection);
-                }
-            });
-        } catch (const std::exception& error) {
-            fault = error.what();
-        }
-        QMetaObject::invokeMethod(this, [=, this] {
-            if (stop.stop_requested()) {
-                return;
-            }
-            loading_.clear();
-            if (loaded.empty()) {
-                showProblem(window_, fault);
-            } else {
-                addRecent(path);
-                showRun(loaded.front());
-                if (loaded.size() == 1 && loaded.front()->recording().run.varied.empty()) {
-                    runs.add(loaded.front());
-                } else if (!runs.isBusy()) {
-                    runs.setSweep({std::from_range, loaded});
-                    Q_EMIT sweepOpened();
-                }
-            }
-            Q_EMIT statusChanged();
-        });
-    });
-}
-
-void Workspace::stopLoading() {
-    loader_.request_stop();
-    loading_.clear();
-    Q_EMIT statusChanged();
+void Workspace::showLoaded(const Path& path, const std::vector<std::shared_ptr<analysis::Replay>>& loaded) {
+    addRecent(path);
+    showRun(loaded.front());
+    if (loaded.size() == 1 && loaded.front()->recording().run.varied.empty()) {
+        runs.add(loaded.front());
+    } else if (!runs.isBusy()) {
+        runs.setSweep({std::from_range, loaded});
+        Q_EMIT sweepOpened();
+    }
 }
 
 void Workspace::saveRecording(const Path& path, bool withData) {

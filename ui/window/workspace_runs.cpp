@@ -33,8 +33,53 @@ void Workspace::checkAgainstSpark() {
     });
 }
 
+std::vector<Companion> Workspace::companions() const {
+    std::vector<Companion> found;
+    std::vector<SharedReplay> listed{player.replay()};
+    for (std::size_t index = 0; lesson() != nullptr && index < lesson()->variants.size(); ++index) {
+        listed.append_range(runs.runsOf(document_.lesson.watchedRequest(index)));
+        if (index != variant()) {
+            found.push_back({lesson()->variants[index].title, index});
+        }
+    }
+    for (const std::vector<SharedReplay>& repeats : runs.groups() | std::views::reverse) {
+        if (!player.replay()->isEmpty() && std::ranges::find_first_of(repeats, listed) == repeats.end()) {
+            found.push_back({repeats.back()->title(), std::nullopt, repeats.back()});
+        }
+    }
+    return found;
+}
+
+void Workspace::playBeside(const Companion& companion) {
+    besideVariant_ = companion.variant;
+    player.setBeside(companion.run);
+    showCompanion();
+    std::vector<trace::RunRequest> lacking;
+    if (besideVariant_) {
+        lacking = {document_.lesson.watchedRequest(variant()), document_.lesson.watchedRequest(*besideVariant_)};
+        std::erase_if(lacking, [&](const trace::RunRequest& request) { return !runs.runsOf(request).empty(); });
+    }
+    if (!lacking.empty()) {
+        awaitingCompanion_ = true;
+        runs.startTimed(lacking, 1);
+    } else if (player.beside()) {
+        player.seek({});
+        player.setPlaying(true);
+    }
+}
+
+void Workspace::showCompanion() {
+    if (besideVariant_) {
+        const auto known = runs.runsOf(document_.lesson.watchedRequest(*besideVariant_));
+        player.setBeside(known.empty() ? nullptr : known.back());
+    }
+}
+
 void Workspace::finishTiming() {
     showLatestRun();
+    if (std::exchange(awaitingCompanion_, false)) {
+        player.setPlaying(true);
+    }
     std::vector<SharedReplay> both;
     std::ranges::for_each(std::exchange(checked_, {}), [&](auto& one) { both.append_range(runs.runsOf(one)); });
     if (both.size() == 2 && both[1]->recording().hasFailed() && both[1]->recording().jobs.empty()) {
@@ -46,14 +91,21 @@ void Workspace::finishTiming() {
 }
 
 void Workspace::stop() {
-    loading_.empty() ? runs.stop() : stopLoading();
+    if (loader_.isBusy()) {
+        loader_.stop();
+    } else {
+        runs.stop();
+    }
 }
 
 trace::RunRequest Workspace::request() const {
     trace::RunRequest request{script_->path().filename().string(), script_->path()};
     if (lesson() != nullptr) {
-        request = lessonCard_->requestFor(variant_);
-        request.title += script_->isModified() ? ", edited" : "";
+        request = document_.lesson.watchedRequest(variant());
+        if (script_->isModified()) { // it may now read the user's own data
+            request.title += ", edited";
+            request.showing.madeUpData = false;
+        }
     } else {
         scriptCard_->applyTo(request);
     }
@@ -62,7 +114,7 @@ trace::RunRequest Workspace::request() const {
 }
 
 std::vector<trace::RunRequest> Workspace::variants() const {
-    auto requests = lesson() != nullptr ? lessonCard_->allRequests() : std::vector{request()};
+    auto requests = lesson() != nullptr ? document_.lesson.fullRequests() : std::vector{request()};
     std::ranges::for_each(requests, [&](auto& one) { one.sparkMaster = usesSpark ? sparkMaster().toStdString() : ""; });
     return requests;
 }
@@ -104,14 +156,15 @@ void Workspace::countPlan() {
 void Workspace::runAllVariants() {
     if (lesson() != nullptr && !runs.isBusy()) {
         player.setPlaying(false);
-        runs.startTimed(lessonCard_->allRequests());
+        chooseSize(false);
+        runs.startTimed(document_.lesson.fullRequests());
     }
 }
 
 std::vector<SharedReplay> Workspace::lessonRuns() const {
     std::vector<SharedReplay> all;
-    for (const auto& request : lesson() != nullptr ? lessonCard_->allRequests() : std::vector<trace::RunRequest>()) {
-        all.append_range(runs.runsOf(request));
+    for (std::size_t index = 0; lesson() != nullptr && index < lesson()->variants.size(); ++index) {
+        all.append_range(runs.runsOf(document_.lesson.watchedRequest(index)));
     }
     return all;
 }

@@ -4,9 +4,11 @@ import gc
 import heapq
 import os
 import pickle
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from itertools import batched, chain, islice
+from itertools import batched, chain, compress, islice, repeat
+from operator import length_hint
 from typing import Any
 
 from crossings import host, layouts, task, wire
@@ -15,6 +17,7 @@ from crossings.meter import start
 _BUCKETS = 59
 _MAX_DEPTH = 2
 _RUN_BATCH = 1024
+_MOST_SEEN = 48
 
 type Pairs = Iterable[tuple[Any, Any]]
 type Absorb = Callable[[dict[Any, Any], Pairs], None]
@@ -86,9 +89,36 @@ def _chunks(items: Iterable[Any]) -> Iterator[Iterator[Any]]:
         size = min(size * 3 // 2, 20_000)
 
 
-def combine(pairs: Pairs, absorb: Absorb, merge: Absorb, share: float, line: int) -> Pairs:
-    """Keys come in the order first seen, unless it spills. `merge` absorbs what `absorb` has already combined."""
-    return _combine(pairs, absorb, merge, task.current().memory_limit * share, line, 0)
+def combine(pairs: Pairs, merge: Absorb, line: int) -> Pairs:
+    """Keys come in the order first seen, unless it spills."""
+    return _combine(pairs, merge, merge, task.current().memory_limit, line, 0)
+
+
+def combine_for_shuffle(pairs: Pairs, absorb: Absorb, merge: Absorb, line: int) -> Pairs:
+    """Tells the engine how many pairs went in, and which if they are few. `merge` absorbs what `absorb` combined."""
+    rest = iter(pairs)
+    few: list[Any] = []
+
+    def first_ones() -> Iterator[Any]:
+        for pair in islice(rest, _MOST_SEEN):
+            if _is_plain(pair):
+                few.append(pair)
+            yield pair
+
+    tally = repeat(True, sys.maxsize)  # counts at C's speed
+    current = task.current()
+    counted = compress(chain(first_ones(), rest), tally)
+    combined = _combine(counted, absorb, merge, current.memory_limit * 0.9, line, 0)
+    count = sys.maxsize - length_hint(tally)
+    current.channel.send(wire.COMBINED, layouts.dumps(few) if len(few) == count else b"", count, line)
+    return combined
+
+
+def _is_plain(value: Any, depth: int = 0) -> bool:
+    """Whether it cannot change later, and can be pickled cheaply without running the user's code."""
+    if type(value) is tuple:
+        return depth < 3 and len(value) < 10 and all(_is_plain(part, depth + 1) for part in value)
+    return value is None or type(value) in (int, float, bool) or (type(value) is str and len(value) < 200)
 
 
 def _combine(pairs: Pairs, absorb: Absorb, merge: Absorb, limit: float, line: int, depth: int) -> Pairs:

@@ -106,9 +106,9 @@ class Pairs(Sampling):
 
     def _combined(self, absorb: Function, merge: Function, reducers: int | None, reducer_of: Function) -> "RDD":
         line = current_call().line
-        local = self.mapPartitions(lambda pairs: iter(spill.combine(pairs, absorb, merge, 0.9, line)), True)
+        local = self.mapPartitions(lambda pairs: iter(spill.combine_for_shuffle(pairs, absorb, merge, line)), True)
         shuffled = local.partitionBy(reducers, reducer_of)
-        return shuffled.mapPartitions(lambda pairs: iter(spill.combine(pairs, merge, merge, 1, line)), True)
+        return shuffled.mapPartitions(lambda pairs: iter(spill.combine(pairs, merge, line)), True)
 
     def combineByKey(
         self,

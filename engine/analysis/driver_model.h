@@ -1,0 +1,27 @@
+#pragma once
+
+#include "analysis/lanes.h"
+#include "analysis/subject.h"
+
+namespace crossings::analysis {
+
+/// The results of the job that brought home the most.
+struct DriverModel {
+    enum class Fate : std::uint8_t { Held, OverTheCap, OutOfMemory };
+
+    Lanes lanes;
+    std::vector<trace::Series<Bytes>> results; ///< By lane.
+    Bytes bytes = 0;
+    Count records = 0;
+    trace::Series<Bytes> toScript;
+    Count recordsToScript = 0;
+    Bytes cap = 0; ///< spark.driver.maxResultSize; 0 for none.
+    Bytes memory = 0;
+    Fate fate = Fate::Held;
+    Time refused = trace::never;
+    int crossing = trace::none; ///< The first result.
+};
+
+Told<DriverModel> tellDriver(const trace::Recording& recording);
+
+} // namespace crossings::analysis

@@ -1,0 +1,74 @@
+#include "analysis/pipe_model.h"
+
+#include "analysis/lanes.h"
+#include "base/text.h"
+
+namespace crossings::analysis {
+namespace {
+
+bool isPiped(const trace::Crossing& crossing) {
+    return topicOf(crossing.boundary) == Topic::Pipe && crossing.cargo == trace::Cargo::Rows && crossing.bytes > 0;
+}
+
+std::string describePiping(const trace::Crossing& crossing, const std::string& noun) {
+    const std::string cargo = crossing.records > 0 ? showCount(crossing.records, noun) : showBytes(crossing.bytes);
+    const bool arrow = crossing.format == Format::Arrow;
+    if (crossing.boundary == trace::Boundary::FromPython) {
+        return text("The worker sends back {}, {}.", cargo, arrow ? "as whole columns" : "pickling each object");
+    }
+    return text("Task {} pipes {} to Python, {}.", crossing.task, cargo,
+                arrow ? "as columns that need no unpacking" : "which builds an object for each value");
+}
+
+} // namespace
+
+std::string PipeModel::Way::parcels() const {
+    if (batches == 0 || format == Format::Text) {
+        return "bytes";
+    }
+    if (format == Format::Arrow) {
+        return text("{} Arrow batch{}", showCount(batches), batches > 1 ? "es" : "");
+    }
+    return showCount(batches, "pickle");
+}
+
+Told<PipeModel> tellPipe(const trace::Recording& recording, int stage) {
+    std::map<int, Bytes> piped;
+    for (const trace::Crossing& crossing : recording.crossings | std::views::filter(isPiped)) {
+        piped[crossing.stage] += crossing.bytes;
+    }
+    if (piped.empty()) {
+        return {{}, Story(recording, {}, {}), "No record went to Python, so none was packed or rebuilt."};
+    }
+    const int busiest = std::ranges::max_element(piped, {}, [](auto& entry) { return entry.second; })->first;
+    PipeModel model{.stage = piped.contains(stage) ? stage : busiest};
+    std::vector<Cue> cues;
+    for (const auto& [index, crossing] : recording.crossings | std::views::enumerate) {
+        if (crossing.stage != model.stage || !isPiped(crossing)) {
+            continue;
+        }
+        const bool returns = crossing.boundary == trace::Boundary::FromPython;
+        if (crossing.step != trace::Step::Encode) {
+            model.jvmHoldsRows = model.jvmHoldsRows || returns;
+            continue;
+        }
+        PipeModel::Way& way = returns ? model.back : model.out;
+        way.bytes.add(crossing.at, crossing.bytes);
+        way.records += crossing.records;
+        way.batches += crossing.batches;
+        way.format = crossing.format;
+        way.crossing = way.crossing == trace::none ? int(index) : way.crossing;
+        cues.push_back({crossing.at, int(returns), crossing.boundary, int(index)});
+    }
+    const std::string noun = nounOf(recording);
+    const auto captionOf = [&](const Cue& cue) { return describePiping(recording.crossings[cue.crossing], noun); };
+    const PipeModel::Way& main = model.out.records > 0 ? model.out : model.back;
+    std::string summary = text("{} went to Python, and {} came back.", showBytes(model.out.bytes.last()),
+                               showBytes(model.back.bytes.last()));
+    if (main.records > 0) {
+        summary = text("{} crossed in {}. {}", showCount(main.records, noun), main.parcels(), summary);
+    }
+    return {std::move(model), Story(recording, std::move(cues), captionOf), std::move(summary)};
+}
+
+} // namespace crossings::analysis

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "analysis/subject.h"
+
+namespace crossings::analysis {
+
+/// What the tasks of one stage piped to their Python workers and back.
+struct PipeModel {
+    struct Way {
+        trace::Series<Bytes> bytes;
+        Count records = 0;
+        Count batches = 0;
+        Format format = Format::Pickle;
+        int crossing = trace::none; ///< Its first.
+
+        /// Such as "5,000 pickles".
+        std::string parcels() const;
+    };
+
+    int stage = trace::none; ///< None if no record was piped.
+    Way out;
+    Way back;
+    bool jvmHoldsRows = false; ///< An RDD's records are only ever bytes to it.
+};
+
+/// Of `stage` if it piped anything, or else of the stage that piped most.
+Told<PipeModel> tellPipe(const trace::Recording& recording, int stage);
+
+} // namespace crossings::analysis

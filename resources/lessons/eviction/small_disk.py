@@ -1,0 +1,26 @@
+"""What is evicted goes to disk."""
+
+import os
+
+from pyspark import StorageLevel
+from pyspark.sql import SparkSession
+
+spark = SparkSession.builder.getOrCreate()
+sc = spark.sparkContext
+taken = sc.accumulator(0)
+
+
+def photo(n):
+    taken.add(1)
+    return n, os.urandom(1_000_000)
+
+
+ids = sc.range(0, 6, 1, 6)
+level = StorageLevel.MEMORY_AND_DISK
+old = ids.map(photo).persist(level)
+new = ids.map(photo).persist(level)
+old.count()
+new.count()
+before = taken.value
+old.count()
+print("again:", taken.value - before)

@@ -1,0 +1,244 @@
+#include "analysis/vocabulary.h"
+#include "base/text.h"
+#include "ui/scenes/scenes.h"
+
+namespace crossings::ui {
+namespace {
+
+using analysis::MemoryModel;
+using Shelf = MemoryModel::Shelf;
+
+constexpr std::array shelfNames{"Memory", "Disk", "Thrown away", "Computed again", "Spilled to disk"};
+
+class MemoryPainter {
+public:
+    MemoryPainter(Easel& easel, const Take& take, Takes all)
+        : easel_(easel), em_(easel.em), take_(take), all_(all), model_(take.model<MemoryModel>()), now_(take.now()) {}
+
+    void paint(const QRectF& area) {
+        std::string title = analysis::placeName(take_.recording(), {trace::Site::Executor, model_.executor});
+        title[0] = char(std::toupper(title[0]));
+        QRectF inside = easel_.machine(area, title);
+        const QRectF corner(inside.center().x(), area.top() + (0.1 * em_), (inside.width() / 2) - (1.3 * em_),
+                            easel_.lineHeight);
+        easel_.label(corner, "Tasks make blocks", {.muted = true, .align = Qt::AlignRight});
+        task_ = centred({inside.right() - (0.5 * em_), corner.center().y()}, {em_, em_});
+        easel_.mark(Easel::object(task_), easel_.theme.text);
+        std::vector<Shelf> shelves;
+        for (const Shelf shelf : {Shelf::Memory, Shelf::Disk, Shelf::Lost, Shelf::Redone, Shelf::Spilled}) {
+            const auto uses = [&](const MemoryModel& model) {
+                return std::ranges::contains(model.stays, shelf, &MemoryModel::Stay::shelf);
+            };
+            if (mostOf<MemoryModel>(all_, uses) > 0 || (shelf == Shelf::Memory && model_.heap == 0)) {
+                shelves.push_back(shelf);
+            }
+        }
+        const bool hasHeap = mostOf<MemoryModel>(all_, std::mem_fn(&MemoryModel::heap)) > 0;
+        const double pitch = std::min(inside.height() / double(shelves.size() + (hasHeap ? 2 : 0)), 6.5 * em_);
+        const double widest = mostOf<MemoryModel>(
+            all_, [](auto& model) { return std::max({model.pool, model.heap, std::ranges::max(model.fullest)}); });
+        widthOfByte_ = inside.width() / std::max(widest, 1.0);
+        for (const Shelf shelf : shelves) {
+            rows_.at(std::to_underlying(shelf)) = cutTop(inside, pitch);
+        }
+        layOutBlocks();
+        std::ranges::for_each(shelves, [&](Shelf shelf) { paintShelf(shelf); });
+        if (hasHeap) {
+            paintHeap(cutTop(inside, pitch));
+            paintPauses(cutTop(inside, pitch));
+        }
+        paintBlocks();
+    }
+
+private:
+    /// A block where it is now. It widens as it arrives and narrows as it leaves, so that its neighbours slide.
+    struct Placed {
+        std::size_t stay;
+        QRectF area;
+        double arrival;
+    };
+
+    QRectF barOf(const QRectF& row) const { return row.adjusted(0, easel_.lineHeight + (0.12 * em_), 0, -0.2 * em_); }
+    double widthOf(const MemoryModel::Stay& stay) const {
+        return stay.bytes > 0 ? double(stay.bytes) * widthOfByte_ : 0.3 * em_;
+    }
+
+    void layOutBlocks() {
+        const Time soon = take_.story().realAt(take_.position + std::chrono::milliseconds(2300));
+        const auto progressTo = [&](Time time) {
+            if (time <= now_ || time > soon) {
+                return time <= now_ ? 1.0 : 0.0;
+            }
+            return take_.progressTo(time);
+        };
+        std::array<double, MemoryModel::shelves> filled{};
+        for (const auto& [index, stay] : model_.stays | std::views::enumerate) {
+            const double arrival = progressTo(stay.from);
+            const double departure = arrival > 0 ? progressTo(stay.to) : 1;
+            if (departure == 1) {
+                continue;
+            }
+            const auto shelf = std::to_underlying(stay.shelf);
+            const QRectF bar = barOf(rows_.at(shelf));
+            const double width = widthOf(stay) * (1 - eased(departure));
+            const QRectF area(bar.left() + filled.at(shelf), bar.top(), std::min(width, bar.width() - filled.at(shelf)),
+                              bar.height());
+            filled.at(shelf) = std::min(filled.at(shelf) + (width * eased(arrival)), bar.width());
+            held_.at(shelf) += arrival == 1 ? stay.bytes : 0;
+            counts_.at(shelf) += arrival == 1 ? 1 : 0;
+            if (!placed_.empty() && placed_.back().area.width() < 2 && arrival == 1 && placed_.back().arrival == 1 &&
+                placed_.back().area.top() == area.top()) {
+                placed_.back().area.setRight(area.right()); // too thin to tell apart
+            } else {
+                placed_.push_back({std::size_t(index), area, arrival});
+            }
+        }
+    }
+
+    void heading(const QRectF& row, const std::string& name, const std::string& figure, const QColor& color) {
+        const QRectF line(row.topLeft(), QSizeF(row.width(), easel_.lineHeight));
+        easel_.label(line, name, {.bold = true, .color = color});
+        easel_.label(columnOf(line, 0.3, 1), figure, {.align = Qt::AlignRight, .color = color});
+    }
+
+    void paintShelf(Shelf shelf) {
+        const auto index = std::to_underlying(shelf);
+        const QRectF& row = rows_.at(index);
+        QRectF bar = barOf(row);
+        const bool isLoss = (shelf == Shelf::Lost || shelf == Shelf::Redone) && counts_.at(index) > 0;
+        std::string figure = showCount(counts_.at(index), "block");
+        if (shelf == Shelf::Memory) {
+            figure = text("{}, {} of {}", figure, showBytes(held_.at(index)), showBytes(model_.pool));
+            bar.setWidth(double(std::max(model_.pool, model_.fullest.at(index))) * widthOfByte_);
+            easel_.canvas.box(bar.adjusted(-2, -2, 2, 2), easel_.theme.card, easel_.theme.text, 0, 0.08 * em_);
+            paintWorkingMemory(bar);
+        } else {
+            figure = shelf == Shelf::Spilled ? showBytes(held_.at(index)) : figure;
+            easel_.canvas.line(bar.bottomLeft(), bar.bottomRight(), easel_.theme.border);
+        }
+        heading(row, shelfNames.at(index), figure, isLoss ? easel_.theme.danger : easel_.theme.text);
+        easel_.spot(row, analysis::Focus::on(shelf == Shelf::Spilled ? trace::Boundary::Spill : trace::Boundary::Cache),
+                    analysis::Topic::Record);
+    }
+
+    /// What running tasks have taken, from the other end of the same pool.
+    void paintWorkingMemory(QRectF bar) const {
+        const Bytes taken = take_.recording()
+                                .gaugeAt(trace::Gauge::ExecutionMemory, {trace::Site::Executor, model_.executor}, now_)
+                                .value_or(0);
+        bar.setLeft(std::max(bar.right() - (double(taken) * widthOfByte_), bar.left()));
+        easel_.mark(Easel::bytes(bar), faded(colorOf(trace::Boundary::Spill), 0.6));
+    }
+
+    void paintBlock(const MemoryModel::Stay& stay, const QRectF& whole) const {
+        const QRectF area = whole.width() > 5 ? whole.adjusted(1, 0, -1, 0) : whole;
+        const bool live = stay.form == MemoryModel::Form::Objects;
+        QColor color = stay.shelf == Shelf::Spilled ? colorOf(trace::Boundary::Spill) : keyColor(stay.dataset);
+        color = stay.shelf == Shelf::Redone ? easel_.theme.danger : color;
+        if (stay.shelf == Shelf::Lost) {
+            easel_.ghost({area, live ? 0.6 : 0}, color);
+            easel_.canvas.line(area.topLeft(), area.bottomRight(), easel_.theme.danger, 0.09 * em_);
+            easel_.canvas.line(area.bottomLeft(), area.topRight(), easel_.theme.danger, 0.09 * em_);
+        } else if (live && area.width() > 0.6 * em_) {
+            easel_.ghost({area, 0.4}, color);
+            const Grid grid(area, 0.55 * em_, Grid::From::Top);
+            for (int dot = 0; dot < grid.capacity(); ++dot) {
+                easel_.mark(Easel::object(grid.at(dot).translated(0, std::fmod(area.height(), 0.55 * em_) / 2)), color);
+            }
+        } else {
+            easel_.mark({area, live ? 1.0 : 0.0}, color);
+            for (int gap = 1; stay.form == MemoryModel::Form::Columns && area.width() > em_ && gap < 4; ++gap) {
+                const double x = area.left() + (area.width() * gap / 4);
+                easel_.canvas.line({x, area.top() + 3}, {x, area.bottom() - 3}, easel_.theme.card);
+            }
+        }
+    }
+
+    void paintBlocks() const {
+        for (const Placed& block : placed_) {
+            if (block.arrival == 1) {
+                paintBlock(model_.stays[block.stay], block.area);
+            }
+        }
+        for (const Placed& block : placed_) {
+            const MemoryModel::Stay& stay = model_.stays[block.stay];
+            if (block.arrival == 1) {
+                continue;
+            }
+            const auto origin = std::ranges::find(placed_, std::size_t(stay.origin), &Placed::stay);
+            if (origin == placed_.end()) {
+                const double roundness = stay.form == MemoryModel::Form::Objects ? 0.6 : 0;
+                easel_.fly(Easel::object(task_), {block.area, roundness}, block.arrival,
+                           stay.shelf == Shelf::Redone ? easel_.theme.danger : keyColor(stay.dataset));
+            } else {
+                const MemoryModel::Stay& before = model_.stays[stay.origin];
+                const QRectF from(origin->area.topLeft(), QSizeF(widthOf(before), origin->area.height()));
+                paintBlock(block.arrival < 0.7 ? before : stay, blended(from, block.area, eased(block.arrival)));
+            }
+        }
+    }
+
+    void paintHeap(const QRectF& row) {
+        const auto held = [&](trace::Gauge gauge) {
+            return take_.recording().gaugeAt(gauge, {trace::Site::Executor, model_.executor}, now_).value_or(0);
+        };
+        const Bytes old = held(trace::Gauge::HeapOld);
+        const Bytes young = held(trace::Gauge::HeapYoung);
+        heading(row, "Heap", text("old {}, young {}", showBytes(old), showBytes(young)), easel_.theme.text);
+        QRectF bar = barOf(row);
+        bar.setWidth(double(model_.heap) * widthOfByte_);
+        easel_.canvas.box(bar, easel_.theme.card, easel_.theme.border, 0.4);
+        const double whole = std::max({double(model_.heap), double(old + young), 1.0});
+        easel_.mark({columnOf(bar, 0, double(old) / whole), 0.5}, colorOf(trace::Boundary::ToDriverPython));
+        easel_.mark({columnOf(bar, 1 - (double(young) / whole), 1), 0.5}, colorOf(trace::Boundary::FromDriverPython));
+    }
+
+    void paintPauses(const QRectF& row) {
+        const double longest = mostOf<MemoryModel>(all_, [](auto& model) { return model.paused.count(); });
+        const QRectF bar = barOf(row);
+        double x = bar.left();
+        Duration paused{};
+        Count traced = 0;
+        for (const trace::Collected& collection : model_.collections) {
+            const double progress = collection.at <= now_ ? 1 : take_.progressTo(collection.at);
+            if (progress == 0) {
+                break;
+            }
+            const double width = bar.width() * progress * double(collection.pause.count()) / std::max(longest, 1.0);
+            easel_.mark(Easel::bytes({x, bar.top(), width > 3 ? width - 1 : width, bar.height()}),
+                        faded(easel_.theme.danger, collection.full ? 1 : 0.6));
+            x += width;
+            paused += progress == 1 ? collection.pause : Duration();
+            traced += progress == 1 ? collection.traced : 0;
+        }
+        heading(row, "GC pauses", text("{}, tracing {}", showDuration(paused), showCount(traced, "object")),
+                easel_.theme.text);
+    }
+
+    Easel& easel_;
+    double em_;
+    const Take& take_;
+    Takes all_;
+    const MemoryModel& model_;
+    Time now_;
+    QRectF task_;
+    double widthOfByte_ = 0;
+    std::array<QRectF, MemoryModel::shelves> rows_;
+    std::array<Bytes, MemoryModel::shelves> held_{};
+    std::array<Count, MemoryModel::shelves> counts_{};
+    std::vector<Placed> placed_;
+};
+
+} // namespace
+
+bool paintMemory(Easel& easel, QRectF area, const Take& take, Takes all) {
+    if (take.model<MemoryModel>().isEmpty()) {
+        return false;
+    }
+    easel.label(cutBottom(area, 1.5 * easel.em), "Width is size, on one scale. Each data set has a colour.",
+                {.muted = true});
+    MemoryPainter(easel, take, all).paint(area);
+    return true;
+}
+
+} // namespace crossings::ui

@@ -1,0 +1,161 @@
+#include "base/text.h"
+#include "ui/scenes/pairing.h"
+#include "ui/scenes/scenes.h"
+
+namespace crossings::ui {
+namespace {
+
+using analysis::PipeModel;
+using trace::Leg;
+
+Duration timeIn(const Take& take, std::initializer_list<Leg> legs, Time time) {
+    Duration total{};
+    for (const Leg leg : legs) {
+        const auto known = take.recording().legs.find({take.model<PipeModel>().stage, leg});
+        total += known != take.recording().legs.end() && take.model<PipeModel>().stage != trace::none
+                     ? known->second.at(time)
+                     : Duration();
+    }
+    return total;
+}
+
+Duration packingTime(const Take& take, Time time) {
+    return timeIn(
+        take,
+        {Leg::EngineEncode, Leg::EngineDecode, Leg::WorkerDecode, Leg::ConvertIn, Leg::ConvertOut, Leg::WorkerEncode},
+        time);
+}
+
+class PipePainter {
+public:
+    PipePainter(Easel& easel, const Take& take, Takes all)
+        : easel_(easel), em_(easel.em), take_(take), all_(all), model_(take.model<PipeModel>()),
+          noun_(analysis::nounOf(take.recording())) {}
+
+    void paint(QRectF area) {
+        const QRectF footer = cutBottom(area, 1.5 * em_);
+        if (!take_.recording().legs.empty()) {
+            paintTimes(cutBottom(area, 3 * em_));
+        }
+        const QRectF inside = easel_.machine(area, "Every executor");
+        const QRectF jvm = easel_.room(columnOf(inside, 0, 0.25), "JVM", easel_.theme.border);
+        const QRectF python =
+            easel_.room(columnOf(inside, 0.6, 1), "Python worker", colorOf(trace::Boundary::ToPython));
+        std::vector<std::pair<const PipeModel::Way*, trace::Boundary>> ways{
+            {&model_.out, trace::Boundary::ToPython}, {&model_.back, trace::Boundary::FromPython}};
+        std::erase_if(ways, [](auto& way) { return way.first->bytes.last() == 0; });
+        const auto lefts = stacked(jvm, 2, 0.3 * em_);
+        const auto rights = stacked(python, 2, 0.3 * em_);
+        const auto under = [&](const QRectF& box) { return box.adjusted(0, easel_.lineHeight, 0, 0); };
+        const double bytes = mostOf<PipeModel>(
+            all_, [](auto& model) { return std::max(model.out.bytes.last(), model.back.bytes.last()); });
+        const double records =
+            mostOf<PipeModel>(all_, [](auto& model) { return std::max(model.out.records, model.back.records); });
+        unit_ = roundBytes(bytes / Grid(under(lefts[0]), 0.9 * em_, Grid::From::Top).capacity());
+        dotPitch_ = Grid::pitchFor(under(rights[0]).size(), std::min(records, 260.0), 1.4 * em_);
+        recordsInDot_ = roundCount(records / Grid(under(rights[0]), dotPitch_, Grid::From::Top).capacity());
+        for (const auto& [way, boundary] : ways) {
+            const std::size_t half = boundary == trace::Boundary::ToPython ? 0 : 1;
+            paintWay(*way, boundary, lefts[half], rights[half]);
+        }
+        const bool hasDots = std::ranges::any_of(ways, [](auto& way) { return isOfObjects(*way.first); });
+        easel_.label(footer, scaleNote(unit_, hasDots ? recordsInDot_ : 0, noun_), {.muted = true});
+    }
+
+private:
+    static bool isOfObjects(const PipeModel::Way& way) { return way.format != Format::Arrow && way.records > 0; }
+
+    void paintWay(const PipeModel::Way& way, trace::Boundary boundary, QRectF jvm, QRectF python) {
+        const bool outward = boundary == trace::Boundary::ToPython;
+        const QColor color = colorOf(trace::Boundary::ToPython);
+        const Canvas::Type centredType{.align = Qt::AlignHCenter};
+        easel_.label(cutTop(jvm, easel_.lineHeight), model_.jvmHoldsRows ? "rows, as bytes" : "bytes",
+                     {.muted = true, .align = Qt::AlignHCenter});
+        const char* asBytes = way.format == Format::Arrow ? "columns, as they lie" : "bytes";
+        easel_.label(cutTop(python, easel_.lineHeight), isOfObjects(way) ? "an object for each value" : asBytes,
+                     {.muted = true, .align = Qt::AlignHCenter});
+        const QRectF tube(QPointF(jvm.right() + (0.25 * em_), jvm.center().y() - (0.75 * em_)),
+                          QPointF(python.left() - (0.25 * em_), jvm.center().y() + (0.75 * em_)));
+        easel_.canvas.box(tube, faded(color, 0.14), Qt::transparent, 0);
+        easel_.label(tube.translated(0, -1.45 * em_), way.parcels(), {.bold = true, .align = Qt::AlignHCenter});
+        const std::string carried = showBytes(way.bytes.at(take_.now()));
+        easel_.label(tube.translated(0, 1.45 * em_), outward ? carried + " ›" : "‹ " + carried, centredType);
+        easel_.spot(tube.adjusted(0, -em_, 0, em_), {.crossing = way.crossing}, analysis::Topic::Record);
+        const QPointF left(tube.left(), tube.center().y());
+        const QPointF right(tube.right(), tube.center().y());
+        const Way through(outward ? QPolygonF{left, right} : QPolygonF{right, left});
+
+        const Grid shelf(jvm, 0.9 * em_, Grid::From::Top);
+        std::vector<Square> squares;
+        for (const analysis::Grain& grain : analysis::grainsOf(take_.story(), way.bytes, unit_)) {
+            squares.push_back({Easel::bytes(withArea(shelf.at(squares.size()), grain.share)), grain.share,
+                               grain.span.progress(take_.position), color});
+            paintEnd(squares.back().shape, squares.back().progress, outward);
+        }
+        std::vector<Easel::Shape> inPython =
+            dotsIn(Grid(python, dotPitch_, Grid::From::Top), double(way.records) / recordsInDot_);
+        if (!isOfObjects(way)) { // side by side, as one buffer
+            const double seam = 0.075 * em_;
+            const QPointF across(python.center().x() - jvm.center().x(), 0);
+            inPython.assign_range(squares | std::views::transform([&](const Square& square) {
+                                      return Easel::bytes(
+                                          square.shape.area.translated(across).adjusted(-seam, -seam, seam, seam));
+                                  }));
+        }
+        pairUp(inPython, squares, [&](const Easel::Shape& there, const Square& square, bool first) {
+            if (first) {
+                paintEnd(there, square.progress, !outward);
+            }
+            easel_.fly(outward ? square.shape : there, through, square.shape.area.size(),
+                       outward ? there : square.shape, square.progress, color);
+        });
+    }
+
+    void paintEnd(const Easel::Shape& shape, double progress, bool isStart) const {
+        const QColor color = colorOf(trace::Boundary::ToPython);
+        if (progress == (isStart ? 0 : 1)) {
+            easel_.mark(shape, color);
+        } else if (isStart) {
+            easel_.ghost(shape, color);
+        }
+    }
+
+    void paintTimes(const QRectF& area) {
+        double longest = 1;
+        for (const Take& take : all_) {
+            longest = std::max({longest, double(packingTime(take, trace::atTheEnd).count()),
+                                double(timeIn(take, {Leg::UserCode}, trace::atTheEnd).count())});
+        }
+        const auto rows = stacked(area.adjusted(0, 0.3 * em_, 0, 0), 2, 0);
+        const auto paintBar = [&](const QRectF& row, const char* name, Duration time, const QColor& color) {
+            easel_.label(row, name);
+            const QRectF track = columnOf(row, 0.38, 0.85).adjusted(0, 0.22 * em_, 0, -0.22 * em_);
+            easel_.mark(Easel::bytes(columnOf(track, 0, double(time.count()) / longest)), color);
+            easel_.label(columnOf(row, 0.85, 1), showDuration(time), {.bold = true, .align = Qt::AlignRight});
+        };
+        paintBar(rows[0], "Packing and unpacking", packingTime(take_, take_.now()), colorOf(trace::Boundary::ToPython));
+        paintBar(rows[1], "Your function", timeIn(take_, {Leg::UserCode}, take_.now()), easel_.theme.muted);
+    }
+
+    Easel& easel_;
+    double em_;
+    const Take& take_;
+    Takes all_;
+    const PipeModel& model_;
+    std::string noun_;
+    double unit_ = 1;
+    double dotPitch_ = 1;
+    double recordsInDot_ = 1;
+};
+
+} // namespace
+
+bool paintPipe(Easel& easel, QRectF area, const Take& take, Takes all) {
+    if (take.model<PipeModel>().stage == trace::none) {
+        return false;
+    }
+    PipePainter(easel, take, all).paint(area);
+    return true;
+}
+
+} // namespace crossings::ui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "lesson/lesson.h"
+
+namespace crossings::ui {
+
+/// A lesson as the learner has set it.
+struct OpenLesson {
+    OpenLesson() = default;
+    /// At its first variant, and its small run if it has one.
+    explicit OpenLesson(lesson::Lesson opened);
+
+    /// Each with the script as it is on disk. The lesson's figures come from the runs at full size.
+    trace::RunRequest fullRequest(std::size_t index) const;
+    std::vector<trace::RunRequest> fullRequests() const;
+    /// At the size that is chosen.
+    trace::RunRequest watchedRequest(std::size_t index) const;
+
+    lesson::Lesson lesson;
+    lesson::KnobPositions positions;
+    std::size_t variant = 0;
+    bool small = false;
+};
+
+/// What is open. Widgets show this, and are never asked for it.
+struct Document {
+    enum class Kind : std::uint8_t {
+        Script, ///< Or a notebook, or the script of a recording.
+        Lesson,
+        Log, ///< One that comes with no script.
+    };
+    Kind kind = Kind::Script;
+    OpenLesson lesson; ///< The latest, even while something else is open.
+};
+
+} // namespace crossings::ui
