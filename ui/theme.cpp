@@ -19,7 +19,7 @@ QLabel[role="heading"] { font-weight: 600; }
 QLabel[role="title"] { font-weight: 600; font-size: @largepx; }
 QLabel[role="error"] { color: @danger; font-weight: 600; }
 QPushButton, QComboBox, QLineEdit { background: @card; border: 1px solid @border; border-radius: 6px; padding: 4px 10px; }
-#sceneBar QPushButton, #sceneBar QComboBox, #stripRow QPushButton { padding: 1px 8px; }
+#sceneBar QPushButton, #sceneBar QComboBox, #stripRow QPushButton, #transport QPushButton, #transport QComboBox { padding: 1px 8px; }
 #sceneBar QTabBar::tab { padding: 1px 8px; }
 QPushButton:hover { background: @box; }
 QPushButton:focus, QComboBox:focus, QLineEdit:focus { border-color: @accent; }

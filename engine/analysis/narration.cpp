@@ -174,9 +174,10 @@ const char* formatName(const trace::Crossing& crossing) {
 
 std::string caption(const Replay& replay, const Subject& subject, StoryTime position) {
     if (replay.isEmpty() && !replay.isCutShort()) {
-        return "Round things are objects, and square things are bytes. Press Run to watch one become the other.";
+        return "Round things are objects, and square things are bytes. Press Run.";
     }
-    const trace::Recording& recording = replay.recording();
+    constexpr std::size_t longestCaption = 105; // two lines; an error is whole in the output
+ const trace::Recording& recording = replay.recording();
     const auto telling = replay.tell(subject);
     const Story& story = telling->story;
 
@@ -187,7 +188,7 @@ std::string caption(const Replay& replay, const Subject& subject, StoryTime posi
         const bool explainsItself =
             subject.topic == Topic::Driver || subject.topic == Topic::Closure || subject.topic == Topic::Record;
         const bool wentWell = recording.ending() != nullptr && recording.ending()->outcome == trace::Outcome::Succeeded;
-        return telling->summary.empty() || !(wentWell || explainsItself) ? outcome(replay) : telling->summary;
+        return telling->summary.empty() || !(wentWell || explainsItself) ? shortened(outcome(replay), longestCaption) : telling->summary;
     }
     if (beat != nullptr && position < beat->end + std::chrono::seconds(1)) {
         return beat->caption;

@@ -241,7 +241,8 @@ void Disclosure::withhold(ClosureShipped& closure) {
 }
 
 void Disclosure::withhold(Sampled& sample) {
-    if (madeUpData_) {
+    const bool isCode = sample.cargo == Cargo::Function || sample.boundary == Boundary::Task; // which names its files
+    if (madeUpData_ && !isCode) {
         return;
     }
     sample.notes.dropData();

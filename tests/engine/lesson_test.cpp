@@ -44,9 +44,9 @@ private Q_SLOTS:
             QVERIFY2((run.recording().end->outcome == trace::Outcome::Failed) == variant.fails,
                      analysis::outcome(run).c_str());
             measured[variant.name].runs = {&run};
-            for (const auto& beat : variant.fails
-                                        ? std::vector<analysis::Story::Beat>()
-                                        : run.story().beats()) { // every parcel that the class stops at can be opened
+            const auto told = run.tell({});
+            for (const auto& beat :
+                 told->story.beats() | std::views::take(variant.fails ? 0 : 99)) { // each can be opened
                 const trace::Crossing& parcel = run.recording().crossings[beat.crossing];
                 QVERIFY2(analysis::sampleFor(run.recording(), parcel) != nullptr ||
                              parcel.format == trace::Format::Parquet,
@@ -62,6 +62,26 @@ private Q_SLOTS:
                                        [&](auto& choice) { return figures.holds(choice.when) == true; }),
                  lesson.prediction.choices.empty() ? 0 : 1);
         QVERIFY(!figures.fill(lesson.measurement).contains("–"));
+    }
+
+    void itsSmallRunStillMakesItsPoint_data() { teachesWhatItMeasures_data(); }
+    void itsSmallRunStillMakesItsPoint() {
+        QFETCH(QString, folder);
+        const lesson::Lesson lesson = lesson::load(folder.toStdString());
+        if (!lesson.small) {
+            QSKIP("Its point shows only at size, or it has no records to speak of.");
+        }
+        std::deque<analysis::Replay> runs;
+        std::map<std::string, analysis::Variant> measured;
+        for (const auto& [index, variant] : lesson.variants | std::views::enumerate) {
+            const auto& run = runs.emplace_back(record(lesson::smallRequestFor(lesson, index)));
+            QVERIFY2(run.recording().hasFailed() == variant.fails, analysis::outcome(run).c_str());
+            measured[variant.name].runs = {&run};
+        }
+        QVERIFY(!lesson.small->claims.empty());
+        for (const auto& claim : lesson.small->claims) {
+            QVERIFY2(lesson::Figures(lesson, measured).holds(claim) == true, claim.c_str());
+        }
     }
 
     void runsWithItsKnobsAtTheirEnds_data() { teachesWhatItMeasures_data(); }

@@ -64,9 +64,9 @@ std::vector<Event> randomRun(std::mt19937& random) {
     return inbox.take();
 }
 
-/// All that the panes would show at one point of the story.
-std::string stateAt(const Replay& replay, StoryTime position) {
-    const analysis::Moment moment{replay, replay.story().realAt(position)};
+/// All that the panes would show at one moment.
+std::string stateAt(const Replay& replay, Time time) {
+    const analysis::Moment moment{replay, time};
     const Stage* stage = moment.stage();
     const auto quantiles = stage != nullptr ? replay.quantiles(*stage, Metric::Duration, moment.time) : std::nullopt;
     return text("{} {} {} {} {}", moment.time, toCsv(boundaryTable(moment)), toCsv(stageTable(moment)),
@@ -103,37 +103,48 @@ private Q_SLOTS:
             std::mt19937 random(seed);
             const auto events = randomRun(random);
             Replay live;
-            std::vector<std::pair<StoryTime, std::string>> seen;
+            std::vector<std::pair<Time, std::string>> seen;
             for (auto next = events.begin(); next != events.end();) {
                 const auto last = next + std::min<Count>(Count(1 + (random() % 90)), events.end() - next);
                 live.append({std::exchange(next, last), last});
-                for (const StoryTime position :
-                     {live.story().length(), live.story().length() * Count(random() % 100) / 100}) {
-                    seen.emplace_back(position, stateAt(live, position));
+                const Time horizon = live.recording().horizon;
+                for (const Time time : {horizon, horizon * Count(random() % 100) / 100}) {
+                    seen.emplace_back(time, stateAt(live, time));
                 }
             }
             const Replay loaded = reloaded(live.file(Data::Withheld));
             QVERIFY(loaded.story().beats() == live.story().beats());
             QVERIFY(loaded.story().beats() == whole(events).story().beats());
             QCOMPARE(analysis::reportJson(loaded), analysis::reportJson(live));
-            for (const auto& [position, state] : seen) {
-                QCOMPARE(stateAt(loaded, position), state);
+            for (const auto& [time, state] : seen) {
+                QCOMPARE(stateAt(loaded, time), state);
             }
         }
     }
 
-    void storyTimeIsMonotoneAndInvertible() {
+    void storyTimeIsMonotoneAndEveryFlightLandsAtItsMoment() {
         for (unsigned seed = 0; seed < 25; ++seed) {
             std::mt19937 random(seed);
             const Replay replay = whole(randomRun(random));
             const auto& story = replay.story();
             for (int probe = 0; probe < 500; ++probe) {
                 const Time time(random() % replay.recording().horizon.count());
-                QCOMPARE(story.realAt(story.at(time)), time);
-                QVERIFY(story.at(time) < story.at(time + Time(1)));
+                QVERIFY(story.realAt(story.at(time)) <= time);
+                QVERIFY(story.at(time) <= story.at(time + Time(1)));
             }
             for (const auto& beat : story.beats()) {
-                QCOMPARE(analysis::parcelsAt(replay.recording(), story, beat.middle()).front().crossing, beat.crossing);
+                const Time landing = replay.recording().crossings[beat.crossing].at;
+                QCOMPARE(story.realAt(beat.end), landing);
+                QCOMPARE(story.leadingTo(landing).end, beat.end);
+            }
+            for (const auto& flow : std::get<analysis::ClusterModel>(replay.tell({})->model).flows) {
+                constexpr double unit = 65'536;
+                double carried = 0;
+                for (const analysis::Grain& grain : analysis::grainsOf(story, flow.bytes, unit)) {
+                    carried += grain.share * unit;
+                    QVERIFY(grain.span.start <= grain.span.end && grain.span.end <= story.length());
+                }
+                QCOMPARE(carried, double(flow.bytes.last()));
             }
         }
     }
@@ -194,6 +205,19 @@ private Q_SLOTS:
         QCOMPARE(recording.totals[Boundary::Input].last().records, 20'000);
         QCOMPARE(recording.datasets.begin()->second.usage.last().partitions, 4);
         QCOMPARE(recording.output.front().text.substr(0, 6), "words:");
+        Bytes shuffled = 0;
+        for (const auto& block :
+             std::get<analysis::ShuffleModel>(replay.tell({analysis::Topic::Shuffle, {}})->model).blocks) {
+            shuffled += block.bytes;
+        }
+        QCOMPARE(shuffled, recording.totals[Boundary::Shuffle].last().bytes);
+    }
+
+    void formatVersionTwoOpensWhole() {
+        const Replay replay = *Replay::load(TEST_DATA "/version-2.crossings").at(0);
+        const auto told = replay.tell({analysis::Topic::Shuffle, {}});
+        QCOMPARE(told->summary, "20 sales in 8 lists: 388 B shuffled, 194 B over the network.");
+        QCOMPARE(std::get<analysis::ShuffleModel>(told->model).sources.size(), 20UZ);
     }
 
     void overlappingTimesAreCalledNoise() {

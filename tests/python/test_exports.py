@@ -157,3 +157,30 @@ def test_broken_lesson_is_listed_and_the_others_load(crossings, file, old, new, 
 
     assert fault in run.err
     assert [lesson["name"] for lesson in json.loads(run.out)][before:] == ["whole"]
+
+
+@pytest.mark.parametrize("run", ["--small group-vs-reduce:group", "group-vs-reduce:reduce", "--small skew:salted"])
+def test_a_shuffles_blocks_add_up_to_the_reports_bytes(crossings, run):
+    assert crossings("run", "--save", "a.crossings", "--report", "a.json", *run.split()).status == 0
+    assert crossings("export", "a.crossings", "--view", "shuffle", "-o", "a.csv").status == 0
+    blocks = list(csv.DictReader((crossings.folder / "a.csv").read_text("utf-8-sig").splitlines()))
+    report = json.loads((crossings.folder / "a.json").read_text())
+
+    assert list(blocks[0]) == ["map", "reduce", "records", "bytes", "remote"]
+    assert sum(int(block["bytes"]) for block in blocks) == report["boundaries"]["shuffle"]["bytes"]
+    assert {block["remote"] for block in blocks} <= {"true", "false"}
+
+
+@pytest.mark.parametrize(
+    ("words", "fault"),
+    [
+        ("skew:salty", "It has: skewed, salted"),
+        ("--small spill:tight", "no small run"),
+        ("--small a.py", "--small needs"),
+    ],
+)
+def test_a_lessons_variant_that_cannot_run_is_named(crossings, words, fault):
+    run = crossings("run", *words.split())
+
+    assert run.status != 0
+    assert fault in run.err

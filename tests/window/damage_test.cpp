@@ -44,10 +44,10 @@ class DamageTest : public QObject {
             analysis::reportJson(*slide.replay);
             for (const ui::View& view : ui::views()) {
                 slide.view = view.name;
-                slide.position = slide.replay->story().length() * Count(fuzzer_.below(5)) / 4;
+                slide.position = ui::Slide{view.name, slide.replay}.scene().length() * Count(fuzzer_.below(5)) / 4;
                 slide.inspected.task = int(fuzzer_.below(8));
                 analysis::toCsv(view.table(slide.scene()));
-                if (fuzzer_.below(4) == 0) {
+                if (view.topic || fuzzer_.below(4) == 0) {
                     slide.image();
                 }
             }

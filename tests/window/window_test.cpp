@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "session/session.h"
 #include "tests/suite.h"
-#include "ui/bytes/byte_picture.h"
+
 #include "ui/export/export_dialog.h"
 #include "ui/picture_view.h"
 #include "ui/window/main_window.h"
@@ -107,6 +107,7 @@ private Q_SLOTS:
     void init() {
         folder_ = std::make_unique<QTemporaryDir>();
         QSettings().clear();
+        QSettings().setValue("layout/exploring", true);
         openWindow();
     }
 
@@ -307,14 +308,10 @@ private Q_SLOTS:
         QVERIFY(find<QTextBrowser>("explanation")->toPlainText().contains("Task 11 of stage 2"));
         QCOMPARE(editor().extraSelections().size(), 1);
 
-        click("map", [](auto& focus) { return focus.has(trace::Boundary::Spill); });
-        QVERIFY(find<QTextBrowser>("explanation")->toPlainText().contains("did not fit in memory"));
+        click("map", [](auto& focus) { return focus.has(trace::Boundary::Cache); });
+        QVERIFY(find<QTextBrowser>("explanation")->toPlainText().contains("kept for later jobs"));
 
-        const auto beat = *std::ranges::find(player().replay()->story().beats(), trace::Boundary::Shuffle,
-                                             [&](auto& one) { return recording().crossings[one.crossing].boundary; });
-        player().seek(beat.middle());
-        click("map", [&](auto& focus) { return focus.crossing == beat.crossing; });
-        QVERIFY(editor().textCursor().block().text().contains("reduceByKey"));
+        QCOMPARE(player().topic(), analysis::Topic::Memory);
     }
 
     void everyTableIsASoundModelAtEveryStep() {
@@ -348,18 +345,60 @@ private Q_SLOTS:
         QVERIFY(find<QTableView>("comparison")->model()->rowCount() > 10);
     }
 
-    void clickingAParcelShowsItsBytes() {
-        runScript("sc.parallelize(['tea', 'milk'], 1).map(str.upper).collect()");
+    void clicksLeadFromTheMapToARecordAndEscapeLeadsBack() {
+        workspace().newScript();
+ runScript("sc.parallelize([('tea', 1), ('milk', 2)], 1).partitionBy(2).collect()");
         waitForEnd();
-        const auto beat = *std::ranges::find(player().replay()->story().beats(), trace::Boundary::FromPython,
-                                             [&](auto& one) { return recording().crossings[one.crossing].boundary; });
         player().setPlaying(false);
-        player().seek(beat.middle());
-        click("map", [&](auto& focus) { return focus.crossing == beat.crossing; });
-        QVERIFY(find<QWidget>("bytes")->isVisible());
-        QCOMPARE(join(inspect(player().scene()).notes->records, " "), "'TEA' 'MILK'");
-        player().select({.task = 0});
-        QCOMPARE(inspect(player().scene()).shares.at(2).name, "Closure");
+        player().seekToEnd();
+        click("map", [](auto& focus) { return focus.has(trace::Boundary::Shuffle); });
+        QCOMPARE(player().topic(), analysis::Topic::Shuffle);
+        QVERIFY(player().isPlaying());
+        player().seekToEnd();
+        click("map", [](auto& focus) { return focus.sample != trace::none; });
+        QCOMPARE(player().topic(), analysis::Topic::Record);
+        const auto& seen = recording().samples.at(player().selection().sample).notes.seen;
+        QVERIFY(std::ranges::contains(std::array{"tea", "milk"}, seen.at(player().selection().record).key));
+        key(Qt::Key_Escape);
+        QCOMPARE(player().topic(), analysis::Topic::Shuffle);
+        QCOMPARE(player().position(), player().length());
+        key(Qt::Key_Escape); // the selection goes first
+        key(Qt::Key_Escape);
+        QCOMPARE(player().topic(), analysis::Topic::Map);
+        QCOMPARE(analysis::inspect(recording(), {.task = 0}).shares.at(2).name, "Closure");
+    }
+
+    void thePictureHasMostOfTheWindowAndThePanelOpensOverIt() {
+        pressLabelled("Explore");
+        QTest::qWait(50); // for the layout
+ const QSize size = find<QWidget>("map")->size();
+        QVERIFY2(size.width() * size.height() >= 0.55 * 1280 * 720, qPrintable(QDebug::toString(size)));
+        QVERIFY(!find<QWidget>("tabs")->isVisible());
+        press("raisePanel");
+        QCoreApplication::processEvents();
+        QVERIFY(find<QWidget>("tabs")->isVisible());
+        QCOMPARE(find<QWidget>("map")->size(), size);
+        key(Qt::Key_Escape);
+        QVERIFY(!find<QWidget>("tabs")->isVisible());
+    }
+
+    void aVariantIsRunToPlayBesideAnother() {
+        workspace().playBeside(workspace().companions().at(0));
+        waitForEnd();
+        QCOMPARE(player().replay()->title(), "groupByKey, 20 sales");
+        QCOMPARE(player().beside()->title(), "reduceByKey, 20 sales");
+        workspace().chooseVariant(1);
+        QCOMPARE(player().beside()->title(), "groupByKey, 20 sales");
+        workspace().newScript();
+        QVERIFY(!player().beside());
+    }
+
+    void aScriptThatReadsLikeALogsNoteIsStillAScript() {
+        workspace().open(TEST_DATA "/../eventlogs/codecs/plain/app-20270102072738-0000");
+        QTRY_VERIFY_WITH_TIMEOUT(workspace().showsLog(), patience);
+        replaceFile(file("note.py"), editor().source());
+        workspace().open(file("note.py"));
+        QCOMPARE(workspace().document().kind, Document::Kind::Script);
     }
 
     void aClassSpotsTheCrossingsOfAPastedScript() {

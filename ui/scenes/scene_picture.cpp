@@ -17,6 +17,29 @@ std::string withUnitsAttached(const std::string& words) {
     return qt(words).replace(gap, "\u00a0").toStdString();
 }
 
+/// Before any run: how to read every picture that follows.
+void paintGrammar(Easel& easel, const QRectF& room) {
+    const double em = easel.em;
+    const QRectF area = centred(room.center(), QSizeF(std::min(room.width(), 38 * em), 10 * em));
+    const QRectF band = columnOf(area, 0.36, 0.64);
+    easel.canvas.box(band, faded(easel.theme.accent, 0.1), Qt::transparent, 0.35);
+    easel.label({band.topLeft(), QSizeF(band.width(), 1.55 * em)}, "NETWORK",
+                {.bold = true, .align = Qt::AlignHCenter, .color = easel.theme.accent});
+    const QColor color = keyColor(0);
+    for (const auto& [box, title, name] : {std::tuple(columnOf(area, 0, 0.34), "One machine", "an object"),
+                                           {columnOf(area, 0.66, 1), "Another", "a copy of it"}}) {
+        easel.machine(box, title);
+        easel.mark(Easel::object(centred(box.center(), QSizeF(3, 3) * em)), color);
+        easel.label(centred(box.center() + QPointF(0, 2.6 * em), {box.width(), easel.lineHeight}), name,
+                    {.size = 1.15, .align = Qt::AlignHCenter});
+    }
+    for (const double step : {-1.5, -0.5, 0.5, 1.5}) {
+        easel.mark(Easel::bytes(centred(band.center() + QPointF(step * 1.4 * em, 0), QSizeF(1.2, 1.2) * em)), color);
+    }
+    easel.label(centred(band.center() + QPointF(0, 2.6 * em), {band.width(), easel.lineHeight}), "its bytes",
+                {.size = 1.15, .align = Qt::AlignHCenter});
+}
+
 class ScenePicture final : public Picture {
 public:
     explicit ScenePicture(bool ofCompared) : ofCompared_(ofCompared) {}
@@ -76,7 +99,9 @@ private:
     static void paintTake(Easel& easel, QRectF room, const analysis::Subject& subject, const Take& take, Takes all) {
         const QRectF foot = cutBottom(room, 3.1 * easel.em);
         const std::string caption = analysis::caption(take.replay, subject, take.position);
-        if (!scenePainters.at(std::to_underlying(subject.topic))(easel, room, take, all)) {
+        if (take.replay.isEmpty() && !take.replay.isCutShort()) {
+            paintGrammar(easel, room);
+        } else if (!scenePainters.at(std::to_underlying(subject.topic))(easel, room, take, all)) {
             easel.canvas.box(room, easel.theme.box, Qt::transparent, 0.6);
             easel.canvas.paragraph(room.adjusted(2 * easel.em, 0, -2 * easel.em, 0),
                                    take.recording().ending() != nullptr || take.replay.isCutShort()

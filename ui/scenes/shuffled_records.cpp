@@ -101,7 +101,11 @@ public:
             paintBlock(int(index));
         }
         paintSources();
-        paintRebuilt();
+        paintRebuilt(false);
+        for (int index = 0; index < std::ssize(model_.blocks); ++index) {
+            paintEnvelope(index);
+        }
+        paintRebuilt(true);
         paintFooter();
     }
 
@@ -172,11 +176,25 @@ private:
         const double width = easel_.em * rows_[index].width() / layout_.lanes[0].disk.width();
         easel_.ribbon(wayOf(index), width,
                       faded(colorOf(trace::Boundary::Shuffle), 0.12 + (0.35 * between(progress, 0, 0.2))));
-        if (progress > 0 && progress < 1) { // the framing is used up as the records are read
-            QRectF copy = framing_[index].translated(shiftOf(index, progress));
-            copy.setLeft(copy.left() + (copy.width() * between(progress, arrives, 0.85)));
-            easel_.mark(Easel::bytes(copy), grey);
+    }
+
+    /// A fetched copy, in an envelope that sets it apart from the block on disk. Its framing is used up as it is read.
+    void paintEnvelope(int index) const {
+        const double progress = take_.progressTo(model_.blocks[index].fetched);
+        if (progress == 0 || progress == 1 || model_.blocks[index].pile == trace::none) {
+            return;
         }
+        const QPointF shift = shiftOf(index, progress);
+        const double left = 1 - between(progress, arrives, 0.8);
+        const double rim = 0.18 * easel_.em * between(progress, 0, 0.08);
+        const QRectF envelope = rows_[index].translated(shift).adjusted(-rim, -rim, rim, rim);
+        if (left > 0) {
+            easel_.canvas.box(centred(envelope.center(), envelope.size() * left), easel_.theme.card,
+                              colorOf(trace::Boundary::Shuffle), 0.1, 2);
+        }
+        const QRectF framing = framing_[index].translated(shift);
+        easel_.mark(Easel::bytes(blended(QRectF(envelope.center(), QSizeF()), framing, left)),
+                    faded(easel_.theme.muted, 0.5));
     }
 
     void paintMark(const QRectF& area, int record, const std::string& words, bool present) {
@@ -232,7 +250,7 @@ private:
         std::ranges::for_each(flights, [](const auto& flight) { flight(); });
     }
 
-    void paintRebuilt() {
+    void paintRebuilt(bool inFlight) {
         std::vector<std::size_t> placed(piles_.size());
         for (const Rebuilt& mark : rebuiltOf(model_)) {
             const ShuffleModel::Block& block = blockOf(mark.record);
@@ -241,9 +259,9 @@ private:
             }
             const QRectF home = Grid(piles_[block.pile], size_.rebuilt, Grid::From::Bottom).at(placed[block.pile]++);
             const double progress = take_.progressTo(block.fetched);
-            if (progress == 1) {
+            if (progress == 1 && !inFlight) {
                 paintMark(home, mark.record, mark.words, true);
-            } else if (progress > 0) {
+            } else if (progress > 0 && progress < 1 && inFlight) {
                 const auto copy = Easel::bytes(
                     sliceOf(mark.record, mark.slice).translated(shiftOf(model_.records[mark.record].block, progress)));
                 if (progress <= arrives) {
@@ -258,10 +276,10 @@ private:
         Bytes bytes = 0;
         std::ranges::for_each(model_.blocks, [&](auto& block) { bytes += block.bytes; });
         // Compression leaves no way to tell a block's values from its framing.
-        const std::string note = payload_ < bytes ? text("Colour is values, {}. Grey is the rest, {}.",
+        const std::string note = payload_ < bytes ? text("Colour is values, {}. Grey is framing, {}.",
                                                          showBytes(payload_), showBytes(bytes - payload_))
                                                   : "A block is as wide as its compressed bytes.";
-        easel_.label(layout_.footer, note + (model_.sides > 1 ? " Ringed: other side." : ""), {.muted = true});
+        easel_.label(layout_.footer, note + (model_.sides > 1 ? " Ring: other side." : ""), {.muted = true});
     }
 
     static constexpr double arrives = 0.62;

@@ -70,7 +70,7 @@ MainWindow::MainWindow(trace::Engine engine)
       panes_(new Panes(player_, workspace_.card(), &workspace_.script(),
                        makeOutputPane(player_, [this] { workspace_.countPlan(); }), makeSceneBar(workspace_))) {
     QWidget* centre = column({makeTopBar(), panes_});
-    centre->layout()->setContentsMargins(6, 4, 6, 6);
+    centre->layout()->setContentsMargins(5, 2, 5, 4);
     static_cast<QBoxLayout*>(centre->layout())->setStretch(1, 1);
     setCentralWidget(centre);
     setAcceptDrops(true);

@@ -1,4 +1,4 @@
-"""A salt splits page 0's visits."""
+"""A salt splits page 1's visits."""
 
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
@@ -6,16 +6,15 @@ from pyspark.sql import functions as F
 spark = SparkSession.builder.getOrCreate()
 
 n = F.col("id")
-page = F.when(n % 6 > 0, 0)
-page = page.otherwise(n % 12 / 6 + 1)
-ids = spark.range(0, 24, 1, 2)
-visits = ids.withColumn(
-    "page", page.cast("long")
-)
-pages = spark.range(0, 3, 1, 1)
+page = F.when(n % 5 > 0, 1)
+page = page.otherwise(n % 2 + 2)
+ids = spark.range(0, 20, 1, 2)
+visits = ids.withColumn("page", page)
+pages = spark.range(1, 4, 1, 1)
 pages = pages.toDF("page")
-visits = visits.withColumn("s", n % 4)
-salts = F.expr("sequence(0, 3)")
+salt = 3 + n % 4
+visits = visits.withColumn("s", salt)
+salts = F.expr("sequence(3L, 6L)")
 pages = pages.withColumn(
     "s", F.explode(salts)
 )

@@ -1,0 +1,224 @@
+#include "base/text.h"
+#include "lesson/lesson.h"
+#include "session/session.h"
+#include "tests/suite.h"
+#include "ui/scenes/scene_picture.h"
+
+using namespace crossings;
+using analysis::Replay;
+using analysis::StoryTime;
+using analysis::Topic;
+using namespace std::chrono_literals;
+
+namespace {
+
+/// What the main picture gets in Present at 1280x720.
+constexpr QRectF presented(0, 0, 1250, 545);
+constexpr int presentedType = 19;
+
+std::shared_ptr<Replay> runOf(const trace::RunRequest& request) {
+    trace::Inbox inbox;
+    session::run(request, inbox, {});
+    const auto replay = std::make_shared<Replay>();
+    replay->append(inbox.take());
+    return replay;
+}
+
+std::shared_ptr<Replay> runOf(const std::string& body, Settings settings = {}) {
+    return runOf(
+        {.script = "job.py",
+         .source =
+             "from pyspark.sql import *; spark = SparkSession.builder.getOrCreate(); sc = spark.sparkContext\n" + body,
+         .settings = std::move(settings)});
+}
+
+ui::Scene sceneOf(const Replay& replay, Topic topic) {
+    ui::Scene scene{&replay, {}, &ui::Theme::get(false), presentedType};
+    scene.topic = topic;
+    return scene;
+}
+
+std::vector<ui::Lettering> letteringOf(const ui::Scene& scene) {
+    QImage nothing(1, 1, QImage::Format_RGB32);
+    QPainter painter(&nothing);
+    std::vector<ui::Spot> spots;
+    std::vector<ui::Lettering> lettering;
+    ui::Canvas canvas(painter, scene, spots);
+    canvas.lettering = &lettering;
+    ui::makeScenePicture()->paint(canvas, presented);
+    return lettering;
+}
+
+std::string faultInText(const ui::Scene& scene) {
+    const auto all = letteringOf(scene);
+    for (const auto& [index, one] : all | std::views::enumerate) {
+        if (one.cut || one.pixels < 18 || !presented.adjusted(-2, -2, 2, 2).contains(one.ink)) {
+            return text("“{}” is cut, too small or outside, at {} px", one.words, one.pixels);
+        }
+        for (const ui::Lettering& other : all | std::views::take(index)) {
+            if (one.ink.adjusted(0.5, 0.5, -0.5, -0.5).intersects(other.ink)) {
+                return text("“{}” overlaps “{}”", one.words, other.words);
+            }
+        }
+    }
+    return "";
+}
+
+/// At the start, in the middle and at the end of each notable moment of every scene.
+void checkText(const Replay& replay, const Replay* beside) {
+    for (const analysis::TopicTerm& term : analysis::topicTerms) {
+        ui::Scene scene = sceneOf(replay, term.topic);
+        scene.beside.assign(beside != nullptr ? 1 : 0, beside);
+        std::set<StoryTime> moments{scene.length()};
+        for (const auto& beat : scene.story().beats()) {
+            moments.insert({beat.start, beat.middle()});
+        }
+        for (const StoryTime moment : moments) {
+            scene.position = moment;
+            const std::string fault = faultInText(scene);
+            QVERIFY2(fault.empty(), text("{}, {}: {}", replay.title(), term.name, fault).c_str());
+        }
+    }
+}
+
+const Annotation& notesAt(const Replay& replay, trace::Boundary boundary) {
+    return analysis::inspect(replay.recording(), analysis::Focus::on(boundary)).sample->notes;
+}
+
+/// Those that are the value of that object.
+std::string bytesOf(const Annotation& notes, int record, int object) {
+    std::string bytes;
+    for (const ByteRun& run : notes.runs) {
+        if (run.role == Role::Value && run.object == object && (run.record == record || run.record < 0)) {
+            bytes += run.head;
+        }
+    }
+    return bytes;
+}
+
+} // namespace
+
+class SceneTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void everyLessonCanBeReadFromTheBackRow_data() {
+        QTest::addColumn<QString>("folder");
+        for (const auto& lesson : lesson::loadCourse().lessons) {
+            QTest::newRow(lesson.name.c_str()) << QString::fromStdString(lesson.folder.string());
+        }
+    }
+
+    void everyLessonCanBeReadFromTheBackRow() {
+        QFETCH(QString, folder);
+        const lesson::Lesson lesson = lesson::load(folder.toStdString());
+        for (const bool small : lesson.small ? std::vector{true, false} : std::vector{false}) {
+            std::shared_ptr<Replay> previous;
+            for (const auto& [index, variant] : lesson.variants | std::views::enumerate) {
+                const auto run = runOf(small ? lesson::smallRequestFor(lesson, index)
+                                             : lesson::requestFor(lesson, variant, lesson::initialPositions(lesson)));
+                checkText(*run, previous ? previous.get() : run.get()); // where there is least room
+                if (!previous) {
+                    checkText(*run, nullptr);
+                }
+                previous = run;
+            }
+        }
+    }
+
+    void theMapSuitsAnyCluster() {
+        for (const Settings& settings :
+             {Settings{{"spark.master", "local[4]"}}, Settings{{"spark.executor.instances", "32"}}}) {
+            const auto run = runOf("spark.range(0, 9999, 1, 64).repartition(40, 'id').collect()", settings);
+            checkText(*run, run.get());
+            const auto words = letteringOf(sceneOf(*run, Topic::Map));
+            QCOMPARE(std::ranges::contains(words, "30 more executors", &ui::Lettering::words),
+                     !settings.contains("spark.master"));
+        }
+    }
+
+    void theStoryReachesTheMainCrossingAtOnceAndHoldsOnAFailure() {
+        const auto run =
+            runOf("sc.range(50_000, numSlices=4).map(lambda n: (n, n)).partitionBy(2).map(lambda _: 1 // 0).count()");
+        const auto& totals = run->recording().totals;
+        const auto main = trace::Boundary(
+            std::ranges::max_element(totals, {}, [](auto& one) { return one.last().bytes; }) - totals.begin());
+        const analysis::Story& story = run->story();
+        const auto beat = std::ranges::find(story.beats(), main, &analysis::Story::Beat::boundary);
+        QVERIFY(beat != story.beats().end() && beat->start <= 3s);
+        QVERIFY(story.length() - story.closing() >= 3s);
+        QVERIFY(run->story({Topic::Map, {}, true}).beats().size() > story.beats().size());
+    }
+
+    void aCloseUpsBytesAreItsObjects() {
+        const auto run =
+            runOf("import sys\nrecord = ('tea', 2.5, 2**40)\nprint(*map(sys.getsizeof, [record, *record]))\n"
+                  "sc.parallelize([record], 1).map(tuple).collect()\n"
+                  "frame = spark.createDataFrame([('tea', 7), ('milk', 7)], 'item string, n int').coalesce(1)\n"
+                  "frame.repartition(2, 'item').collect()");
+        const auto samples = run->recording().samples | std::views::values;
+        const Annotation& pickle =
+            (*std::ranges::find_if(samples, [](auto& one) { return one.boundary == trace::Boundary::FromPython && one.cargo == trace::Cargo::Rows; })).notes;
+        std::vector<std::string> sizes;
+        std::ranges::for_each(pickle.seen.at(0).objects,
+                              [&](auto& object) { sizes.push_back(std::to_string(object.bytes)); });
+        QCOMPARE(join(sizes, " "), trimmed(join({std::from_range, run->recording().output | std::views::transform(&trace::Printed::text)}, "")));
+        QCOMPARE(bytesOf(pickle, 0, 1), "tea");
+        QCOMPARE(bytesOf(pickle, 0, 2), std::string("\x40\x04\0\0\0\0\0\0", 8));
+
+        const Annotation& rows = notesAt(*run, trace::Boundary::Shuffle);
+        QCOMPARE(rows.format, "UnsafeRow");
+        QVERIFY(!rows.seen.empty());
+ for (int record = 0; record < std::ssize(rows.seen); ++record) {
+            QCOMPARE(bytesOf(rows, record, 1), rows.seen.at(record).key);
+            QCOMPARE(bytesOf(rows, record, 2), std::string("\7\0\0\0", 4));
+        }
+    }
+
+    void everyFormatTiesAValueToItsBytes_data() {
+        QTest::addColumn<QString>("script");
+        QTest::addColumn<QString>("format");
+        QTest::addColumn<int>("boundary");
+        const QString frame = "frame = spark.createDataFrame([('tea',), ('milk',)], 'item string').coalesce(1)\n";
+        const QString objects = "from crossings import jvm\njvm.Context(spark).parallelize(['tea', 'milk'], "
+                                "1).persist(jvm.StorageLevel.MEMORY_ONLY_SER).count()";
+        QTest::newRow("columns") << frame + "frame.cache().collect()" << "compressed columns"
+                                 << int(trace::Boundary::Cache);
+        QTest::newRow("Arrow") << frame + "frame.mapInArrow(iter, 'item string').collect()" << "Arrow IPC"
+                               << int(trace::Boundary::ToPython);
+        QTest::newRow("Java") << objects << "Java serialization" << int(trace::Boundary::Cache);
+        QTest::newRow("Kryo") << objects << "Kryo" << int(trace::Boundary::Cache);
+    }
+
+    void everyFormatTiesAValueToItsBytes() {
+        QFETCH(QString, script);
+        QFETCH(QString, format);
+        QFETCH(int, boundary);
+        const auto run =
+            runOf(script.toStdString(), {{"spark.serializer", text("org.apache.spark.serializer.{}Serializer",
+                                                                   format == "Kryo" ? "Kryo" : "Java")}});
+        const auto samples = run->recording().samples | std::views::values;
+        const auto sample = std::ranges::find_if(samples, [&](auto& one) {
+            return int(one.boundary) == boundary && one.notes.format == format.toStdString();
+        });
+        QVERIFY(sample != samples.end());
+        const Annotation& notes = (*sample).notes;
+        QCOMPARE(notes.seen.at(1).key, "milk");
+        const std::string bytes = bytesOf(notes, 1, int(notes.seen[1].objects.size()) - 1);
+        QVERIFY2(bytes.contains("mil"), bytes.c_str()); // Kryo marks a string's last letter
+    }
+
+    void savedWithoutDataAKeyKeepsItsPlaceAndLosesItsName() {
+        const auto run = runOf("sc.parallelize([(chr(90 - n % 2) * 3, n) for n in range(6)], 2).groupByKey(2).count()");
+        for (const auto& [data, key] : {std::pair(trace::Data::Included, "ZZZ 0"), {trace::Data::Withheld, "key 1"}}) {
+            const auto shown = Replay::disclosed(run, data);
+            const auto words = letteringOf(sceneOf(*shown, Topic::Shuffle));
+            QVERIFY(std::ranges::contains(words, key, &ui::Lettering::words));
+            QCOMPARE(std::ranges::any_of(words, [](auto& one) { return one.words.contains("ZZZ"); }),
+                     data == trace::Data::Included);
+        }
+    }
+};
+
+const bool scenesEnrolled = tests::enrol<SceneTest>();
+#include "scene_test.moc"
