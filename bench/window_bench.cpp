@@ -28,6 +28,24 @@ double quantile(std::vector<double> values, double point) {
     return values[std::min(std::size_t(point * double(values.size())), values.size() - 1)];
 }
 
+void measurePlayback(ui::Player& player, const std::string& name) {
+    std::mt19937 random(1);
+    const auto length = player.length();
+    std::vector<double> frames;
+    std::vector<double> seeks;
+    for (int stretch = 0; stretch < 20; ++stretch) { // half a second from each twentieth of the story
+        seeks.push_back(timed([&] { player.seek(length * (random() % 1000) / 1000); }));
+        timed([&] {
+            player.seek(length * stretch / 20);
+            player.setPlaying(true);
+        });
+        for (int frame = 0; frame < 30; ++frame) {
+            frames.push_back(timed([&] { player.advance(16667us); }));
+        }
+    }
+    std::puts(text(R"({{"tab": "{}", "median": {}, "p99": {}, "seek": {}}})", name, quantile(frames, 0.5), quantile(frames, 0.99), quantile(seeks, 1)).c_str());
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
@@ -42,26 +60,19 @@ int main(int argc, char** argv) {
     QApplication::processEvents();
     QApplication::processEvents();
 
-    std::mt19937 random(1);
-    const auto length = replay->story().length();
+    for (const analysis::TopicTerm& term : analysis::topicTerms) {
+        if (analysis::isUsed(replay->recording(), term.topic)) {
+            player.setTopic(term.topic);
+            std::this_thread::sleep_for(500ms); // until the picture has zoomed
+            measurePlayback(player, term.name);
+        }
+    }
+    player.setTopic(analysis::Topic::Map);
+    std::this_thread::sleep_for(500ms);
+    window.findChild<QPushButton*>("explore")->click();
     auto* tabs = window.findChild<QTabWidget*>("tabs");
     for (int tab = 0; tab < tabs->count(); ++tab) {
         timed([&] { tabs->setCurrentIndex(tab); });
-        std::vector<double> frames;
-        std::vector<double> seeks;
-        for (int stretch = 0; stretch < 20; ++stretch) { // half a second from each twentieth of the story
-            seeks.push_back(timed([&] { player.seek(length * (random() % 1000) / 1000); }));
-            timed([&] {
-                player.seek(length * stretch / 20);
-                player.setPlaying(true);
-            });
-            for (int frame = 0; frame < 30; ++frame) {
-                frames.push_back(timed([&] { player.advance(16667us); }));
-            }
-        }
-        std::puts(text(R"({{"tab": "{}", "median": {}, "p99": {}, "seek": {}}})",
-                       tabs->tabText(tab).section(' ', 0, 0).toStdString(), quantile(frames, 0.5),
-                       quantile(frames, 0.99), quantile(seeks, 1))
-                      .c_str());
+        measurePlayback(player, tabs->tabText(tab).section(' ', 0, 0).toStdString());
     }
 }

@@ -135,7 +135,7 @@ Explanation explain(const Scene& scene, const analysis::Focus& focus) {
     }
     return {
         "Inspector", "Click anything",
-        "A path, a parcel, a bar, a task or a line of the script is explained here, and lights up in the other panes."};
+        "A path, a record, a bar, a task or a line of the script is explained here, and lights up in the other panes."};
 }
 
 QWidget* makeInspector(Player& player) {

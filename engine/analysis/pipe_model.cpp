@@ -10,6 +10,21 @@ bool isPiped(const trace::Crossing& crossing) {
     return topicOf(crossing.boundary) == Topic::Pipe && crossing.cargo == trace::Cargo::Rows && crossing.bytes > 0;
 }
 
+trace::Series<Duration> timeInLegs(const trace::Recording& recording, int stage, std::initializer_list<trace::Leg> legs) {
+    std::multimap<Time, Duration> spent;
+    for (const trace::Leg leg : legs) {
+        if (const auto known = recording.legs.find({stage, leg}); known != recording.legs.end()) {
+            Duration before{};
+            for (const auto& [time, total] : std::views::zip(known->second.times, known->second.values)) {
+                spent.emplace(time, total - std::exchange(before, total));
+            }
+        }
+    }
+    trace::Series<Duration> total;
+    std::ranges::for_each(spent, [&](const auto& one) { total.add(one.first, one.second); });
+    return total;
+}
+
 std::string describePiping(const trace::Crossing& crossing, const std::string& noun) {
     const std::string cargo = crossing.records > 0 ? showCount(crossing.records, noun) : showBytes(crossing.bytes);
     const bool arrow = crossing.format == Format::Arrow;
@@ -56,6 +71,7 @@ Told<PipeModel> tellPipe(const trace::Recording& recording, int stage) {
         way.bytes.add(crossing.at, crossing.bytes);
         way.records += crossing.records;
         way.batches += crossing.batches;
+ model.messages.add(crossing.at, crossing.batches);
         way.format = crossing.format;
         way.crossing = way.crossing == trace::none ? int(index) : way.crossing;
         cues.push_back({crossing.at, int(returns), crossing.boundary, int(index)});
@@ -65,8 +81,11 @@ Told<PipeModel> tellPipe(const trace::Recording& recording, int stage) {
     const PipeModel::Way& main = model.out.records > 0 ? model.out : model.back;
     std::string summary = text("{} went to Python, and {} came back.", showBytes(model.out.bytes.last()),
                                showBytes(model.back.bytes.last()));
-    if (main.records > 0) {
-        summary = text("{} crossed in {}. {}", showCount(main.records, noun), main.parcels(), summary);
+    using enum trace::Leg;
+    model.packing = timeInLegs(recording, model.stage, {EngineEncode, EngineDecode, WorkerDecode, ConvertIn, ConvertOut, WorkerEncode});
+    if (main.records > 0 && !model.packing.times.empty()) {
+        summary = text("{} crossed in {}. Packing took {}, and your function {}.", showCount(main.records, noun), main.parcels(),
+                       showDuration(model.packing.last()), showDuration(timeInLegs(recording, model.stage, {UserCode}).last()));
     }
     return {std::move(model), Story(recording, std::move(cues), captionOf), std::move(summary)};
 }

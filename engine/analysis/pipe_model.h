@@ -20,6 +20,8 @@ struct PipeModel {
     int stage = trace::none; ///< None if no record was piped.
     Way out;
     Way back;
+ trace::Series<Count> messages;
+ trace::Series<Duration> packing; ///< CPU time, on both sides of the pipe.
     bool jvmHoldsRows = false; ///< An RDD's records are only ever bytes to it.
 };
 

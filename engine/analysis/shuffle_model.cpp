@@ -196,10 +196,8 @@ private:
     std::string summary() const {
         std::string cargo = cargoOf(recordsIn_, recordsOut_);
         cargo[0] = char(std::toupper(cargo[0]));
-        if (const double share = std::max(model_.largestShare(0), model_.largestShare(1));
-            share > 0.5 && model_.piles.size() > 2 && stages_.readers.size() == model_.piles.size()) {
-            return text("{}: {} shuffled, and one task of {} gets {:.0f}% of it.", cargo, showBytes(bytes_),
-                        model_.piles.size(), 100 * share);
+        if (const auto pile = model_.toweringPile()) {
+            return text("{}: {} shuffled, and one task of {} gets {:.0f}% of it.", cargo, showBytes(bytes_), stages_.readers.size(), 100 * model_.shareOf(*pile));
         }
         return text("{}: {} shuffled, {} over the network.", cargo, showBytes(bytes_), showBytes(remoteBytes_));
     }
@@ -253,17 +251,23 @@ std::optional<Told<ShuffleModel>> tellBroadcastJoin(const trace::Recording& reco
 
 } // namespace
 
-double ShuffleModel::largestShare(int lane) const {
-    std::map<int, Bytes> byPile;
+double ShuffleModel::shareOf(int pile) const {
     Bytes all = 0;
-    Bytes largest = 0;
+    Bytes own = 0;
     for (const Channel& channel : channels) {
         all += channel.written.last();
-        if (channel.pile != trace::none && piles[channel.pile].lane == lane) {
-            largest = std::max(largest, byPile[channel.pile] += channel.written.last());
+        own += channel.pile == pile ? channel.written.last() : 0;
+    }
+    return double(own) / double(std::max<Bytes>(all, 1));
+}
+
+std::optional<int> ShuffleModel::toweringPile() const {
+    for (int pile = 0; piles.size() > 2 && pile < std::ssize(piles); ++pile) {
+        if (piles[pile].tasks == 1 && shareOf(pile) > 0.5) {
+            return pile;
         }
     }
-    return double(largest) / double(std::max<Bytes>(all, 1));
+    return std::nullopt;
 }
 
 Told<ShuffleModel> tellShuffle(const trace::Recording& recording, int stage) {

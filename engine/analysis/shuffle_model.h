@@ -66,8 +66,10 @@ struct ShuffleModel {
     std::vector<Source> sources;
     std::optional<BroadcastJoin> broadcastJoin;
 
-    /// The share of all the bytes that goes to the lane's largest pile.
-    double largestShare(int lane) const;
+    /// Of all the bytes.
+    double shareOf(int pile) const;
+    /// One task that gets most of the bytes, while at least two others share the rest.
+    std::optional<int> toweringPile() const;
 };
 
 /// The shuffle that `stage` writes or reads, or else the run's largest.

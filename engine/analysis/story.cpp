@@ -24,7 +24,7 @@ std::vector<StoryTime> lengthsOf(const std::vector<Cue>& cues) {
     lengths.reserve(cues.size());
     for (const Cue& cue : cues) {
         const bool notable = seen[cue.kind]++ == 0 || cues.size() <= fewCues;
-        lengths.push_back(notable ? notableFlight : std::min(restOfAKind / counts[cue.kind], shortestFlight));
+        lengths.push_back(notable ? notableFlight * cue.dwell : std::min(restOfAKind / counts[cue.kind], shortestFlight));
     }
     const auto leadIn = std::span(lengths).first(std::ranges::find(cues, false, &Cue::leadsIn) - cues.begin());
     if (const StoryTime total = std::reduce(leadIn.begin(), leadIn.end()); total > longestLeadIn) {
@@ -66,7 +66,7 @@ Story::Story(const trace::Recording& recording, std::vector<Cue> cues, const Cap
             if (length >= notableFlight / 2) {
                 beats_.push_back({{start, start + length}, cue.boundary, cue.crossing, captionOf(cue)});
             }
-        } else if (length == notableFlight && (beats_.empty() || beats_.back().end < start)) { // a log's times tie
+        } else if (length >= notableFlight && (beats_.empty() || beats_.back().end < start)) { // a log's times tie
             knots_.back().story += length;
             beats_.push_back({{start, start + length}, cue.boundary, cue.crossing, captionOf(cue)});
         }

@@ -73,7 +73,10 @@ class WindowTest : public QObject {
     void click(const char* view, const std::function<bool(const analysis::Focus&)>& wanted) const {
         auto* picture = find<PictureView>(view);
         picture->repaint();
-        const auto spot = std::ranges::find_last_if(picture->spots(), wanted, &Spot::focus);
+        const auto isOnTop = [&](const Spot& one) {
+            return std::none_of(&one + 1, &picture->spots().back() + 1, [&](auto& above) { return above.area.contains(one.area.center()); });
+        };
+        const auto spot = std::ranges::find_last_if(picture->spots(), [&](auto& one) { return wanted(one.focus) && isOnTop(one); });
         QVERIFY(!spot.empty());
         QTest::mouseClick(picture, Qt::LeftButton, {}, spot.front().area.center().toPoint());
     }
@@ -369,7 +372,9 @@ private Q_SLOTS:
     }
 
     void thePictureHasMostOfTheWindowAndThePanelOpensOverIt() {
-        pressLabelled("Explore");
+        window_->showNormal();
+ window_->resize(1280, 720);
+ pressLabelled("Explore");
         QTest::qWait(50); // for the layout
  const QSize size = find<QWidget>("map")->size();
         QVERIFY2(size.width() * size.height() >= 0.55 * 1280 * 720, qPrintable(QDebug::toString(size)));

@@ -158,9 +158,10 @@ private:
         easel_.canvas.box(area.adjusted(-1, -1, 1, 1), Qt::transparent, easel_.theme.text, radius, 0.17 * em_);
     }
 
-    double turnOf(double progress, std::size_t index, std::size_t count) const {
-        const double start = 0.6 * double(index) / double(std::max(count, 2UZ) - 1);
-        return between(progress, start, start + 0.4);
+    static double turnOf(double progress, std::size_t index, std::size_t count) {
+        const double flight = std::clamp(2.5 / double(count), 0.15, 0.5);
+        const double start = (1 - flight) * double(index) / double(std::max(count, 2UZ) - 1);
+        return progress >= 1 ? 1 : between(progress, start, start + flight);
     }
 
     void paintTree(const Tree& tree, double built, bool onlyBytes) {
@@ -211,10 +212,11 @@ private:
                     .bold = run.role == Role::Value, .muted = run.role != Role::Value, .align = Qt::AlignHCenter};
                 easel_.label(chip.translated(0, 1.25 * em_), easel_.fitted(meaningOf(run), chip.width(), type), type);
             }
-            if (!left_.rows.empty()) { // framing comes from the record as a whole
+            if (run.role == Role::Value && !left_.rows.empty()) {
                 const QRectF& source = left_.rows[std::clamp(object, 0, int(left_.rows.size()) - 1)];
-                easel_.fly(Easel::object(object >= 0 ? source : centred(source.center(), {em_, em_})),
-                           Easel::bytes(chip), written, color);
+                easel_.fly(Easel::object(centred(source.center(), {source.height(), source.height()})), Easel::bytes(chip), written, color);
+            } else if (written < 1) { // the serializer writes this of its own accord
+                easel_.mark(Easel::bytes(columnOf(chip, 0, written)), color);
             }
             easel_.spot(chip.adjusted(0, 0, 0, em_), easel_.canvas.scene.selection, std::nullopt,
                         text("{}, {}\n{}\n{}", analysis::roleNames.at(std::to_underlying(run.role)),

@@ -67,7 +67,7 @@ private:
     Grid pile() const { return {tank_, pitch_, Grid::From::Bottom}; }
 
     void paintLimits(QRectF notes) {
-        for (const auto& [name, limit] : {std::pair("Memory", model_.memory), {"Cap", model_.cap}}) {
+        for (const auto& [name, limit] : {std::pair("Memory", model_.memory), {"Result cap", model_.cap}}) {
             const QRectF line = cutTop(notes, easel_.lineHeight);
             const double y = tank_.bottom() - (double(limit) / unit_ / pile().columns() * pitch_);
             const bool inSight = y >= tank_.top();

@@ -128,7 +128,7 @@ void Easel::finish() {
 
 QColor keyColor(std::size_t index) {
     constexpr auto colors =
-        std::to_array<QRgb>({0x3b5bdb, 0x0c8f7f, 0xc2255c, 0x8a5a00, 0x8648d0, 0x1386b5, 0x5c8a0d, 0xc2410c});
+        std::to_array<QRgb>({0x3b5bdb, 0x0c8f7f, 0xc2255c, 0x8648d0, 0x5c8a0d, 0x1386b5, 0x8a5a00, 0xc2410c});
     return QColor(colors.at(index % colors.size())).lighter(index / colors.size() % 2 == 0 ? 100 : 135);
 }
 

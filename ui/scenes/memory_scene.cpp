@@ -133,8 +133,8 @@ private:
     void paintBlock(const MemoryModel::Stay& stay, const QRectF& whole) const {
         const QRectF area = whole.width() > 5 ? whole.adjusted(1, 0, -1, 0) : whole;
         const bool live = stay.form == MemoryModel::Form::Objects;
-        QColor color = stay.shelf == Shelf::Spilled ? colorOf(trace::Boundary::Spill) : keyColor(stay.dataset);
-        color = stay.shelf == Shelf::Redone ? easel_.theme.danger : color;
+        const QColor color = stay.shelf == Shelf::Spilled ? colorOf(trace::Boundary::Spill) : keyColor(stay.dataset);
+        
         if (stay.shelf == Shelf::Lost) {
             easel_.ghost({area, live ? 0.6 : 0}, color);
             easel_.canvas.line(area.topLeft(), area.bottomRight(), easel_.theme.danger, 0.09 * em_);
@@ -151,6 +151,9 @@ private:
                 const double x = area.left() + (area.width() * gap / 4);
                 easel_.canvas.line({x, area.top() + 3}, {x, area.bottom() - 3}, easel_.theme.card);
             }
+        }
+        if (stay.shelf == Shelf::Redone && area.width() > 0.4 * em_) {
+            easel_.canvas.box(area.adjusted(2, 2, -2, -2), Qt::transparent, easel_.theme.danger, 0, 0.22 * em_);
         }
     }
 
@@ -169,7 +172,7 @@ private:
             if (origin == placed_.end()) {
                 const double roundness = stay.form == MemoryModel::Form::Objects ? 0.6 : 0;
                 easel_.fly(Easel::object(task_), {block.area, roundness}, block.arrival,
-                           stay.shelf == Shelf::Redone ? easel_.theme.danger : keyColor(stay.dataset));
+                           keyColor(stay.dataset));
             } else {
                 const MemoryModel::Stay& before = model_.stays[stay.origin];
                 const QRectF from(origin->area.topLeft(), QSizeF(widthOf(before), origin->area.height()));
@@ -184,13 +187,13 @@ private:
         };
         const Bytes old = held(trace::Gauge::HeapOld);
         const Bytes young = held(trace::Gauge::HeapYoung);
-        heading(row, "Heap", text("old {}, young {}", showBytes(old), showBytes(young)), easel_.theme.text);
+        heading(row, "Whole heap", text("old {}, young {}", showBytes(old), showBytes(young)), easel_.theme.text);
         QRectF bar = barOf(row);
         bar.setWidth(double(model_.heap) * widthOfByte_);
         easel_.canvas.box(bar, easel_.theme.card, easel_.theme.border, 0.4);
         const double whole = std::max({double(model_.heap), double(old + young), 1.0});
-        easel_.mark({columnOf(bar, 0, double(old) / whole), 0.5}, colorOf(trace::Boundary::ToDriverPython));
-        easel_.mark({columnOf(bar, 1 - (double(young) / whole), 1), 0.5}, colorOf(trace::Boundary::FromDriverPython));
+        easel_.mark({columnOf(bar, 0, double(old) / whole), 0.5}, easel_.theme.muted);
+        easel_.mark({columnOf(bar, 1 - (double(young) / whole), 1), 0.5}, faded(easel_.theme.muted, 0.45));
     }
 
     void paintPauses(const QRectF& row) {
@@ -235,7 +238,7 @@ bool paintMemory(Easel& easel, QRectF area, const Take& take, Takes all) {
     if (take.model<MemoryModel>().isEmpty()) {
         return false;
     }
-    easel.label(cutBottom(area, 1.5 * easel.em), "Width is size, on one scale. Each data set has a colour.",
+    easel.label(cutBottom(area, 1.5 * easel.em), take.model<MemoryModel>().heap > 0 ? "Dots are live objects. Width is size; for pauses, time." : "Width is size. Each data set has a colour.",
                 {.muted = true});
     MemoryPainter(easel, take, all).paint(area);
     return true;

@@ -6,25 +6,7 @@ namespace crossings::ui {
 namespace {
 
 using analysis::PipeModel;
-using trace::Leg;
 
-Duration timeIn(const Take& take, std::initializer_list<Leg> legs, Time time) {
-    Duration total{};
-    for (const Leg leg : legs) {
-        const auto known = take.recording().legs.find({take.model<PipeModel>().stage, leg});
-        total += known != take.recording().legs.end() && take.model<PipeModel>().stage != trace::none
-                     ? known->second.at(time)
-                     : Duration();
-    }
-    return total;
-}
-
-Duration packingTime(const Take& take, Time time) {
-    return timeIn(
-        take,
-        {Leg::EngineEncode, Leg::EngineDecode, Leg::WorkerDecode, Leg::ConvertIn, Leg::ConvertOut, Leg::WorkerEncode},
-        time);
-}
 
 class PipePainter {
 public:
@@ -35,7 +17,7 @@ public:
     void paint(QRectF area) {
         const QRectF footer = cutBottom(area, 1.5 * em_);
         if (!take_.recording().legs.empty()) {
-            paintTimes(cutBottom(area, 3 * em_));
+            paintCosts(cutBottom(area, 3 * em_));
         }
         const QRectF inside = easel_.machine(area, "Every executor");
         const QRectF jvm = easel_.room(columnOf(inside, 0, 0.25), "JVM", easel_.theme.border);
@@ -71,7 +53,7 @@ private:
         const Canvas::Type centredType{.align = Qt::AlignHCenter};
         easel_.label(cutTop(jvm, easel_.lineHeight), model_.jvmHoldsRows ? "rows, as bytes" : "bytes",
                      {.muted = true, .align = Qt::AlignHCenter});
-        const char* asBytes = way.format == Format::Arrow ? "columns, as they lie" : "bytes";
+        const char* asBytes = way.format == Format::Arrow ? "whole columns, as bytes" : "bytes";
         easel_.label(cutTop(python, easel_.lineHeight), isOfObjects(way) ? "an object for each value" : asBytes,
                      {.muted = true, .align = Qt::AlignHCenter});
         const QRectF tube(QPointF(jvm.right() + (0.25 * em_), jvm.center().y() - (0.75 * em_)),
@@ -120,21 +102,20 @@ private:
         }
     }
 
-    void paintTimes(const QRectF& area) {
-        double longest = 1;
-        for (const Take& take : all_) {
-            longest = std::max({longest, double(packingTime(take, trace::atTheEnd).count()),
-                                double(timeIn(take, {Leg::UserCode}, trace::atTheEnd).count())});
-        }
+    void paintCosts(const QRectF& area) {
         const auto rows = stacked(area.adjusted(0, 0.3 * em_, 0, 0), 2, 0);
-        const auto paintBar = [&](const QRectF& row, const char* name, Duration time, const QColor& color) {
+        const auto paintBar = [&](const QRectF& row, const char* name, double share, const std::string& figure) {
             easel_.label(row, name);
             const QRectF track = columnOf(row, 0.38, 0.85).adjusted(0, 0.22 * em_, 0, -0.22 * em_);
-            easel_.mark(Easel::bytes(columnOf(track, 0, double(time.count()) / longest)), color);
-            easel_.label(columnOf(row, 0.85, 1), showDuration(time), {.bold = true, .align = Qt::AlignRight});
+            easel_.mark(Easel::bytes(columnOf(track, 0, share)), easel_.theme.muted);
+            easel_.label(columnOf(row, 0.85, 1), figure, {.bold = true, .align = Qt::AlignRight});
         };
-        paintBar(rows[0], "Packing and unpacking", packingTime(take_, take_.now()), colorOf(trace::Boundary::ToPython));
-        paintBar(rows[1], "Your function", timeIn(take_, {Leg::UserCode}, take_.now()), easel_.theme.muted);
+        const double most = mostOf<PipeModel>(all_, [](auto& model) { return model.messages.last(); });
+        const Count messages = model_.messages.at(take_.now());
+        paintBar(rows[0], "Messages in the pipe", double(messages) / std::max(most, 1.0), showCount(messages));
+        const double longest = mostOf<PipeModel>(all_, [](auto& model) { return model.packing.last().count(); });
+        const Duration packing = model_.packing.at(take_.now());
+        paintBar(rows[1], "Time to pack and unpack", double(packing.count()) / std::max(longest, 1.0), showDuration(packing));
     }
 
     Easel& easel_;

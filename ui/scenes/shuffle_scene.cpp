@@ -25,20 +25,26 @@ void paintShuffleLane(Easel& easel, const ShuffleLayout::Lane& boxes, int lane, 
     Count tasks = 0;
     Count inAPile = 1;
     int first = 0;
-    for (const ShuffleModel::Pile& pile : model.piles) {
+    double largest = 0;
+    for (const auto& [index, pile] : model.piles | std::views::enumerate) {
         if (pile.lane == lane) {
+            largest = std::max(largest, model.shareOf(int(index)));
             first = pile.firstTask;
             tasks += pile.tasks;
             inAPile = std::max(inAPile, pile.tasks);
         }
     }
     std::string title = tasks == 1 ? text("task {}", first) : showCount(tasks, "task");
-    if (inAPile > 1) {
+    Canvas::Type type{.muted = true, .align = Qt::AlignRight};
+    if (const auto towering = model.toweringPile(); towering && model.piles[*towering].lane == lane) {
+        title = text("one task gets {:.0f}%", 100 * largest);
+        type = {.bold = true, .align = Qt::AlignRight, .color = easel.theme.danger};
+    } else if (inAPile > 1) {
         title = text("{} tasks to a pile", showCount(inAPile));
     } else if (tasks > 1) {
-        title += text(", largest {:.0f}%", 100 * model.largestShare(lane));
+        title += text(", up to {:.0f}% each", 100 * largest);
     }
-    easel.label(above(boxes.rebuilt).adjusted(-3 * em, 0, 0, 0), title, {.muted = true, .align = Qt::AlignRight});
+    easel.label(above(boxes.rebuilt).adjusted(-3.4 * em, 0, 0, 0), title, type);
 }
 
 void paintBroadcastJoin(Easel& easel, const ShuffleLayout& layout, const Take& take) {
@@ -134,18 +140,18 @@ bool paintShuffle(Easel& easel, QRectF area, const Take& take, Takes all) {
         return true;
     }
     const ShuffleLayout::Lane& first = layout.lanes[0];
-    for (const auto& [column, title] : {std::pair(first.objects, model.sides > 1 ? "Objects, both sides" : "Objects"),
+    for (const auto& [column, title] : {std::pair(first.objects, model.sides > 1 ? "Objects of two tables" : "Objects"),
                                         {first.disk, "Bytes on disk"},
                                         {first.rebuilt, "Objects again"}}) {
-        easel.label({column.left(), layout.header.top(), column.width(), layout.header.height()}, title,
+        easel.label({column.left() - (0.4 * easel.em), layout.header.top(), column.width() + (0.8 * easel.em), layout.header.height()}, title,
                     {.bold = true, .muted = true, .align = Qt::AlignHCenter});
     }
     for (const auto& [lane, boxes] : layout.lanes | std::views::enumerate) {
         paintShuffleLane(easel, boxes, int(lane), take);
     }
     for (const auto& [pile, box] : std::views::zip(model.piles, layout.pileAreas(model, mostPilesInALane(all)))) {
-        easel.canvas.box(box.adjusted(0, -0.1 * easel.em, 0, 0.1 * easel.em), easel.theme.card, easel.theme.border,
-                         0.25);
+        const bool towers = model.toweringPile() == &pile - model.piles.data();
+ easel.canvas.box(box.adjusted(0, -0.1 * easel.em, 0, 0.1 * easel.em), easel.theme.card, towers ? easel.theme.danger : easel.theme.border, 0.25, towers ? 2.5 : 1);
         easel.spot(box, {.task = pile.firstTask}, std::nullopt);
     }
     // Runs share a scale, so they must share a way of being drawn.
