@@ -43,7 +43,9 @@ void measurePlayback(ui::Player& player, const std::string& name) {
             frames.push_back(timed([&] { player.advance(16667us); }));
         }
     }
-    std::puts(text(R"({{"tab": "{}", "median": {}, "p99": {}, "seek": {}}})", name, quantile(frames, 0.5), quantile(frames, 0.99), quantile(seeks, 1)).c_str());
+    std::puts(text(R"({{"tab": "{}", "median": {}, "p99": {}, "seek": {}}})", name, quantile(frames, 0.5),
+                   quantile(frames, 0.99), quantile(seeks, 1))
+                  .c_str());
 }
 
 } // namespace
@@ -53,8 +55,8 @@ int main(int argc, char** argv) {
     ui::prepareApplication();
     ui::MainWindow window(session::engine());
     ui::Player& player = window.workspace().player;
+    window.showNormal(); // or it would be maximized to whatever screen there is
     window.resize(1920, 1080);
-    window.show();
     const auto replay = analysis::Replay::load(argv[1]).at(0);
     window.workspace().showRun(replay);
     QApplication::processEvents();

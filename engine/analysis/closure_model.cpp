@@ -81,9 +81,8 @@ Count Shipment::copiesInAll() const {
 
 Told<ClosureModel> tellClosure(const trace::Recording& recording) {
     ClosureModel model{Lanes(recording, 2)};
-    const auto refused = std::ranges::find_last_if(recording.closures, [](auto& one) { return !one.failure.empty(); });
-    if (!refused.empty()) {
-        model.refused = refused.front();
+    if (!recording.closures.empty() && !recording.closures.back().failure.empty()) {
+        model.refused = recording.closures.back();
         const Cue cue{model.refused->at};
         const auto captionOf = [](const Cue&) {
             return "To send a function, the driver must pack all that it refers to.";
@@ -104,7 +103,8 @@ Told<ClosureModel> tellClosure(const trace::Recording& recording) {
                                          : "No function of the script's was sent in this run."};
     }
     if (Shipment& first = model.shipments[0]; !first.isBroadcast && !recording.closures.empty()) {
-        first.captures = heaviestCaptures(std::ranges::max(recording.closures, {}, &trace::ClosureShipped::bytes));
+        const auto weight = [](const trace::ClosureShipped& one) { return one.failure.empty() ? one.bytes : -1; };
+        first.captures = heaviestCaptures(std::ranges::max(recording.closures, {}, weight));
     }
     const auto captionOf = [&](const Cue& cue) {
         const trace::Crossing& crossing = recording.crossings[cue.crossing];

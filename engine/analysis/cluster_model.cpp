@@ -53,7 +53,10 @@ bool ClusterModel::uses(Site site) const {
 Told<ClusterModel> tellCluster(const trace::Recording& recording, bool housekeeping) {
     ClusterModel model{Lanes(recording, 3)};
     const auto inLane = [&](trace::Place place) {
-        return trace::Place{place.site, isOnExecutor(place) ? model.lanes.of(place.executor) : 0};
+        if (!isOnExecutor(place)) {
+            return trace::Place{place.site};
+        }
+        return place.executor == trace::none ? place : trace::Place{place.site, model.lanes.of(place.executor)};
     };
     std::map<std::pair<trace::Route, bool>, trace::Series<Bytes>> flows;
     for (const trace::Crossing& crossing : recording.crossings) {

@@ -8,7 +8,7 @@ namespace crossings::analysis {
 /// The paths that a run used.
 struct ClusterModel {
     struct Flow {
-        trace::Route route; ///< Its places name lanes in place of executors.
+        trace::Route route; ///< Its places name lanes in place of executors, or none if unknown.
         bool remote;        ///< From one executor to another, even within one lane.
         trace::Series<Bytes> bytes;
     };

@@ -103,6 +103,7 @@ private:
 void measureShelves(MemoryModel& model) {
     std::vector<std::tuple<Time, Bytes, Shelf>> changes;
     for (const Stay& stay : model.stays) {
+        ++model.arrivals.at(std::to_underlying(stay.shelf));
         changes.emplace_back(stay.from, stay.bytes, stay.shelf);
         changes.emplace_back(stay.to, -stay.bytes, stay.shelf);
     }
@@ -136,7 +137,7 @@ std::string describeStay(const Stay& stay) {
 }
 
 std::string summarize(const MemoryModel& model) {
-    const auto count = [&](Shelf shelf) { return Count(std::ranges::count(model.stays, shelf, &Stay::shelf)); };
+    const auto count = [&](Shelf shelf) { return model.arrivals.at(std::to_underlying(shelf)); };
     std::vector<std::string> parts;
     if (count(Shelf::Lost) > 0) {
         parts.push_back(text("{} thrown away, {} computed again", showCount(count(Shelf::Lost), "block"),

@@ -26,6 +26,7 @@ struct MemoryModel {
     Bytes heap = 0; ///< 0 unless the script made JVM objects.
     std::vector<Stay> stays;
     std::array<Bytes, shelves> fullest{};
+    std::array<Count, shelves> arrivals{};
     std::vector<trace::Collected> collections;
     Duration paused{};
 

@@ -177,7 +177,7 @@ std::string caption(const Replay& replay, const Subject& subject, StoryTime posi
         return "Round things are objects, and square things are bytes. Press Run.";
     }
     constexpr std::size_t longestCaption = 105; // two lines; an error is whole in the output
- const trace::Recording& recording = replay.recording();
+    const trace::Recording& recording = replay.recording();
     const auto telling = replay.tell(subject);
     const Story& story = telling->story;
 
@@ -185,10 +185,13 @@ std::string caption(const Replay& replay, const Subject& subject, StoryTime posi
     const auto* beat = story.beatAt(position);
 
     if (over && (position >= story.closing())) {
+        const auto* driver = std::get_if<DriverModel>(&telling->model);
+        const auto* closure = std::get_if<ClosureModel>(&telling->model);
         const bool explainsItself =
-            subject.topic == Topic::Driver || subject.topic == Topic::Closure || subject.topic == Topic::Record;
+            (driver != nullptr && driver->fate != DriverModel::Fate::Held) || (closure != nullptr && closure->refused);
         const bool wentWell = recording.ending() != nullptr && recording.ending()->outcome == trace::Outcome::Succeeded;
-        return telling->summary.empty() || !(wentWell || explainsItself) ? shortened(outcome(replay), longestCaption) : telling->summary;
+        return telling->summary.empty() || !(wentWell || explainsItself) ? shortened(outcome(replay), longestCaption)
+                                                                         : telling->summary;
     }
     if (beat != nullptr && position < beat->end + std::chrono::seconds(1)) {
         return beat->caption;

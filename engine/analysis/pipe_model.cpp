@@ -10,7 +10,8 @@ bool isPiped(const trace::Crossing& crossing) {
     return topicOf(crossing.boundary) == Topic::Pipe && crossing.cargo == trace::Cargo::Rows && crossing.bytes > 0;
 }
 
-trace::Series<Duration> timeInLegs(const trace::Recording& recording, int stage, std::initializer_list<trace::Leg> legs) {
+trace::Series<Duration> timeInLegs(const trace::Recording& recording, int stage,
+                                   std::initializer_list<trace::Leg> legs) {
     std::multimap<Time, Duration> spent;
     for (const trace::Leg leg : legs) {
         if (const auto known = recording.legs.find({stage, leg}); known != recording.legs.end()) {
@@ -27,6 +28,10 @@ trace::Series<Duration> timeInLegs(const trace::Recording& recording, int stage,
 
 std::string describePiping(const trace::Crossing& crossing, const std::string& noun) {
     const std::string cargo = crossing.records > 0 ? showCount(crossing.records, noun) : showBytes(crossing.bytes);
+    if (crossing.format != Format::Arrow && crossing.format != Format::Pickle) {
+        return text("Task {} pipes {} {} Python.", crossing.task, cargo,
+                    crossing.boundary == trace::Boundary::ToPython ? "to" : "from");
+    }
     const bool arrow = crossing.format == Format::Arrow;
     if (crossing.boundary == trace::Boundary::FromPython) {
         return text("The worker sends back {}, {}.", cargo, arrow ? "as whole columns" : "pickling each object");
@@ -71,7 +76,7 @@ Told<PipeModel> tellPipe(const trace::Recording& recording, int stage) {
         way.bytes.add(crossing.at, crossing.bytes);
         way.records += crossing.records;
         way.batches += crossing.batches;
- model.messages.add(crossing.at, crossing.batches);
+        model.messages.add(crossing.at, crossing.batches);
         way.format = crossing.format;
         way.crossing = way.crossing == trace::none ? int(index) : way.crossing;
         cues.push_back({crossing.at, int(returns), crossing.boundary, int(index)});
@@ -82,10 +87,12 @@ Told<PipeModel> tellPipe(const trace::Recording& recording, int stage) {
     std::string summary = text("{} went to Python, and {} came back.", showBytes(model.out.bytes.last()),
                                showBytes(model.back.bytes.last()));
     using enum trace::Leg;
-    model.packing = timeInLegs(recording, model.stage, {EngineEncode, EngineDecode, WorkerDecode, ConvertIn, ConvertOut, WorkerEncode});
+    model.packing = timeInLegs(recording, model.stage,
+                               {EngineEncode, EngineDecode, WorkerDecode, ConvertIn, ConvertOut, WorkerEncode});
     if (main.records > 0 && !model.packing.times.empty()) {
-        summary = text("{} crossed in {}. Packing took {}, and your function {}.", showCount(main.records, noun), main.parcels(),
-                       showDuration(model.packing.last()), showDuration(timeInLegs(recording, model.stage, {UserCode}).last()));
+        summary = text("{} crossed in {}. Packing took {}, and your function {}.", showCount(main.records, noun),
+                       main.parcels(), showDuration(model.packing.last()),
+                       showDuration(timeInLegs(recording, model.stage, {UserCode}).last()));
     }
     return {std::move(model), Story(recording, std::move(cues), captionOf), std::move(summary)};
 }

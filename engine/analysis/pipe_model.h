@@ -20,9 +20,9 @@ struct PipeModel {
     int stage = trace::none; ///< None if no record was piped.
     Way out;
     Way back;
- trace::Series<Count> messages;
- trace::Series<Duration> packing; ///< CPU time, on both sides of the pipe.
-    bool jvmHoldsRows = false; ///< An RDD's records are only ever bytes to it.
+    trace::Series<Count> messages;
+    trace::Series<Duration> packing; ///< CPU time, on both sides of the pipe.
+    bool jvmHoldsRows = false;       ///< An RDD's records are only ever bytes to it.
 };
 
 /// Of `stage` if it piped anything, or else of the stage that piped most.

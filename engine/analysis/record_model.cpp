@@ -118,7 +118,10 @@ Told<RecordModel> tellRecord(const trace::Recording& recording, const Focus& foc
     for (int phase = 0; phase < 4; ++phase) { // all in one instant of the run
         model.phases.at(phase) = sample.at + Time(phase);
         if (phase != RecordModel::Compressing || compressed) {
-            cues.push_back({.at = model.phases.at(phase), .kind = phase, .boundary = sample.boundary, .dwell = phase == RecordModel::Packing ? 2 : 1});
+            cues.push_back({.at = model.phases.at(phase),
+                            .kind = phase,
+                            .boundary = sample.boundary,
+                            .dwell = phase == RecordModel::Packing ? 2 : 1});
         }
     }
     return {std::move(model), Story(recording, std::move(cues), [&](const Cue& cue) { return captions.at(cue.kind); }),

@@ -86,10 +86,20 @@ std::vector<ShuffledBlock> fetchedBlocks(const trace::Recording& recording, cons
         const auto reached = std::ranges::lower_bound(totals, taken[lane]);
         return reached == totals.end() ? lastWrite : written[lane].times[reached - totals.begin()];
     };
+    // A log says only that bytes were remote. They are taken from the lane of other executors that has most left.
+    const auto laneOfSource = [&](const trace::Crossing& fetch) {
+        if (fetch.from.executor != trace::none) {
+            return lanes.of(fetch.from.executor);
+        }
+        return std::ranges::max(std::views::iota(0, lanes.count), {}, [&](int lane) {
+            const bool hasOthers = lane != lanes.of(fetch.to.executor) || lanes.executorsIn(lane) > 1;
+            return std::pair(hasOthers, written[lane].last() - taken[lane]);
+        });
+    };
     std::vector<ShuffledBlock> blocks;
     for (const int index : stages.fetches) {
         const trace::Crossing& fetch = recording.crossings[index];
-        const int lane = lanes.of(fetch.from.executor);
+        const int lane = laneOfSource(fetch);
         blocks.push_back({0, trace::none, recording.findTask(fetch.task)->index, lane, trace::none, fetch.records,
                           fetch.bytes, fetch.from.executor != fetch.to.executor, timeOfWriting(lane, fetch.bytes),
                           fetch.at});

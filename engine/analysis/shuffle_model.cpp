@@ -91,10 +91,8 @@ private:
                 recordsOut_ += records;
             }
         }
-        const trace::Sampled* sample =
-            byTask.empty() ? nullptr : shuffleSampleOf(recording_, byTask.begin()->first, trace::Cargo::Rows);
-        model_.holdsLists = sample != nullptr && combinedBy(sample->task) > 0 && !sample->notes.seen.empty() &&
-                            sample->notes.seen[0].listed > 0;
+        const auto file = recording_.shuffleFiles.find(byTask.empty() ? trace::none : byTask.begin()->first);
+        model_.holdsLists = file != recording_.shuffleFiles.end() && file->second.grouped;
     }
 
     void makeChannels() {
@@ -197,7 +195,8 @@ private:
         std::string cargo = cargoOf(recordsIn_, recordsOut_);
         cargo[0] = char(std::toupper(cargo[0]));
         if (const auto pile = model_.toweringPile()) {
-            return text("{}: {} shuffled, and one task of {} gets {:.0f}% of it.", cargo, showBytes(bytes_), stages_.readers.size(), 100 * model_.shareOf(*pile));
+            return text("{}: {} shuffled, and one task of {} gets {:.0f}% of it.", cargo, showBytes(bytes_),
+                        stages_.readers.size(), 100 * model_.shareOf(*pile));
         }
         return text("{}: {} shuffled, {} over the network.", cargo, showBytes(bytes_), showBytes(remoteBytes_));
     }

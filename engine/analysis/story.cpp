@@ -24,7 +24,8 @@ std::vector<StoryTime> lengthsOf(const std::vector<Cue>& cues) {
     lengths.reserve(cues.size());
     for (const Cue& cue : cues) {
         const bool notable = seen[cue.kind]++ == 0 || cues.size() <= fewCues;
-        lengths.push_back(notable ? notableFlight * cue.dwell : std::min(restOfAKind / counts[cue.kind], shortestFlight));
+        lengths.push_back(notable ? notableFlight * cue.dwell
+                                  : std::min(restOfAKind / counts[cue.kind], shortestFlight));
     }
     const auto leadIn = std::span(lengths).first(std::ranges::find(cues, false, &Cue::leadsIn) - cues.begin());
     if (const StoryTime total = std::reduce(leadIn.begin(), leadIn.end()); total > longestLeadIn) {

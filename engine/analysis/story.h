@@ -24,8 +24,8 @@ struct Cue {
     trace::Boundary boundary = trace::Boundary::Task;
     int crossing = trace::none; ///< Position in Recording::crossings, if it is one.
     int item = trace::none;     ///< For the caption: a position in some list of the picture's model.
-    int dwell = 1; ///< How many times as long as usual it takes, when it is notable.
- bool leadsIn = false;       ///< It is hurried through if it comes before all that matters.
+    int dwell = 1;              ///< How many times as long as usual it takes, when it is notable.
+    bool leadsIn = false;       ///< It is hurried through if it comes before all that matters.
 };
 
 /// The part of a story in which something moves.

@@ -86,7 +86,9 @@ Seen seenOf(std::vector<LiveObject> objects, std::size_t keyField) {
             seen.listed = objects[0].members == 2 && object.type == "list" ? object.members : 0;
         }
     }
-    seen.key = shortened(seen.key, 40);
+    if (seen.key.size() > 40) { // long keys that begin alike must still differ
+        seen.key = text("{}{:04x}", shortened(seen.key, 36), std::hash<std::string>()(seen.key) & 0xFFFF);
+    }
     seen.rest = shortened(join(others, " "), 40);
     for (LiveObject& object : objects) {
         object.value = shortened(object.value, 60);

@@ -14,7 +14,8 @@ enum class FrameKind : char {
     Events = 'V',
     Accumulators = 'A',
     Spilled = 'S',
-    Combined = 'G',
+    Combined = 'M',
+    Grouped = 'G',
     End = 'E'
 };
 

@@ -87,6 +87,7 @@ struct TaskContext {
     Duration earlyResultCpu{}; ///< Of a result that the task's body serialized itself.
     std::vector<std::string> accumulatorUpdates;
     Bytes executionMemory = 0;
+    bool grouped = false;
     Count combinedRecords = 0; ///< Those that its worker combined by key before the shuffle.
 
     BlockStore& store() const { return cluster.stores[executor]; }

@@ -81,7 +81,7 @@ public:
 
 private:
     void report(const MapOutput& output) const {
-        trace::ShuffleWritten written{.task = task_.task, .combined = task_.combinedRecords};
+        trace::ShuffleWritten written{.task = task_.task, .combined = task_.combinedRecords, .grouped = task_.grouped};
         const Count blocks = std::ssize(task_.cluster.shuffles.at(shuffle_.id)) * shuffle_.reducers;
         if (blocks <= trace::mostListedBlocks) {
             for (const MapOutput::Segment& segment : output.segments) {

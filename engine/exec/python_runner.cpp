@@ -117,7 +117,8 @@ public:
             } else if (frame->kind == FrameKind::Spilled) {
                 trace::Sampler(task_.cluster.inbox, kindOf(trace::Boundary::Spill, frame->batch.key))
                     .add([&](Annotator& notes) { codec::annotatePickle(frame->batch.bytes, notes); });
-            } else if (frame->kind == FrameKind::Combined) {
+            } else if (frame->kind == FrameKind::Combined || frame->kind == FrameKind::Grouped) {
+                task_.grouped = frame->kind == FrameKind::Grouped;
                 task_.combinedRecords = frame->batch.records;
                 trace::Crossing kind = kindOf(trace::Boundary::Shuffle, frame->batch.key);
                 kind.cargo = trace::Cargo::Uncombined;

@@ -134,7 +134,8 @@ void hideSecretsOutsideScript(Event& event, const Secrets& secrets) {
 
 Disclosure::Disclosure(const Recording& recording, const Secrets& secrets, Data data)
     : secrets_(secrets), data_(data), hasScript_(!recording.run.source.empty()),
-      madeUpData_(recording.run.showing.madeUpData), output_(inWholeLines(recording.output)) {
+      madeUpData_(recording.run.showing.madeUpData && recording.cells.empty()), // a later cell may read anything
+      output_(inWholeLines(recording.output)) {
     if (data == Data::Included) {
         return;
     }

@@ -501,6 +501,7 @@ struct ShuffleWritten {
     int task = 0;
     Count combined = 0; ///< How many pairs it combined into its records; 0 if it did not, or that is unknown.
     std::vector<ShuffleBlock> blocks;
+    bool grouped = false; ///< It only listed each key's values, and so kept them all.
 };
 
 /// Settings and variables that may be secret, told so that they can be hidden. It is never saved.

@@ -115,7 +115,9 @@ struct CellEnded { at @0 :Int64; ending @1 :RunEnded; lazy @2 :Text; }
 struct ExecutorChanged { at @0 :Int64; executor @1 :Int32; id @2 :Text; slots @3 :Int32; pool @4 :Int64; removal @5 :Text; }
 
 struct ShuffleBlock { reducer @0 :Int32; records @1 :Int64; bytes @2 :Int64; }
-struct ShuffleWritten { at @0 :Int64; task @1 :Int32; combined @2 :Int64; blocks @3 :List(ShuffleBlock); }
+struct ShuffleWritten {
+  at @0 :Int64; task @1 :Int32; combined @2 :Int64; blocks @3 :List(ShuffleBlock); grouped @4 :Bool;
+}
 struct Confided { at @0 :Int64; settings @1 :List(Setting); }
 
 struct Event {

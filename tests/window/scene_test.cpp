@@ -158,18 +158,22 @@ private Q_SLOTS:
                   "frame.repartition(2, 'item').collect()");
         const auto samples = run->recording().samples | std::views::values;
         const Annotation& pickle =
-            (*std::ranges::find_if(samples, [](auto& one) { return one.boundary == trace::Boundary::FromPython && one.cargo == trace::Cargo::Rows; })).notes;
+            (*std::ranges::find_if(samples, [](auto& one) {
+                return one.boundary == trace::Boundary::FromPython && one.cargo == trace::Cargo::Rows;
+            })).notes;
         std::vector<std::string> sizes;
         std::ranges::for_each(pickle.seen.at(0).objects,
                               [&](auto& object) { sizes.push_back(std::to_string(object.bytes)); });
-        QCOMPARE(join(sizes, " "), trimmed(join({std::from_range, run->recording().output | std::views::transform(&trace::Printed::text)}, "")));
+        QCOMPARE(join(sizes, " "),
+                 trimmed(join({std::from_range, run->recording().output | std::views::transform(&trace::Printed::text)},
+                              "")));
         QCOMPARE(bytesOf(pickle, 0, 1), "tea");
         QCOMPARE(bytesOf(pickle, 0, 2), std::string("\x40\x04\0\0\0\0\0\0", 8));
 
         const Annotation& rows = notesAt(*run, trace::Boundary::Shuffle);
         QCOMPARE(rows.format, "UnsafeRow");
         QVERIFY(!rows.seen.empty());
- for (int record = 0; record < std::ssize(rows.seen); ++record) {
+        for (int record = 0; record < std::ssize(rows.seen); ++record) {
             QCOMPARE(bytesOf(rows, record, 1), rows.seen.at(record).key);
             QCOMPARE(bytesOf(rows, record, 2), std::string("\7\0\0\0", 4));
         }
@@ -180,8 +184,9 @@ private Q_SLOTS:
         QTest::addColumn<QString>("format");
         QTest::addColumn<int>("boundary");
         const QString frame = "frame = spark.createDataFrame([('tea',), ('milk',)], 'item string').coalesce(1)\n";
-        const QString objects = "from crossings import jvm\njvm.Context(spark).parallelize(['tea', 'milk'], "
-                                "1).persist(jvm.StorageLevel.MEMORY_ONLY_SER).count()";
+        const QString objects =
+            "from crossings import jvm\njvm.Context(spark).parallelize([('tea', 'hot'), ('milk', 'mild')], "
+            "1).persist(jvm.StorageLevel.MEMORY_ONLY_SER).count()";
         QTest::newRow("columns") << frame + "frame.cache().collect()" << "compressed columns"
                                  << int(trace::Boundary::Cache);
         QTest::newRow("Arrow") << frame + "frame.mapInArrow(iter, 'item string').collect()" << "Arrow IPC"
@@ -208,6 +213,23 @@ private Q_SLOTS:
         QVERIFY2(bytes.contains("mil"), bytes.c_str()); // Kryo marks a string's last letter
     }
 
+    void onlyGroupedValuesAreSaidToTravelInLists() {
+        const auto summaryOf = [](const std::string& call) {
+            return runOf("sc.parallelize([(n % 2, n) for n in range(8)], 1)." + call + ".count()")
+                ->tell({Topic::Shuffle, {}})
+                ->summary;
+        };
+        QVERIFY(summaryOf("groupByKey()").starts_with("8 records in 2 lists"));
+        QVERIFY(
+            summaryOf("aggregateByKey([0], lambda a, n: [a[0] + n], max)").starts_with("8 records combined into 2"));
+    }
+
+    void aScenesLastCaptionNamesAFailureThatItDoesNotShow() {
+        const auto run = runOf("sc.range(2).map(lambda n: 1 // n).sum()");
+        const analysis::Subject closure(Topic::Closure, {});
+        QVERIFY(analysis::caption(*run, closure, run->story(closure).length()).contains("ZeroDivisionError"));
+    }
+
     void savedWithoutDataAKeyKeepsItsPlaceAndLosesItsName() {
         const auto run = runOf("sc.parallelize([(chr(90 - n % 2) * 3, n) for n in range(6)], 2).groupByKey(2).count()");
         for (const auto& [data, key] : {std::pair(trace::Data::Included, "ZZZ 0"), {trace::Data::Withheld, "key 1"}}) {
@@ -221,4 +243,5 @@ private Q_SLOTS:
 };
 
 const bool scenesEnrolled = tests::enrol<SceneTest>();
+#include "analysis/narration.h"
 #include "scene_test.moc"

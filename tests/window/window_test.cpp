@@ -74,9 +74,11 @@ class WindowTest : public QObject {
         auto* picture = find<PictureView>(view);
         picture->repaint();
         const auto isOnTop = [&](const Spot& one) {
-            return std::none_of(&one + 1, &picture->spots().back() + 1, [&](auto& above) { return above.area.contains(one.area.center()); });
+            return std::none_of(&one + 1, &picture->spots().back() + 1,
+                                [&](auto& above) { return above.area.contains(one.area.center()); });
         };
-        const auto spot = std::ranges::find_last_if(picture->spots(), [&](auto& one) { return wanted(one.focus) && isOnTop(one); });
+        const auto spot =
+            std::ranges::find_last_if(picture->spots(), [&](auto& one) { return wanted(one.focus) && isOnTop(one); });
         QVERIFY(!spot.empty());
         QTest::mouseClick(picture, Qt::LeftButton, {}, spot.front().area.center().toPoint());
     }
@@ -350,7 +352,7 @@ private Q_SLOTS:
 
     void clicksLeadFromTheMapToARecordAndEscapeLeadsBack() {
         workspace().newScript();
- runScript("sc.parallelize([('tea', 1), ('milk', 2)], 1).partitionBy(2).collect()");
+        runScript("sc.parallelize([('tea', 1), ('milk', 2)], 1).partitionBy(2).collect()");
         waitForEnd();
         player().setPlaying(false);
         player().seekToEnd();
@@ -373,10 +375,10 @@ private Q_SLOTS:
 
     void thePictureHasMostOfTheWindowAndThePanelOpensOverIt() {
         window_->showNormal();
- window_->resize(1280, 720);
- pressLabelled("Explore");
+        window_->resize(1280, 720);
+        pressLabelled("Explore");
         QTest::qWait(50); // for the layout
- const QSize size = find<QWidget>("map")->size();
+        const QSize size = find<QWidget>("map")->size();
         QVERIFY2(size.width() * size.height() >= 0.55 * 1280 * 720, qPrintable(QDebug::toString(size)));
         QVERIFY(!find<QWidget>("tabs")->isVisible());
         press("raisePanel");

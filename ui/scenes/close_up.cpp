@@ -214,7 +214,8 @@ private:
             }
             if (run.role == Role::Value && !left_.rows.empty()) {
                 const QRectF& source = left_.rows[std::clamp(object, 0, int(left_.rows.size()) - 1)];
-                easel_.fly(Easel::object(centred(source.center(), {source.height(), source.height()})), Easel::bytes(chip), written, color);
+                easel_.fly(Easel::object(centred(source.center(), {source.height(), source.height()})),
+                           Easel::bytes(chip), written, color);
             } else if (written < 1) { // the serializer writes this of its own accord
                 easel_.mark(Easel::bytes(columnOf(chip, 0, written)), color);
             }

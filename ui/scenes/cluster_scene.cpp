@@ -139,9 +139,13 @@ private:
 
     Way wayOf(const ClusterModel::Flow& flow) const {
         const auto& [boundary, from, to] = flow.route;
+        const double track = trackOf(boundary);
+        if (!boxes_.contains(from) || !boxes_.contains(to)) { // from some other executor: a log does not say which
+            const QPointF end = boxes_.contains(to) ? gateOf(to, track) : band_.center();
+            return Way({QPointF(band_.center().x() + (0.7 * em_), end.y()), end});
+        }
         const QRectF& source = boxes_.at(from);
         const QRectF& target = boxes_.at(to);
-        const double track = trackOf(boundary);
         if (isDriverSide(from.site) && isDriverSide(to.site)) {
             const QPointF aside(track * source.width() * 0.25, 0.4 * em_);
             return Way({source.center() + aside, target.center() + aside});

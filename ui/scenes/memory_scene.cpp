@@ -26,9 +26,7 @@ public:
         easel_.mark(Easel::object(task_), easel_.theme.text);
         std::vector<Shelf> shelves;
         for (const Shelf shelf : {Shelf::Memory, Shelf::Disk, Shelf::Lost, Shelf::Redone, Shelf::Spilled}) {
-            const auto uses = [&](const MemoryModel& model) {
-                return std::ranges::contains(model.stays, shelf, &MemoryModel::Stay::shelf);
-            };
+            const auto uses = [&](const MemoryModel& model) { return model.arrivals.at(std::to_underlying(shelf)); };
             if (mostOf<MemoryModel>(all_, uses) > 0 || (shelf == Shelf::Memory && model_.heap == 0)) {
                 shelves.push_back(shelf);
             }
@@ -86,12 +84,18 @@ private:
             filled.at(shelf) = std::min(filled.at(shelf) + (width * eased(arrival)), bar.width());
             held_.at(shelf) += arrival == 1 ? stay.bytes : 0;
             counts_.at(shelf) += arrival == 1 ? 1 : 0;
-            if (!placed_.empty() && placed_.back().area.width() < 2 && arrival == 1 && placed_.back().arrival == 1 &&
-                placed_.back().area.top() == area.top()) {
-                placed_.back().area.setRight(area.right()); // too thin to tell apart
-            } else {
-                placed_.push_back({std::size_t(index), area, arrival});
-            }
+            place({std::size_t(index), area, arrival});
+        }
+    }
+
+    /// Neighbours that are too thin to tell apart are drawn as one.
+    void place(const Placed& block) {
+        std::optional<std::size_t>& last = lastPlaced_.at(std::to_underlying(model_.stays[block.stay].shelf));
+        if (last && placed_[*last].area.width() < 2 && (placed_[*last].arrival == 1) == (block.arrival == 1)) {
+            placed_[*last].area.setWidth(placed_[*last].area.width() + block.area.width());
+        } else {
+            last = placed_.size();
+            placed_.push_back(block);
         }
     }
 
@@ -134,7 +138,7 @@ private:
         const QRectF area = whole.width() > 5 ? whole.adjusted(1, 0, -1, 0) : whole;
         const bool live = stay.form == MemoryModel::Form::Objects;
         const QColor color = stay.shelf == Shelf::Spilled ? colorOf(trace::Boundary::Spill) : keyColor(stay.dataset);
-        
+
         if (stay.shelf == Shelf::Lost) {
             easel_.ghost({area, live ? 0.6 : 0}, color);
             easel_.canvas.line(area.topLeft(), area.bottomRight(), easel_.theme.danger, 0.09 * em_);
@@ -171,8 +175,7 @@ private:
             const auto origin = std::ranges::find(placed_, std::size_t(stay.origin), &Placed::stay);
             if (origin == placed_.end()) {
                 const double roundness = stay.form == MemoryModel::Form::Objects ? 0.6 : 0;
-                easel_.fly(Easel::object(task_), {block.area, roundness}, block.arrival,
-                           keyColor(stay.dataset));
+                easel_.fly(Easel::object(task_), {block.area, roundness}, block.arrival, keyColor(stay.dataset));
             } else {
                 const MemoryModel::Stay& before = model_.stays[stay.origin];
                 const QRectF from(origin->area.topLeft(), QSizeF(widthOf(before), origin->area.height()));
@@ -200,6 +203,7 @@ private:
         const double longest = mostOf<MemoryModel>(all_, [](auto& model) { return model.paused.count(); });
         const QRectF bar = barOf(row);
         double x = bar.left();
+        double drawn = x;
         Duration paused{};
         Count traced = 0;
         for (const trace::Collected& collection : model_.collections) {
@@ -208,9 +212,13 @@ private:
                 break;
             }
             const double width = bar.width() * progress * double(collection.pause.count()) / std::max(longest, 1.0);
-            easel_.mark(Easel::bytes({x, bar.top(), width > 3 ? width - 1 : width, bar.height()}),
-                        faded(easel_.theme.danger, collection.full ? 1 : 0.6));
             x += width;
+            if (x - drawn >= 1) {
+                const double gap = x - drawn > 3 ? 1 : 0;
+                easel_.mark(Easel::bytes({drawn, bar.top(), x - drawn - gap, bar.height()}),
+                            faded(easel_.theme.danger, collection.full ? 1 : 0.6));
+                drawn = x;
+            }
             paused += progress == 1 ? collection.pause : Duration();
             traced += progress == 1 ? collection.traced : 0;
         }
@@ -230,6 +238,7 @@ private:
     std::array<Bytes, MemoryModel::shelves> held_{};
     std::array<Count, MemoryModel::shelves> counts_{};
     std::vector<Placed> placed_;
+    std::array<std::optional<std::size_t>, MemoryModel::shelves> lastPlaced_;
 };
 
 } // namespace
@@ -238,7 +247,9 @@ bool paintMemory(Easel& easel, QRectF area, const Take& take, Takes all) {
     if (take.model<MemoryModel>().isEmpty()) {
         return false;
     }
-    easel.label(cutBottom(area, 1.5 * easel.em), take.model<MemoryModel>().heap > 0 ? "Dots are live objects. Width is size; for pauses, time." : "Width is size. Each data set has a colour.",
+    easel.label(cutBottom(area, 1.5 * easel.em),
+                take.model<MemoryModel>().heap > 0 ? "Dots are live objects. Width is size; for pauses, time."
+                                                   : "Width is size. Each data set has a colour.",
                 {.muted = true});
     MemoryPainter(easel, take, all).paint(area);
     return true;

@@ -7,7 +7,6 @@ namespace {
 
 using analysis::PipeModel;
 
-
 class PipePainter {
 public:
     PipePainter(Easel& easel, const Take& take, Takes all)
@@ -45,7 +44,9 @@ public:
     }
 
 private:
-    static bool isOfObjects(const PipeModel::Way& way) { return way.format != Format::Arrow && way.records > 0; }
+    static bool isOfObjects(const PipeModel::Way& way) {
+        return (way.format == Format::Pickle || way.format == Format::Text) && way.records > 0;
+    }
 
     void paintWay(const PipeModel::Way& way, trace::Boundary boundary, QRectF jvm, QRectF python) {
         const bool outward = boundary == trace::Boundary::ToPython;
@@ -115,7 +116,8 @@ private:
         paintBar(rows[0], "Messages in the pipe", double(messages) / std::max(most, 1.0), showCount(messages));
         const double longest = mostOf<PipeModel>(all_, [](auto& model) { return model.packing.last().count(); });
         const Duration packing = model_.packing.at(take_.now());
-        paintBar(rows[1], "Time to pack and unpack", double(packing.count()) / std::max(longest, 1.0), showDuration(packing));
+        paintBar(rows[1], "Time to pack and unpack", double(packing.count()) / std::max(longest, 1.0),
+                 showDuration(packing));
     }
 
     Easel& easel_;

@@ -143,15 +143,17 @@ bool paintShuffle(Easel& easel, QRectF area, const Take& take, Takes all) {
     for (const auto& [column, title] : {std::pair(first.objects, model.sides > 1 ? "Objects of two tables" : "Objects"),
                                         {first.disk, "Bytes on disk"},
                                         {first.rebuilt, "Objects again"}}) {
-        easel.label({column.left() - (0.4 * easel.em), layout.header.top(), column.width() + (0.8 * easel.em), layout.header.height()}, title,
-                    {.bold = true, .muted = true, .align = Qt::AlignHCenter});
+        easel.label({column.left() - (0.4 * easel.em), layout.header.top(), column.width() + (0.8 * easel.em),
+                     layout.header.height()},
+                    title, {.bold = true, .muted = true, .align = Qt::AlignHCenter});
     }
     for (const auto& [lane, boxes] : layout.lanes | std::views::enumerate) {
         paintShuffleLane(easel, boxes, int(lane), take);
     }
     for (const auto& [pile, box] : std::views::zip(model.piles, layout.pileAreas(model, mostPilesInALane(all)))) {
         const bool towers = model.toweringPile() == &pile - model.piles.data();
- easel.canvas.box(box.adjusted(0, -0.1 * easel.em, 0, 0.1 * easel.em), easel.theme.card, towers ? easel.theme.danger : easel.theme.border, 0.25, towers ? 2.5 : 1);
+        easel.canvas.box(box.adjusted(0, -0.1 * easel.em, 0, 0.1 * easel.em), easel.theme.card,
+                         towers ? easel.theme.danger : easel.theme.border, 0.25, towers ? 2.5 : 1);
         easel.spot(box, {.task = pile.firstTask}, std::nullopt);
     }
     // Runs share a scale, so they must share a way of being drawn.

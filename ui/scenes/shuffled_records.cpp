@@ -276,9 +276,9 @@ private:
         Bytes bytes = 0;
         std::ranges::for_each(model_.blocks, [&](auto& block) { bytes += block.bytes; });
         // Compression leaves no way to tell a block's values from its framing.
-        const std::string note = payload_ < bytes ? text("Values: {}. Grey packaging: {}.",
-                                                         showBytes(payload_), showBytes(bytes - payload_))
-                                                  : "A block is as wide as its compressed bytes.";
+        const std::string note =
+            payload_ < bytes ? text("Values: {}. Grey packaging: {}.", showBytes(payload_), showBytes(bytes - payload_))
+                             : "A block is as wide as its compressed bytes.";
         easel_.label(layout_.footer, note + (model_.sides > 1 ? " Ringed: the small table." : ""), {.muted = true});
     }
 

@@ -38,8 +38,12 @@ std::vector<trace::RunRequest> OpenLesson::fullRequests() const {
     return requests;
 }
 
+trace::RunRequest OpenLesson::smallRequest(std::size_t index) const {
+    return withSource(lesson::smallRequestFor(lesson, index));
+}
+
 trace::RunRequest OpenLesson::watchedRequest(std::size_t index) const {
-    return small ? withSource(lesson::smallRequestFor(lesson, index)) : fullRequest(index);
+    return small ? smallRequest(index) : fullRequest(index);
 }
 
 } // namespace crossings::ui

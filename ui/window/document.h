@@ -13,6 +13,7 @@ struct OpenLesson {
     /// Each with the script as it is on disk. The lesson's figures come from the runs at full size.
     trace::RunRequest fullRequest(std::size_t index) const;
     std::vector<trace::RunRequest> fullRequests() const;
+    trace::RunRequest smallRequest(std::size_t index) const;
     /// At the size that is chosen.
     trace::RunRequest watchedRequest(std::size_t index) const;
 

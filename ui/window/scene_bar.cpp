@@ -65,7 +65,8 @@ QWidget* makeBesideChooser(Workspace& workspace) {
         menu->addAction("This run alone", [&workspace] { workspace.playBeside({}); });
         for (const Companion& other : workspace.companions()) {
             menu->addAction(verbatim("Beside " + shortened(other.title, 60)),
-                            [&workspace, other] { workspace.playBeside(other); });
+                            [&workspace, other] { workspace.playBeside(other); })
+                ->setEnabled(!workspace.runs.isBusy());
         }
         menu->actions().front()->setEnabled(workspace.player.beside() != nullptr);
         if (menu->actions().size() == 1) {

@@ -190,10 +190,9 @@ void Workspace::showRun(const SharedReplay& replay) {
         const auto isOf = [&](const trace::RunRequest& request) {
             return std::ranges::contains(runs.runsOf(request), replay);
         };
-        if (const bool full = isOf(document_.lesson.fullRequest(index));
-            full || isOf(document_.lesson.watchedRequest(index))) {
-            document_.lesson.small = !full;
-            chooseVariant(index);
+        const bool full = isOf(document_.lesson.fullRequest(index));
+        if (full || (lesson()->small && isOf(document_.lesson.smallRequest(index)))) {
+            switchTo(index, !full);
             return;
         }
     }
@@ -202,8 +201,7 @@ void Workspace::showRun(const SharedReplay& replay) {
          ++index) {
         if (lesson()->variants[index].title == run.variant &&
             document_.lesson.fullRequest(index).source == run.source) {
-            document_.lesson.small = false;
-            chooseVariant(index);
+            switchTo(index, false);
         }
     }
     if (plainLines(run.source) != script_->editor().source()) {
@@ -258,8 +256,17 @@ void Workspace::settle(const lesson::Claim& claim) {
 }
 
 void Workspace::chooseVariant(std::size_t index) {
+    switchTo(index, document_.lesson.small);
+}
+
+void Workspace::chooseSize(bool small) {
+    switchTo(variant(), small && lesson()->small);
+}
+
+void Workspace::switchTo(std::size_t index, bool small) {
     reportingFaults([&] {
-        const Path next = document_.lesson.watchedRequest(index).script;
+        OpenLesson& open = document_.lesson;
+        const Path next = (small ? open.smallRequest(index) : open.fullRequest(index)).script;
         if (next != script_->path()) {
             if (!script_->mayDiscard()) {
                 return;
@@ -267,21 +274,16 @@ void Workspace::chooseVariant(std::size_t index) {
             script_->open(next, false);
         }
         if (besideVariant_ == index) { // the two change places
-            besideVariant_ = variant();
+            besideVariant_ = open.variant;
         }
-        document_.lesson.variant = index;
+        open.variant = index;
+        open.small = small;
+        if (lesson() == nullptr) { // saving the edits made them a script of the user's own
+            become(Document::Kind::Lesson);
+        }
         showLatestRun();
     });
     Q_EMIT opened();
-}
-
-void Workspace::chooseSize(bool small) {
-    const bool before = std::exchange(document_.lesson.small, small && lesson()->small);
-    chooseVariant(variant());
-    if (script_->path() != document_.lesson.watchedRequest(variant()).script) { // the user kept their edits
-        document_.lesson.small = before;
-        Q_EMIT opened();
-    }
 }
 
 void Workspace::turnKnob(std::size_t knob, std::size_t position) {

@@ -100,6 +100,8 @@ private:
 
     void startOver(const Path& name, std::string_view source, Document::Kind kind = Document::Kind::Script);
     void become(Document::Kind kind);
+    /// Nothing changes if the user keeps edits that would be lost.
+    void switchTo(std::size_t index, bool small);
     void turnKnob(std::size_t knob, std::size_t position);
     void showCompanion();
     void showLatestRun();

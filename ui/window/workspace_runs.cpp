@@ -56,7 +56,10 @@ void Workspace::playBeside(const Companion& companion) {
     showCompanion();
     std::vector<trace::RunRequest> lacking;
     if (besideVariant_) {
-        lacking = {document_.lesson.watchedRequest(variant()), document_.lesson.watchedRequest(*besideVariant_)};
+        lacking.push_back(document_.lesson.watchedRequest(*besideVariant_));
+        if (player.replay()->isEmpty()) {
+            lacking.push_back(document_.lesson.watchedRequest(variant()));
+        }
         std::erase_if(lacking, [&](const trace::RunRequest& request) { return !runs.runsOf(request).empty(); });
     }
     if (!lacking.empty()) {
@@ -76,8 +79,12 @@ void Workspace::showCompanion() {
 }
 
 void Workspace::finishTiming() {
-    showLatestRun();
+    if (!awaitingCompanion_ || player.replay()->isEmpty()) { // or it would replace a run of the user's edits
+        showLatestRun();
+    }
     if (std::exchange(awaitingCompanion_, false)) {
+        showCompanion();
+        player.seek({});
         player.setPlaying(true);
     }
     std::vector<SharedReplay> both;

@@ -94,7 +94,7 @@ def combine(pairs: Pairs, merge: Absorb, line: int) -> Pairs:
     return _combine(pairs, merge, merge, task.current().memory_limit, line, 0)
 
 
-def combine_for_shuffle(pairs: Pairs, absorb: Absorb, merge: Absorb, line: int) -> Pairs:
+def combine_for_shuffle(pairs: Pairs, absorb: Absorb, merge: Absorb, line: int, groups: bool) -> Pairs:
     """Tells the engine how many pairs went in, and which if they are few. `merge` absorbs what `absorb` combined."""
     rest = iter(pairs)
     few: list[Any] = []
@@ -110,7 +110,8 @@ def combine_for_shuffle(pairs: Pairs, absorb: Absorb, merge: Absorb, line: int) 
     counted = compress(chain(first_ones(), rest), tally)
     combined = _combine(counted, absorb, merge, current.memory_limit * 0.9, line, 0)
     count = sys.maxsize - length_hint(tally)
-    current.channel.send(wire.COMBINED, layouts.dumps(few) if len(few) == count else b"", count, line)
+    kind = wire.GROUPED if groups else wire.COMBINED
+    current.channel.send(kind, layouts.dumps(few) if len(few) == count else b"", count, line)
     return combined
 
 

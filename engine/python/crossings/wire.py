@@ -5,7 +5,7 @@ import os
 import struct
 from typing import Any, NamedTuple
 
-CONTROL, BATCH, EVENTS, ACCUMULATORS, SPILLED, COMBINED, END = b"CBVASGE"
+CONTROL, BATCH, EVENTS, ACCUMULATORS, SPILLED, COMBINED, GROUPED, END = b"CBVASMGE"
 _HEADER = struct.Struct("=iiqq")
 _BUFFER = 1 << 16
 

@@ -106,7 +106,10 @@ class Pairs(Sampling):
 
     def _combined(self, absorb: Function, merge: Function, reducers: int | None, reducer_of: Function) -> "RDD":
         line = current_call().line
-        local = self.mapPartitions(lambda pairs: iter(spill.combine_for_shuffle(pairs, absorb, merge, line)), True)
+        groups = absorb is _append_into
+        local = self.mapPartitions(
+            lambda pairs: iter(spill.combine_for_shuffle(pairs, absorb, merge, line, groups)), True
+        )
         shuffled = local.partitionBy(reducers, reducer_of)
         return shuffled.mapPartitions(lambda pairs: iter(spill.combine(pairs, merge, line)), True)
 
