@@ -132,7 +132,7 @@ std::vector<Inspection::Share> sharesByRole(const Annotation& notes) {
 Inspection inspect(const Recording& recording, const Focus& focus) {
     const auto crossing = choose(recording, focus);
     if (!crossing) {
-        return {"Bytes", recording.samples.empty() ? "Run a script to see one of its records as bytes."
+        return {"Bytes", recording.samples.empty() ? "This run holds no sample of its bytes."
                                                    : "No bytes were sampled at this boundary."};
     }
     const auto named = recording.samples.find(focus.sample);

@@ -1,6 +1,7 @@
 #include "analysis/cluster_model.h"
 
 #include "analysis/narration.h"
+#include "analysis/vocabulary.h"
 
 namespace crossings::analysis {
 namespace {
@@ -31,7 +32,7 @@ std::vector<Cue> cuesOnMap(const trace::Recording& recording, bool housekeeping)
     for (const auto& [index, crossing] : recording.crossings | std::views::enumerate) {
         if (crossing.moves() && (housekeeping || !isHousekeeping(crossing))) {
             cues.push_back({crossing.at, kindOfCue(crossing), crossing.boundary, int(index)});
-            carried[crossing.boundary] += crossing.step == trace::Step::Encode ? crossing.bytes : 0;
+            carried[crossing.boundary] += crossing.step == trace::Step::Encode ? crossing.bytes * weightOf(crossing.boundary) : 0;
         }
     }
     const Topic lessons = topicNamed(recording.run.showing.scene);

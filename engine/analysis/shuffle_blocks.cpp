@@ -24,6 +24,29 @@ const trace::Stage* chooseWriter(const trace::Recording& recording, int wanted) 
     return best;
 }
 
+/// A later job lists a stage that has already run under a new number, and skips it. Adaptive queries always do.
+bool standsFor(const trace::Stage* listed, const trace::Stage& ran) {
+    if (listed == nullptr || listed->started != trace::never) {
+        return listed == &ran;
+    }
+    return listed->id > ran.id && listed->tasks == ran.tasks && listed->name == ran.name &&
+           std::ranges::equal(listed->operations, ran.operations, {}, &trace::Operation::name, &trace::Operation::name);
+}
+
+Bytes bytesReadBy(const trace::Recording& recording, const trace::Stage& stage) {
+    return stage.group.sumsAt(recording.tasks, trace::atTheEnd).metrics[trace::Metric::ShuffleReadBytes].value_or(0);
+}
+
+/// The parent through which `reader` reads what `writer` wrote, if it does.
+std::optional<int> linkBetween(const trace::Recording& recording, const trace::Stage& writer, const trace::Stage& reader) {
+    const auto parent = std::ranges::find_if(reader.parents, [&](int id) { return standsFor(recording.findStage(id), writer); });
+    if (reader.started == trace::never || parent == reader.parents.end()) {
+        return std::nullopt;
+    }
+    const bool onlyLooksAlike = *parent != writer.id && bytesReadBy(recording, reader) < bytesWrittenBy(recording, writer);
+    return onlyLooksAlike ? std::nullopt : std::optional(*parent);
+}
+
 /// Nothing if a map task's blocks were not listed, or if they do not square with what was fetched.
 std::vector<ShuffledBlock> listedBlocks(const trace::Recording& recording, const ShuffleStages& stages,
                                         const Lanes& lanes) {
@@ -132,13 +155,19 @@ ShuffleStages findShuffle(const trace::Recording& recording, int stage) {
     ShuffleStages found{{writer}};
     const auto all = recording.stages | std::views::values;
     const auto reader = std::ranges::find_if(all, [&](const trace::Stage& one) {
-        return one.started != trace::never && std::ranges::contains(one.parents, writer->id);
+        return linkBetween(recording, *writer, one).has_value();
     });
     if (reader != all.end()) {
+        const auto link = linkBetween(recording, *writer, *reader);
+        Bytes unexplained = bytesReadBy(recording, *reader) - bytesWrittenBy(recording, *writer);
         for (const int id : (*reader).parents) {
-            const trace::Stage* parent = recording.findStage(id);
-            if (parent != nullptr && parent != writer && bytesWrittenBy(recording, *parent) > 0) {
-                found.writers.push_back(parent);
+            const auto other = std::ranges::find_last_if(all, [&](const trace::Stage& one) {
+                const bool fits = one.id == id || bytesWrittenBy(recording, one) <= unexplained;
+                return id != link && &one != writer && standsFor(recording.findStage(id), one) && bytesWrittenBy(recording, one) > 0 && fits;
+            });
+            if (!other.empty()) {
+                found.writers.push_back(&other.front());
+                unexplained -= bytesWrittenBy(recording, other.front());
             }
         }
         for (const int position : (*reader).group.started.values) {

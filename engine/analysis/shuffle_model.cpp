@@ -184,7 +184,7 @@ private:
             const bool isWhole =
                 file != recording_.shuffleFiles.end() &&
                 recording_.findTask(crossing.task)->metrics[trace::Metric::ShuffleWriteBytes] == crossing.bytes;
-            return text("Task {} turns {} into {} on its disk.", crossing.task,
+            return text("Task {} packs {}, and writes {} to its disk.", crossing.task,
                         cargoOf(isWhole ? file->second.combined : 0, crossing.records), showBytes(crossing.bytes));
         }
         return text("Task {} fetches {} {}, and rebuilds the objects.", crossing.task, showBytes(crossing.bytes),
@@ -194,6 +194,9 @@ private:
     std::string summary() const {
         std::string cargo = cargoOf(recordsIn_, recordsOut_);
         cargo[0] = char(std::toupper(cargo[0]));
+        if (stages_.fetches.empty()) {
+            return text("{}: {} written. No task is known to have fetched it.", cargo, showBytes(bytes_));
+        }
         if (const auto pile = model_.toweringPile()) {
             return text("{}: {} shuffled, and one task of {} gets {:.0f}% of it.", cargo, showBytes(bytes_),
                         stages_.readers.size(), 100 * model_.shareOf(*pile));

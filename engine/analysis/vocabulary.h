@@ -15,6 +15,12 @@ struct BoundaryTerm {
 std::span<const BoundaryTerm> boundaryTerms();
 const BoundaryTerm& termFor(trace::Boundary boundary);
 
+/// For judging which boundary is the point. An RDD's shuffle or cache passes through Python too, and still is.
+inline int weightOf(trace::Boundary boundary) {
+    using enum trace::Boundary;
+    return boundary == Shuffle || boundary == Spill || boundary == Cache || boundary == Broadcast ? 10 : 1;
+}
+
 struct MetricTerm {
     trace::Metric metric;
     Unit unit;

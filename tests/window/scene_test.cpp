@@ -1,3 +1,4 @@
+#include "analysis/narration.h"
 #include "base/text.h"
 #include "lesson/lesson.h"
 #include "session/session.h"
@@ -140,11 +141,9 @@ private Q_SLOTS:
     void theStoryReachesTheMainCrossingAtOnceAndHoldsOnAFailure() {
         const auto run =
             runOf("sc.range(50_000, numSlices=4).map(lambda n: (n, n)).partitionBy(2).map(lambda _: 1 // 0).count()");
-        const auto& totals = run->recording().totals;
-        const auto main = trace::Boundary(
-            std::ranges::max_element(totals, {}, [](auto& one) { return one.last().bytes; }) - totals.begin());
+        
         const analysis::Story& story = run->story();
-        const auto beat = std::ranges::find(story.beats(), main, &analysis::Story::Beat::boundary);
+        const auto beat = std::ranges::find(story.beats(), trace::Boundary::Shuffle, &analysis::Story::Beat::boundary);
         QVERIFY(beat != story.beats().end() && beat->start <= 3s);
         QVERIFY(story.length() - story.closing() >= 3s);
         QVERIFY(run->story({Topic::Map, {}, true}).beats().size() > story.beats().size());
@@ -243,5 +242,4 @@ private Q_SLOTS:
 };
 
 const bool scenesEnrolled = tests::enrol<SceneTest>();
-#include "analysis/narration.h"
 #include "scene_test.moc"

@@ -18,10 +18,8 @@ bool paintMeasured(const Canvas& canvas, const QRectF& chip, int line) {
     };
     const bool narrowed = scene.selection.boundaries.count() == 1;
     const auto& most = *std::ranges::max_element(analysis::boundaryTerms(), {}, [&](const auto& term) {
-        // An RDD's shuffle or cache passes through Python too, and is still the line's point.
-        using enum trace::Boundary;
-        const int weight = std::ranges::contains(std::array{Shuffle, Spill, Cache, Broadcast}, term.boundary) ? 10 : 1;
-        return std::pair(narrowed && scene.selection.has(term.boundary) && bytes(term) > 0, bytes(term) * weight);
+        
+        return std::pair(narrowed && scene.selection.has(term.boundary) && bytes(term) > 0, bytes(term) * analysis::weightOf(term.boundary));
     });
     if (bytes(most) == 0) {
         return false;

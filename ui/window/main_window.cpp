@@ -60,7 +60,8 @@ void openAndForget(QDialog* dialog) {
 } // namespace
 
 void prepareApplication() {
-    nameApplication();
+    qputenv("QT_NO_GUI_THREADPOOL", "1"); // handing a scene's many small fills to threads costs more than it saves
+ nameApplication();
     QApplication::setStyle("Fusion");
     loadFonts();
 }
