@@ -30,12 +30,12 @@ analysis::StoryTime Scene::length() const {
 }
 
 Canvas::Canvas(QPainter& target, const Scene& shown, std::vector<Spot>& found)
-    : painter(target), scene(shown), theme(*shown.theme), spots(found), em(shown.em) {
+    : painter(target), scene(shown), theme(*shown.theme), spots(found), em(shown.em), smallestType(shown.smallestType) {
     painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
 }
 
 void Canvas::text(const QRectF& area, const std::string& words, const Type& type) const {
-    const QFont font = textFont(em * type.size, type.bold, type.mono);
+    const QFont font = textFont(std::max(em * type.size, smallestType), type.bold, type.mono);
     const QFontMetricsF metrics(font);
     QString letters = printable(words);
     double taken = metrics.horizontalAdvance(letters);
@@ -59,14 +59,15 @@ void Canvas::paragraph(const QRectF& area, const std::string& words, const Type&
     constexpr int flags = Qt::AlignCenter | Qt::TextWordWrap;
     QString letters = printable(words);
     const auto fits = [&](double size) {
-        const QRectF needed = QFontMetricsF(textFont(em * size, type.bold)).boundingRect(area, flags, letters);
+        const QRectF needed =
+            QFontMetricsF(textFont(std::max(em * size, smallestType), type.bold)).boundingRect(area, flags, letters);
         return needed.height() <= area.height() + 1 && needed.width() <= area.width() + 1;
     };
     const double size = fits(type.size) ? type.size : type.size * 0.85;
     while (letters.size() > 8 && !fits(size)) {
         letters = letters.left(letters.size() * 9 / 10) + "…";
     }
-    painter.setFont(textFont(em * size, type.bold));
+    painter.setFont(textFont(std::max(em * size, smallestType), type.bold));
     painter.setPen(type.color.value_or(type.muted ? theme.muted : theme.text));
     painter.drawText(area, flags | Qt::TextDontClip, letters);
     if (lettering != nullptr) {
@@ -76,7 +77,8 @@ void Canvas::paragraph(const QRectF& area, const std::string& words, const Type&
 }
 
 double Canvas::width(const std::string& words, const Type& type) const {
-    return QFontMetricsF(textFont(em * type.size, type.bold, type.mono)).horizontalAdvance(printable(words));
+    return QFontMetricsF(textFont(std::max(em * type.size, smallestType), type.bold, type.mono))
+        .horizontalAdvance(printable(words));
 }
 
 void Canvas::box(const QRectF& area, const QColor& fill, const QColor& outline, double radius, double line) const {

@@ -23,6 +23,7 @@ struct Scene {
     double axisMaximum = 0;
     analysis::SweepLook sweep;
     analysis::Topic topic = analysis::Topic::Map; ///< Whose story the position is in.
+    double smallestType = 0;                      ///< In pixels. Present mode sets one, for the back row.
     bool housekeeping = false;
     std::vector<const analysis::Replay*> beside; ///< Runs that play next to it, on one scale.
     std::optional<QPointF> pointer;
@@ -88,6 +89,7 @@ public:
     const Theme& theme;
     std::vector<Spot>& spots; ///< Later ones lie on top.
     double em;
+    double smallestType;
     std::vector<Lettering>* lettering = nullptr; ///< If set, it gets all the text.
 };
 

@@ -92,6 +92,7 @@ void Player::grew() {
 Scene Player::scene() const {
     Scene scene{replay_.get(), position_, theme_, em_, selection_};
     scene.topic = topic_;
+    scene.smallestType = smallestType_;
     scene.housekeeping = housekeeping_;
     if (beside_ && !replay_->isEmpty()) {
         scene.beside.push_back(beside_.get());
@@ -99,7 +100,8 @@ Scene Player::scene() const {
     return scene;
 }
 
-void Player::setLook(const Theme& theme, double em) {
+void Player::setLook(const Theme& theme, double em, double smallestType) {
+    smallestType_ = smallestType;
     theme_ = &theme;
     em_ = em;
     touch(true);

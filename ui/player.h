@@ -21,7 +21,7 @@ public:
     /// The run on show has more events.
     void grew();
     Scene scene() const;
-    void setLook(const Theme& theme, double em);
+    void setLook(const Theme& theme, double em, double smallestType = 0);
     const Theme& theme() const { return *theme_; }
 
     void setPlaying(bool playing);
@@ -93,6 +93,7 @@ private:
     bool housekeeping_ = false;
     const Theme* theme_ = &Theme::get(false);
     double em_ = 13;
+    double smallestType_ = 0;
     analysis::StoryTime position_{};
     analysis::Focus selection_;
     bool playing_ = false;

@@ -103,7 +103,7 @@ QFont textFont(double pixels, bool bold, bool mono) {
     return font;
 }
 
-void applyTheme(const Theme& theme, int fontPixels) {
+void applyTheme(const Theme& theme, int fontPixels, int smallestPixels) {
     QPalette palette(theme.box, theme.window);
     for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
         palette.setColor(role, theme.text);
@@ -127,7 +127,7 @@ void applyTheme(const Theme& theme, int fontPixels) {
         sheet.replace(name, color.name());
     }
     for (const auto& [name, scale] : {std::pair("@size", 1.0), {"@small", 0.85}, {"@code", 0.92}, {"@large", 1.25}}) {
-        sheet.replace(name, QString::number(qRound(fontPixels * scale)));
+        sheet.replace(name, QString::number(std::max(qRound(fontPixels * scale), smallestPixels)));
     }
     qApp->setStyleSheet(sheet);
 }

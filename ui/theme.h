@@ -32,6 +32,6 @@ QColor faded(QColor color, double opacity);
 void loadFonts();
 QFont textFont(double pixels, bool bold = false, bool mono = false);
 /// Styles every widget of the application.
-void applyTheme(const Theme& theme, int fontPixels);
+void applyTheme(const Theme& theme, int fontPixels, int smallestPixels = 0);
 
 } // namespace crossings::ui

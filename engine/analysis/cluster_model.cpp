@@ -32,7 +32,8 @@ std::vector<Cue> cuesOnMap(const trace::Recording& recording, bool housekeeping)
     for (const auto& [index, crossing] : recording.crossings | std::views::enumerate) {
         if (crossing.moves() && (housekeeping || !isHousekeeping(crossing))) {
             cues.push_back({crossing.at, kindOfCue(crossing), crossing.boundary, int(index)});
-            carried[crossing.boundary] += crossing.step == trace::Step::Encode ? crossing.bytes * weightOf(crossing.boundary) : 0;
+            carried[crossing.boundary] +=
+                crossing.step == trace::Step::Encode ? crossing.bytes * weightOf(crossing.boundary) : 0;
         }
     }
     const Topic lessons = topicNamed(recording.run.showing.scene);

@@ -38,12 +38,15 @@ Bytes bytesReadBy(const trace::Recording& recording, const trace::Stage& stage) 
 }
 
 /// The parent through which `reader` reads what `writer` wrote, if it does.
-std::optional<int> linkBetween(const trace::Recording& recording, const trace::Stage& writer, const trace::Stage& reader) {
-    const auto parent = std::ranges::find_if(reader.parents, [&](int id) { return standsFor(recording.findStage(id), writer); });
+std::optional<int> linkBetween(const trace::Recording& recording, const trace::Stage& writer,
+                               const trace::Stage& reader) {
+    const auto parent =
+        std::ranges::find_if(reader.parents, [&](int id) { return standsFor(recording.findStage(id), writer); });
     if (reader.started == trace::never || parent == reader.parents.end()) {
         return std::nullopt;
     }
-    const bool onlyLooksAlike = *parent != writer.id && bytesReadBy(recording, reader) < bytesWrittenBy(recording, writer);
+    const bool onlyLooksAlike =
+        *parent != writer.id && bytesReadBy(recording, reader) < bytesWrittenBy(recording, writer);
     return onlyLooksAlike ? std::nullopt : std::optional(*parent);
 }
 
@@ -154,16 +157,16 @@ ShuffleStages findShuffle(const trace::Recording& recording, int stage) {
     }
     ShuffleStages found{{writer}};
     const auto all = recording.stages | std::views::values;
-    const auto reader = std::ranges::find_if(all, [&](const trace::Stage& one) {
-        return linkBetween(recording, *writer, one).has_value();
-    });
+    const auto reader = std::ranges::find_if(
+        all, [&](const trace::Stage& one) { return linkBetween(recording, *writer, one).has_value(); });
     if (reader != all.end()) {
         const auto link = linkBetween(recording, *writer, *reader);
         Bytes unexplained = bytesReadBy(recording, *reader) - bytesWrittenBy(recording, *writer);
         for (const int id : (*reader).parents) {
             const auto other = std::ranges::find_last_if(all, [&](const trace::Stage& one) {
                 const bool fits = one.id == id || bytesWrittenBy(recording, one) <= unexplained;
-                return id != link && &one != writer && standsFor(recording.findStage(id), one) && bytesWrittenBy(recording, one) > 0 && fits;
+                return id != link && &one != writer && standsFor(recording.findStage(id), one) &&
+                       bytesWrittenBy(recording, one) > 0 && fits;
             });
             if (!other.empty()) {
                 found.writers.push_back(&other.front());

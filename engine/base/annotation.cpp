@@ -37,7 +37,11 @@ public:
             return;
         }
         notes_.seen[leaf->record].payload += run.size;
-        for (std::size_t at = position + 1; at-- > 0 && (at == position || isPrefix(notes_.runs[at]));) {
+        std::size_t first = position;
+        while (first > 0 && isPrefix(notes_.runs[first - 1])) {
+            --first;
+        }
+        for (std::size_t at = first; at <= position; ++at) {
             notes_.runs[at].record = leaf->record;
             notes_.runs[at].object = leaf->index;
         }

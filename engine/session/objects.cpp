@@ -59,7 +59,7 @@ trace::FormatTried pickleTried(const Request& request) {
     trace::FormatTried tried{.name = "pickle", .failure = request.string("pickleFailure")};
     Annotator notes;
     codec::annotatePickle(request.batches.at(1).bytes, notes);
-    tried.notes = std::move(notes.notes);
+    tried.notes = notes.finish();
     for (const auto& figures : json::value_to<std::vector<std::array<Count, 4>>>(request.fields.at("pickleTrials"))) {
         tried.trials.push_back({figures[0], figures[1], Duration(figures[2]), Duration(figures[3])});
     }

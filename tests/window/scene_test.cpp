@@ -141,7 +141,7 @@ private Q_SLOTS:
     void theStoryReachesTheMainCrossingAtOnceAndHoldsOnAFailure() {
         const auto run =
             runOf("sc.range(50_000, numSlices=4).map(lambda n: (n, n)).partitionBy(2).map(lambda _: 1 // 0).count()");
-        
+
         const analysis::Story& story = run->story();
         const auto beat = std::ranges::find(story.beats(), trace::Boundary::Shuffle, &analysis::Story::Beat::boundary);
         QVERIFY(beat != story.beats().end() && beat->start <= 3s);

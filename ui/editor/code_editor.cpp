@@ -138,7 +138,7 @@ void CodeEditor::placeGutter() {
     const int numbers = fontMetrics().horizontalAdvance(QString::number(std::ranges::fold_left(
                             runLines_.value_or(std::vector<int>()), std::max(blockCount(), 10), std::ranges::max))) +
                         10;
-    const int width = numbers + int(player_.scene().em * 4.4);
+    const int width = numbers + int(chipWidth(player_.scene()));
     if (viewportMargins().left() != width) {
         setViewportMargins(width, 0, 0, 0);
     }
@@ -164,7 +164,7 @@ void CodeEditor::paintGutter() {
         // A cell that was edited has later numbers in its session, and those are what messages use.
         canvas.text(line, std::to_string(runLineOf(number) > 0 ? runLineOf(number) : number),
                     {.size = 0.85, .muted = true, .align = Qt::AlignRight});
-        const QRectF chip(0, line.top(), scene.em * 4.4, line.height() - 4);
+        const QRectF chip(0, line.top(), chipWidth(scene), line.height() - 4);
         if (!showsBytes(number) || !paintMeasured(canvas, chip, runLineOf(number))) {
             paintMarks(canvas, chip, marks_.on(number));
         }

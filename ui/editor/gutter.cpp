@@ -18,8 +18,8 @@ bool paintMeasured(const Canvas& canvas, const QRectF& chip, int line) {
     };
     const bool narrowed = scene.selection.boundaries.count() == 1;
     const auto& most = *std::ranges::max_element(analysis::boundaryTerms(), {}, [&](const auto& term) {
-        
-        return std::pair(narrowed && scene.selection.has(term.boundary) && bytes(term) > 0, bytes(term) * analysis::weightOf(term.boundary));
+        return std::pair(narrowed && scene.selection.has(term.boundary) && bytes(term) > 0,
+                         bytes(term) * analysis::weightOf(term.boundary));
     });
     if (bytes(most) == 0) {
         return false;

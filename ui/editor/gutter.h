@@ -13,4 +13,8 @@ bool paintMeasured(const Canvas& canvas, const QRectF& chip, int line);
 /// In outline, since it was found by reading and not measured.
 void paintMarks(const Canvas& canvas, const QRectF& chip, const std::vector<trace::Mark>& marks);
 
+inline double chipWidth(const Scene& scene) {
+    return 5.5 * std::max(0.8 * scene.em, scene.smallestType);
+}
+
 } // namespace crossings::ui

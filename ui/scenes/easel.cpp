@@ -14,6 +14,7 @@ Canvas::Type readable(Canvas::Type type) {
 Easel::Easel(const Canvas& target, double typeHeight)
     : canvas(target), theme(target.theme), em(typeHeight), lineHeight(1.35 * typeHeight) {
     canvas.em = typeHeight;
+    canvas.smallestType = 0; // a scene's type and shapes are in proportion
 }
 
 void Easel::mark(const Shape& shape, const QColor& color) const {

@@ -33,6 +33,7 @@ void paintJourney(Easel& easel, QRectF area, const RecordModel& model, const std
 
 void paintSizes(Easel& easel, const QRectF& area, const analysis::Inspection& inspection) {
     std::vector<std::string> figures;
+    figures.reserve(inspection.sizes.size());
     for (const auto& [name, size] : inspection.sizes) {
         figures.push_back(text("{} {}", showBytes(std::llround(size)), name.starts_with("live") ? "live" : name));
     }

@@ -61,7 +61,7 @@ void openAndForget(QDialog* dialog) {
 
 void prepareApplication() {
     qputenv("QT_NO_GUI_THREADPOOL", "1"); // handing a scene's many small fills to threads costs more than it saves
- nameApplication();
+    nameApplication();
     QApplication::setStyle("Fusion");
     loadFonts();
 }
@@ -300,8 +300,9 @@ void MainWindow::applyLook() {
     const double base = presenting_ ? 19 * fit : 13 * (1 + ((fit - 1) / 2));
     const int pixels = qRound(base * QSettings().value(zoomKey(presenting_), 1).toDouble());
     if (const std::pair look(dark_, pixels); std::exchange(look_, look) != look) {
-        applyTheme(Theme::get(dark_), pixels);
-        player_.setLook(Theme::get(dark_), pixels);
+        const int smallest = presenting_ ? std::min(pixels, 18) : 0;
+        applyTheme(Theme::get(dark_), pixels, smallest);
+        player_.setLook(Theme::get(dark_), pixels, smallest);
     }
 }
 

@@ -2,18 +2,21 @@
 
 from pyspark.sql import SparkSession
 
-spark = SparkSession.builder.getOrCreate()
-sc = spark.sparkContext
+SHOPS = ["rye", "ely", "ayr", "hay"] * 5
+ROWS = [(shop, 1.0 + n * 5 % 9) for n, shop in enumerate(SHOPS)]
 
-shops = "rye ely ayr hay".split() * 5
-sales = sc.parallelize(
-    [
-        (shop, 1.0 + n * 5 % 9)
-        for n, shop in enumerate(shops)
-    ],
-    2,
-)
-groups = sales.groupByKey(2)
-totals = groups.mapValues(sum)
-answer = dict(totals.collect())
-print("total:", sum(answer.values()))
+
+def job(sc):
+    sales = sc.parallelize(
+        ROWS, 2
+    )
+    lists = sales.groupByKey(2)
+    sums = lists.mapValues(sum)
+    home = dict(sums.collect())
+    total = sum(home.values())
+    print("total:", total)
+
+
+if __name__ == "__main__":
+    with SparkSession.builder.getOrCreate() as spark:
+        job(spark.sparkContext)
