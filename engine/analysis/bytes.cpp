@@ -55,7 +55,7 @@ std::optional<Crossing> choose(const Recording& recording, const Focus& focus) {
 
 void addSizes(Inspection& view, const Recording& recording, const Sampled& sample, const Crossing& sum) {
     const auto each = [&](Bytes bytes) { return double(bytes) / double(std::max<Count>(sum.records, 1)); };
-    view.sizesTitle = sum.records > 0 ? "Each record" : "In all";
+    view.sizesTitle = sum.records > 0 ? "On average" : "In all";
     // Python's objects are weighed by their worker. A shuffle holds what the stage's last worker gave.
     const auto weighed = std::ranges::find_last_if(recording.weighings, [&](const trace::Weighed& one) {
                              return one.stage == sample.stage && one.records > 0 &&

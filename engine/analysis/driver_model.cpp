@@ -74,7 +74,9 @@ Told<DriverModel> tellDriver(const trace::Recording& recording) {
             cues.push_back({crossing.at, 1, crossing.boundary, int(index)});
         }
     }
-    const std::string noun = nounOf(recording);
+    model.job = stage->job;
+    model.noun = recording.queries.empty() ? "record" : "row";
+    const std::string noun = model.noun;
     const auto captionOf = [&](const Cue& cue) {
         const trace::Crossing& crossing = recording.crossings[cue.crossing];
         const std::string cargo = crossing.records > 0 ? showCount(crossing.records, noun) : "its result";

@@ -10,6 +10,8 @@ struct DriverModel {
     enum class Fate : std::uint8_t { Held, OverTheCap, OutOfMemory };
 
     Lanes lanes;
+    int job = 0;
+    std::string noun;                          ///< Not the lesson's own, since a result is seldom what went in.
     std::vector<trace::Series<Bytes>> results; ///< By lane.
     Bytes bytes = 0;
     Count records = 0;

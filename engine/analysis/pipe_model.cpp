@@ -1,6 +1,5 @@
 #include "analysis/pipe_model.h"
 
-#include "analysis/lanes.h"
 #include "base/text.h"
 
 namespace crossings::analysis {
@@ -81,7 +80,7 @@ Told<PipeModel> tellPipe(const trace::Recording& recording, int stage) {
         way.crossing = way.crossing == trace::none ? int(index) : way.crossing;
         cues.push_back({crossing.at, int(returns), crossing.boundary, int(index)});
     }
-    const std::string noun = nounOf(recording);
+    const std::string noun = model.noun();
     const auto captionOf = [&](const Cue& cue) { return describePiping(recording.crossings[cue.crossing], noun); };
     const PipeModel::Way& main = model.out.records > 0 ? model.out : model.back;
     std::string summary = text("{} went to Python, and {} came back.", showBytes(model.out.bytes.last()),

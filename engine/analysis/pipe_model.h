@@ -23,6 +23,8 @@ struct PipeModel {
     trace::Series<Count> messages;
     trace::Series<Duration> packing; ///< CPU time, on both sides of the pipe.
     bool jvmHoldsRows = false;       ///< An RDD's records are only ever bytes to it.
+
+    const char* noun() const { return jvmHoldsRows ? "row" : "record"; }
 };
 
 /// Of `stage` if it piped anything, or else of the stage that piped most.

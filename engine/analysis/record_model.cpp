@@ -124,8 +124,11 @@ Told<RecordModel> tellRecord(const trace::Recording& recording, const Focus& foc
                             .dwell = phase == RecordModel::Packing ? 2 : 1});
         }
     }
+    const bool isOfTask = !seen.empty() && sample.task != trace::none && !sample.notes.runs.front().head.empty();
+    const std::string summary =
+        text("{} {}.", isOfTask ? text("A record of task {}.", sample.task) : inspection.note, inspection.verdict);
     return {std::move(model), Story(recording, std::move(cues), [&](const Cue& cue) { return captions.at(cue.kind); }),
-            inspection.note + " " + inspection.verdict + "."};
+            summary};
 }
 
 } // namespace crossings::analysis

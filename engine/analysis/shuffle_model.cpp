@@ -2,6 +2,7 @@
 
 #include "analysis/shuffle_blocks.h"
 #include "base/text.h"
+#include <set>
 
 namespace crossings::analysis {
 namespace {
@@ -52,8 +53,12 @@ public:
 private:
     void makePiles() {
         std::vector<std::vector<const trace::Task*>> byLane(model_.lanes.count);
+        const std::set fed(std::from_range, model_.blocks | std::views::transform(&ShuffleModel::Block::reducer));
         for (const trace::Task* task : stages_.readers | std::views::values) {
-            byLane[model_.lanes.of(task->executor)].push_back(task);
+            if (fed.contains(task->index) ||
+                std::ssize(stages_.readers) <= mostPilesInLane) { // of many, most may be idle
+                byLane[model_.lanes.of(task->executor)].push_back(task);
+            }
         }
         const Count most = std::ssize(std::ranges::max(byLane, {}, [](auto& tasks) { return tasks.size(); }));
         const Count each = std::max<Count>((most + mostPilesInLane - 1) / mostPilesInLane, 1);
@@ -193,6 +198,9 @@ private:
 
     std::string summary() const {
         std::string cargo = cargoOf(recordsIn_, recordsOut_);
+        if (bytes_ < recording_.totals[trace::Boundary::Shuffle].last().bytes) { // there are others
+            cargo = text("stage {}, {}", trace::stageName(stages_.writers[0]->id), cargo);
+        }
         cargo[0] = char(std::toupper(cargo[0]));
         if (stages_.fetches.empty()) {
             return text("{}: {} written. No task is known to have fetched it.", cargo, showBytes(bytes_));

@@ -367,7 +367,7 @@ private Q_SLOTS:
         key(Qt::Key_Escape);
         QCOMPARE(player().topic(), analysis::Topic::Shuffle);
         QCOMPARE(player().position(), player().length());
-        key(Qt::Key_Escape); // the selection goes first
+
         key(Qt::Key_Escape);
         QCOMPARE(player().topic(), analysis::Topic::Map);
         QCOMPARE(analysis::inspect(recording(), {.task = 0}).shares.at(2).name, "Closure");

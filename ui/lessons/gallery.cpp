@@ -33,6 +33,7 @@ Gallery::Gallery(QWidget* parent, Path current, std::function<void(const lesson:
     list_->setWordWrap(true);
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->setStyleSheet("QListWidget::item { padding: 6px; }");
+    list_->setFocus();
     connect(list_, &QListWidget::itemActivated, this, &Gallery::choose);
     const auto leadingTo = [=, this](const char* words, const QString& link) {
         return makeButton(words, [=, this] {

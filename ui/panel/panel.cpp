@@ -59,12 +59,13 @@ QWidget* makeCharts(Player& player) {
     return sideBySide("charts", names, view, 22);
 }
 
-/// Choosing a stage is selecting it, so every pane follows.
-QWidget* makeStageChooser(Player& player) {
+} // namespace
+
+QWidget* makeStageChooser(Player& player, const char* unchosen) {
     QComboBox* chooser = makeChooser("Stage shown");
-    const auto reset = [chooser] {
+    const auto reset = [chooser, unchosen] {
         chooser->clear();
-        chooser->addItem("Latest stage", trace::none);
+        chooser->addItem(unchosen, trace::none);
     };
     reset();
     QObject::connect(&player, &Player::shown, chooser, reset);
@@ -82,8 +83,6 @@ QWidget* makeStageChooser(Player& player) {
     });
     return chooser;
 }
-
-} // namespace
 
 QWidget* makePanel(Player& player) {
     const auto table = [&](const char* name, Style style) {
@@ -120,7 +119,7 @@ QWidget* makePanel(Player& player) {
     tabs->addTab(makeCharts(player), "Charts");
     tabs->addTab(table("environment", Style::Prose), "Environment");
     tabs->setCurrentIndex(stage);
-    tabs->setCornerWidget(makeStageChooser(player));
+    tabs->setCornerWidget(makeStageChooser(player, "Latest stage"));
     player.follow(tabs, [tabs, cells, stage, closures, &player, wasRefused = false]() mutable {
         const Scene scene = player.scene();
         if (tabs->isTabVisible(cells) == scene.recording().cells.empty()) {

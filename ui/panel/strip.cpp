@@ -17,10 +17,15 @@ public:
         }
         const bool roomy = area.width() > 42 * canvas.em;
         const auto phase = [](int index) { return colorOf({analysis::Tint::Palette::Phase, index}); };
-        const std::array items{
+        std::vector items{
             std::tuple(Metric::DeserializeTime, roomy ? "Task deserialization" : "Unpack", phase(1)),
             std::tuple(recording.gcMetric(), "GC", canvas.theme.muted),
             std::tuple(Metric::ResultSerializationTime, roomy ? "Result serialization" : "Result", phase(5))};
+        if (area.width() > 56 * canvas.em &&
+            sums[Metric::UnpickleFunctionTime]) { // which Spark's own figure leaves out
+            items.emplace_back(Metric::UnpickleFunctionTime, "Unpickling functions",
+                               colorOf(trace::Boundary::ToPython));
+        }
         QRectF rest = area;
         const double em = canvas.em;
         for (const auto& [metric, name, color] : items) {

@@ -9,7 +9,7 @@ QColor roleColor(Role role) {
     return colorOf({analysis::Tint::Palette::Role, std::to_underlying(role)});
 }
 
-/// From the first run that is part of the record to the last, with the framing that leads up to it.
+/// From the first run that is part of the record to the last, with its framing.
 std::span<const ByteRun> runsOfRecord(const Annotation& notes, int record) {
     const std::span runs(notes.runs);
     const auto last = std::ranges::find_last(runs, record, &ByteRun::record).begin();
@@ -17,6 +17,11 @@ std::span<const ByteRun> runsOfRecord(const Annotation& notes, int record) {
         return runs;
     }
     auto first = std::ranges::find(runs, record, &ByteRun::record);
+    if (notes.format == "pickle" || notes.format.starts_with("Python's")) { // whose framing follows what it gathers
+        const auto next =
+            std::ranges::find_if(last + 1, runs.end(), [](const ByteRun& run) { return run.record >= 0; });
+        return {record == 0 ? runs.begin() : first, next};
+    }
     while (first != runs.begin() && std::prev(first)->record < 0) {
         --first;
     }

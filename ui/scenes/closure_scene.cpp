@@ -237,12 +237,18 @@ void paintRefusal(Easel& easel, const QRectF& area, const Take& take) {
     const QRectF last = cutTop(inside, pitch);
     const QRectF stopped = centred({border.left() - (1.3 * em), last.center().y()}, circle.size());
     const double bump = between(progress, 0.6, 1);
+    easel.canvas.line({circle.center().x(), circle.center().y()},
+                      {circle.center().x(), std::lerp(circle.center().y(), last.center().y(), bump)},
+                      easel.theme.danger, 0.15 * em);
     easel.mark(Easel::object(blended(circle, stopped, eased(bump))),
                bump > 0 ? easel.theme.danger : QColor(Qt::transparent));
     easel.mark(Easel::bytes(centred({border.left() - (0.3 * em), last.center().y()}, {0.4 * em, 4 * em * bump})),
                easel.theme.danger);
     if (bump == 1) {
-        easel.label({last.topLeft(), QPointF(stopped.left() - (0.4 * em), last.bottom())}, "cannot become bytes",
+        easel.canvas.line({circle.center().x(), last.center().y()}, stopped.center(), easel.theme.danger, 0.15 * em);
+        easel.label({QPointF(last.left(), last.center().y() + (0.4 * em)),
+                     QPointF(stopped.left(), last.center().y() + (1.8 * em))},
+                    "cannot become bytes",
                     {.size = 1.15, .bold = true, .align = Qt::AlignRight, .color = easel.theme.danger});
     }
 }

@@ -28,7 +28,7 @@ public:
             sources_.push_back(
                 easel_.machine(box, easel_.fitted(model_.lanes.names[lane], box.width() - em_, {.bold = true})));
         }
-        const QRectF inside = easel_.machine(columnOf(area, 0.36, 1), "Driver");
+        const QRectF inside = easel_.machine(columnOf(area, 0.36, 1), text("Driver, in job {}", model_.job));
         tank_ = easel_.room(columnOf(inside, 0, 0.54), "JVM: " + showBytes(held()), easel_.theme.border);
         script_ = easel_.room(columnOf(inside, 0.6, 1), "Script", easel_.theme.border);
         const QRectF notes = cutTop(tank_, 2 * easel_.lineHeight);
@@ -38,9 +38,7 @@ public:
         const std::vector<Square> squares = paintArrivals();
         paintHandOver(squares);
         paintRefusal();
-        easel_.label(footer,
-                     scaleNote(unit_, model_.records > 0 ? recordsInDot_ : 0, analysis::nounOf(take_.recording())),
-                     {.muted = true});
+        easel_.label(footer, scaleNote(unit_, model_.records > 0 ? recordsInDot_ : 0, model_.noun), {.muted = true});
     }
 
 private:
@@ -54,7 +52,8 @@ private:
         const double largest = mostOf<DriverModel>(all_, std::mem_fn(&DriverModel::bytes));
         const double limit = mostOf<DriverModel>(
             all_, [&](auto& model) { return double(lowestLimit(model)) <= 4 * largest ? lowestLimit(model) : 0; });
-        const double top = std::max({largest, limit, 1.0});
+        constexpr double smallestTank = 256 * KiB; // or a few bytes would look like a flood
+        const double top = std::max({largest, limit, smallestTank});
         unit_ = roundBytes(top / 160);
         pitch_ = Grid::pitchFor(tank_.size(), (1.08 * top / unit_) + 2, 2 * em_);
         const double records =
@@ -134,6 +133,11 @@ private:
         for (auto&& [index, square] : squares | std::views::enumerate) {
             const double amount = double(model_.toScript.last()) * double(index + 1) / double(squares.size());
             square.progress = analysis::flightAt(take_.story(), model_.toScript, amount).progress(take_.position);
+        }
+        if (model_.recordsToScript == 0 && model_.fate == DriverModel::Fate::Held) {
+            easel_.canvas.paragraph(
+                script_, model_.toScript.last() > 0 ? showBytes(model_.toScript.last()) : "No records come here",
+                {.size = 1.12, .muted = true});
         }
         const QColor color = colorOf(trace::Boundary::ToDriverPython);
         const auto dots =

@@ -21,7 +21,7 @@ public:
         QRectF inside = easel_.machine(area, title);
         const QRectF corner(inside.center().x(), area.top() + (0.1 * em_), (inside.width() / 2) - (1.3 * em_),
                             easel_.lineHeight);
-        easel_.label(corner, "Tasks make blocks", {.muted = true, .align = Qt::AlignRight});
+        easel_.label(corner, "New blocks come from a task", {.muted = true, .align = Qt::AlignRight});
         task_ = centred({inside.right() - (0.5 * em_), corner.center().y()}, {em_, em_});
         easel_.mark(Easel::object(task_), easel_.theme.text);
         std::vector<Shelf> shelves;

@@ -10,15 +10,14 @@ using analysis::PipeModel;
 class PipePainter {
 public:
     PipePainter(Easel& easel, const Take& take, Takes all)
-        : easel_(easel), em_(easel.em), take_(take), all_(all), model_(take.model<PipeModel>()),
-          noun_(analysis::nounOf(take.recording())) {}
+        : easel_(easel), em_(easel.em), take_(take), all_(all), model_(take.model<PipeModel>()), noun_(model_.noun()) {}
 
     void paint(QRectF area) {
         const QRectF footer = cutBottom(area, 1.5 * em_);
         if (!take_.recording().legs.empty()) {
             paintCosts(cutBottom(area, 3 * em_));
         }
-        const QRectF inside = easel_.machine(area, "Every executor");
+        const QRectF inside = easel_.machine(area, "Every executor, in stage " + trace::stageName(model_.stage));
         const QRectF jvm = easel_.room(columnOf(inside, 0, 0.25), "JVM", easel_.theme.border);
         const QRectF python =
             easel_.room(columnOf(inside, 0.6, 1), "Python worker", colorOf(trace::Boundary::ToPython));

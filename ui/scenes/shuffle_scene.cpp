@@ -40,7 +40,7 @@ void paintShuffleLane(Easel& easel, const ShuffleLayout::Lane& boxes, int lane, 
         title = text("one task gets {:.0f}%", 100 * largest);
         type = {.bold = true, .align = Qt::AlignRight, .color = easel.theme.danger};
     } else if (inAPile > 1) {
-        title = text("{} tasks to a pile", showCount(inAPile));
+        title = text("each pile is {} tasks", showCount(inAPile));
     } else if (tasks > 1) {
         title += text(", up to {:.0f}% each", 100 * largest);
     }

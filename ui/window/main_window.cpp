@@ -173,6 +173,9 @@ void MainWindow::showStatus() {
     run_->setVisible(!order_);
     stop_->setVisible(!order_);
     presented_->setVisible(!order_);
+    if (presenting_ && !order_ && !workspace_.runs.isBusy()) { // the room goes to the title
+        status_->setWords({});
+    }
     run_->setEnabled(!workspace_.runs.isBusy());
     stop_->setEnabled(workspace_.canStop());
 }
@@ -287,9 +290,7 @@ void MainWindow::escape() {
         setPresenting(false);
     } else if (workspace_.script().editor().hasFocus()) {
         panes_->map()->setFocus();
-    } else if (player_.topic() == analysis::Topic::Record || player_.selection() == analysis::Focus()) {
-        player_.goOut();
-    } else {
+    } else if (!player_.goOut()) {
         player_.select({});
     }
 }

@@ -1,6 +1,7 @@
 #include "ui/window/scene_bar.h"
 
 #include "base/text.h"
+#include "ui/panel/panel.h"
 #include "ui/widgets.h"
 
 #include <QMenu>
@@ -40,14 +41,14 @@ QWidget* makeSizeChooser(Workspace& workspace) {
     QComboBox* chooser = makeChooser("Size of the run");
     chooser->setToolTip("A small run draws every record. A full one gives the lesson's figures.");
     chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    chooser->addItems({"", "Full size ▾"});
+    chooser->addItems({"", "Full size"});
     QObject::connect(chooser, &QComboBox::activated, chooser,
                      [&workspace](int index) { workspace.chooseSize(index == 0); });
     const auto refresh = [chooser, &workspace] {
         const lesson::Lesson* lesson = workspace.lesson();
         chooser->setVisible(lesson != nullptr && lesson->small);
         if (lesson != nullptr && lesson->small) {
-            chooser->setItemText(0, qt(lesson->small->label + " ▾"));
+            chooser->setItemText(0, qt(lesson->small->label));
             chooser->setCurrentIndex(workspace.document().lesson.small ? 0 : 1);
         }
     };
@@ -80,8 +81,15 @@ QWidget* makeBesideChooser(Workspace& workspace) {
 } // namespace
 
 QWidget* makeSceneBar(Workspace& workspace) {
-    QWidget* bar =
-        row({makeTopicTabs(workspace.player), nullptr, makeSizeChooser(workspace), makeBesideChooser(workspace)});
+    Player& player = workspace.player;
+    QWidget* stages = makeStageChooser(player, "Largest stage");
+    QObject::connect(&player, &Player::changed, stages, [stages, &player] {
+        const bool byStage = player.topic() == analysis::Topic::Shuffle || player.topic() == analysis::Topic::Pipe;
+        stages->setVisible(byStage && player.replay()->recording().stages.size() > 1);
+    });
+    stages->hide();
+    QWidget* bar = row(
+        {makeTopicTabs(workspace.player), nullptr, stages, makeSizeChooser(workspace), makeBesideChooser(workspace)});
     bar->setObjectName("sceneBar");
     return bar;
 }
