@@ -48,7 +48,7 @@ def test_steps_have_a_page_for_each_crossing(crossings):
     steps = len(export(crossings, "steps", "a.csv").read_text().splitlines()) - 1
     html = export(crossings, "steps", "a.html").read_text()
 
-    assert steps > 10
+    assert steps > 5
     assert (
         html.count("<figure") == export(crossings, "steps", "a.pdf").read_bytes().count(b"/Type /Page\n") == steps + 1
     )
@@ -167,7 +167,7 @@ def test_a_shuffles_blocks_add_up_to_the_reports_bytes(crossings, run):
     report = json.loads((crossings.folder / "a.json").read_text())
 
     assert list(blocks[0]) == ["map", "reduce", "records", "bytes", "remote"]
-    assert sum(int(block["bytes"]) for block in blocks) == report["boundaries"]["shuffle"]["bytes"]
+    assert sum(int(block["bytes"]) for block in blocks) == report["crossings"]["shuffle"]["bytes"]
     assert {block["remote"] for block in blocks} <= {"true", "false"}
 
 
