@@ -115,7 +115,9 @@ private:
     void paintMachine(int lane, const QRectF& area) {
         const QRectF inside = frame(area, model_.lanes.names[lane]);
         const bool hasAnnex = model_.uses(Site::Worker) || model_.uses(Site::Memory);
-        boxes_[{Site::Executor, lane}] = columnOf(inside, model_.uses(Site::Disk) ? 0.36 : 0.1, hasAnnex ? 0.58 : 0.9);
+        const double jvmStarts = model_.uses(Site::Disk) ? 0.36 : 0.1;
+        const double jvmEnds = hasAnnex ? 0.58 : 0.9;
+        boxes_[{Site::Executor, lane}] = columnOf(inside, jvmStarts, jvmEnds);
         if (QRectF column = columnOf(inside, 0, 0.19); model_.uses(Site::Disk)) {
             boxes_[{Site::Disk, lane}] = cutTop(column, column.height() * 0.56);
         }

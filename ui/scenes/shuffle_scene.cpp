@@ -152,8 +152,12 @@ bool paintShuffle(Easel& easel, QRectF area, const Take& take, Takes all) {
     }
     for (const auto& [pile, box] : std::views::zip(model.piles, layout.pileAreas(model, mostPilesInALane(all)))) {
         const bool towers = model.toweringPile() == &pile - model.piles.data();
-        easel.canvas.box(box.adjusted(0, -0.1 * easel.em, 0, 0.1 * easel.em), easel.theme.card,
-                         towers ? easel.theme.danger : easel.theme.border, 0.25, towers ? 2.5 : 1);
+        const QRectF outline = box.adjusted(0, -0.1 * easel.em, 0, 0.1 * easel.em);
+        if (towers) {
+            easel.canvas.box(outline, easel.theme.card, easel.theme.danger, 0.25, 2.5);
+        } else {
+            easel.canvas.box(outline, easel.theme.card, easel.theme.border, 0.25);
+        }
         easel.spot(box, {.task = pile.firstTask}, std::nullopt);
     }
     // Runs share a scale, so they must share a way of being drawn.
