@@ -69,6 +69,15 @@ int main(int argc, char** argv) {
             measurePlayback(player, term.name);
         }
     }
+    player.setBeside(replay);
+    for (const analysis::TopicTerm& term : analysis::topicTerms) {
+        if (analysis::isUsed(replay->recording(), term.topic)) {
+            player.setTopic(term.topic);
+            std::this_thread::sleep_for(500ms);
+            measurePlayback(player, text("{}, side by side", term.name));
+        }
+    }
+    player.setBeside(nullptr);
     player.setTopic(analysis::Topic::Map);
     std::this_thread::sleep_for(500ms);
     window.findChild<QPushButton*>("explore")->click();

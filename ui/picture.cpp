@@ -55,6 +55,19 @@ void Canvas::text(const QRectF& area, const std::string& words, const Type& type
     }
 }
 
+bool Canvas::lights(const std::string& part) const {
+    if (parts != nullptr) {
+        parts->insert(part);
+    }
+    return std::ranges::contains(scene.lit, part);
+}
+
+void Canvas::halo(const QRectF& area) const {
+    const QRectF outline = area.adjusted(-0.1 * em, -0.1 * em, 0.1 * em, 0.1 * em);
+    box(outline, Qt::transparent, faded(theme.accent, 0.22), 0.4, 0.45 * em);
+    box(outline, Qt::transparent, theme.accent, 0.4, 0.15 * em);
+}
+
 void Canvas::paragraph(const QRectF& area, const std::string& words, const Type& type) const {
     constexpr int flags = Qt::AlignCenter | Qt::TextWordWrap;
     QString letters = printable(words);

@@ -26,6 +26,7 @@ struct Scene {
     double smallestType = 0;                      ///< In pixels. Present mode sets one, for the back row.
     bool housekeeping = false;
     std::vector<const analysis::Replay*> beside; ///< Runs that play next to it, on one scale.
+    std::vector<std::string> lit; ///< The parts of the picture that a lesson points at.
     std::optional<QPointF> pointer;
     int skippedRuns = 0; ///< In a close-up, which then goes on past its record.
 
@@ -81,6 +82,10 @@ public:
     void line(QPointF from, QPointF to, const QColor& color, double width = 1,
               Qt::PenStyle style = Qt::SolidLine) const;
     void hint(const QRectF& area, const std::string& words) const { paragraph(area, words, {.muted = true}); }
+    /// Notes a part of the picture, and says whether it is lit.
+    bool lights(const std::string& part) const;
+    /// The outline of a lit part.
+    void halo(const QRectF& area) const;
     /// Flows from the top of `area`, and returns the height that it took.
     double legend(const QRectF& area, const std::vector<std::pair<std::string, QColor>>& entries) const;
 
@@ -91,6 +96,7 @@ public:
     double em;
     double smallestType;
     std::vector<Lettering>* lettering = nullptr; ///< If set, it gets all the text.
+    std::set<std::string>* parts = nullptr; ///< If set, it gets the name of every part that can be lit.
 };
 
 class Picture {

@@ -55,10 +55,10 @@ std::optional<Shipment> follow(const trace::Recording& recording, trace::Cargo c
         }
         if (crossing.step == trace::Step::Encode && shipment.packed == trace::never) {
             shipment.packed = crossing.at;
-            cues.push_back({crossing.at, 2 * item, boundary, int(index), item});
+            cues.push_back({.at = crossing.at, .name = shipment.isBroadcast ? "broadcast packed" : "function packed", .kind = 2 * item, .boundary = boundary, .crossing = int(index), .item = item});
         } else if (isUnpacking(crossing) && crossing.line == heaviest->line) {
             shipment.copies[lanes.of(crossing.to.executor)].add(crossing.at, crossing.encodedBytes);
-            cues.push_back({crossing.at, (2 * item) + 1, boundary, int(index), item});
+            cues.push_back({.at = crossing.at, .name = shipment.isBroadcast ? "broadcast rebuilt" : "function rebuilt", .kind = (2 * item) + 1, .boundary = boundary, .crossing = int(index), .item = item});
         }
     }
     shipment.packed = std::min(shipment.packed, heaviest->at);
@@ -83,7 +83,7 @@ Told<ClosureModel> tellClosure(const trace::Recording& recording) {
     ClosureModel model{Lanes(recording, 2)};
     if (!recording.closures.empty() && !recording.closures.back().failure.empty()) {
         model.refused = recording.closures.back();
-        const Cue cue{model.refused->at};
+        const Cue cue{.at = model.refused->at, .name = "refusal"};
         const auto captionOf = [](const Cue&) {
             return "To send a function, the driver must pack all that it refers to.";
         };

@@ -28,6 +28,19 @@ const trace::Stage* heaviestHomecoming(const trace::Recording& recording) {
     return best;
 }
 
+std::vector<Count> recordsThatStay(const trace::Recording& recording, const DriverModel& model) {
+    std::vector<Count> read(model.lanes.count);
+    for (const int id : recording.jobs.at(model.job).stages) {
+        const trace::Stage* stage = recording.findStage(id);
+        for (const int position : stage != nullptr ? std::span(stage->group.started.values) : std::span<const int>()) {
+            const trace::Task& task = recording.tasks[position];
+            read[model.lanes.of(task.executor)] += task.metrics[trace::Metric::InputRecords].value_or(0);
+        }
+    }
+    const bool mostStay = model.fate == Fate::Held && std::ranges::fold_left(read, Count{}, std::plus()) >= 2 * model.records;
+    return mostStay ? read : std::vector<Count>(model.lanes.count);
+}
+
 std::string describeHomecoming(const DriverModel& model, const std::string& noun) {
     if (model.fate == Fate::OverTheCap) {
         return text("The results passed spark.driver.maxResultSize, {}, so the job was stopped.", showBytes(model.cap));
@@ -65,16 +78,19 @@ Told<DriverModel> tellDriver(const trace::Recording& recording) {
             model.results[model.lanes.of(crossing.from.executor)].add(crossing.at, crossing.bytes);
             model.bytes += crossing.bytes;
             model.records += crossing.records;
-            model.crossing = model.crossing == trace::none ? int(index) : model.crossing;
-            cues.push_back({crossing.at, model.fate == Fate::Held ? 0 : 2, crossing.boundary, int(index)});
+            model.crossings.push_back(int(index));
+            const bool held = model.fate == Fate::Held;
+            cues.push_back({.at = crossing.at, .name = held ? "result" : "refusal", .kind = held ? 0 : 2, .boundary = crossing.boundary, .crossing = int(index)});
         } else if (crossing.boundary == trace::Boundary::ToDriverPython && crossing.at >= stage->ended &&
                    crossing.at < until) {
             model.toScript.add(crossing.at, crossing.bytes);
             model.recordsToScript += crossing.records;
-            cues.push_back({crossing.at, 1, crossing.boundary, int(index)});
+            cues.push_back({.at = crossing.at, .name = "hand over", .kind = 1, .boundary = crossing.boundary, .crossing = int(index)});
         }
     }
     model.job = stage->job;
+    model.sample = sampleOf(recording, model.crossings);
+    model.staying = recordsThatStay(recording, model);
     model.noun = recording.queries.empty() ? "record" : "row";
     const std::string noun = model.noun;
     const auto captionOf = [&](const Cue& cue) {

@@ -2,6 +2,7 @@
 
 #include "analysis/lanes.h"
 #include "analysis/subject.h"
+#include "analysis/record_sample.h"
 
 namespace crossings::analysis {
 
@@ -21,7 +22,9 @@ struct DriverModel {
     Bytes memory = 0;
     Fate fate = Fate::Held;
     Time refused = trace::never;
-    int crossing = trace::none; ///< The first result.
+    std::vector<int> crossings; ///< Of the results, as positions in Recording::crossings.
+    RecordSample sample;
+    std::vector<Count> staying; ///< By lane: records that the job read, if far fewer came home.
 };
 
 Told<DriverModel> tellDriver(const trace::Recording& recording);

@@ -75,9 +75,13 @@ private:
     }
 
     int add(const trace::BlockChanged& change, Shelf shelf, Bytes bytes, int origin) {
-        const int ordinal = ordinals_.try_emplace(change.dataset, int(ordinals_.size())).first->second;
-        model_.stays.push_back({shelf, formOf(recording_.datasets.at(change.dataset), shelf), ordinal, bytes, change.at,
-                                trace::never, origin});
+        const trace::Dataset& dataset = recording_.datasets.at(change.dataset);
+        const auto [ordinal, isNew] = ordinals_.try_emplace(change.dataset, int(ordinals_.size()));
+        if (isNew) {
+            model_.datasetLines.push_back(dataset.line);
+        }
+        model_.stays.push_back({.shelf = shelf, .form = formOf(dataset, shelf), .dataset = ordinal->second,
+                                .partition = change.partition, .bytes = bytes, .from = change.at, .origin = origin});
         return int(model_.stays.size()) - 1;
     }
 
@@ -172,16 +176,16 @@ Told<MemoryModel> tellMemory(const trace::Recording& recording, int task) {
         }
     }
     measureShelves(model);
+    constexpr std::array names{"kept", "to disk", "thrown away", "computed again", "spill"};
     std::vector<Cue> cues;
     for (const auto& [index, stay] : model.stays | std::views::enumerate) {
         const auto boundary = stay.shelf == Shelf::Spilled ? trace::Boundary::Spill : trace::Boundary::Cache;
-        cues.push_back({stay.from, std::to_underlying(stay.shelf), boundary, trace::none, int(index)});
+        cues.push_back({.at = stay.from, .name = names.at(std::to_underlying(stay.shelf)), .kind = std::to_underlying(stay.shelf), .boundary = boundary, .item = int(index)});
     }
     constexpr int firstKindOfPause = MemoryModel::shelves;
     for (const trace::Collected& collection : recording.collections) {
         if (collection.executor == model.executor) {
-            cues.push_back({collection.at, firstKindOfPause + int(collection.full), trace::Boundary::Spill, trace::none,
-                            int(model.collections.size())});
+            cues.push_back({.at = collection.at, .name = collection.full ? "full pause" : "minor pause", .kind = firstKindOfPause + int(collection.full), .boundary = trace::Boundary::Spill, .item = int(model.collections.size())});
             model.collections.push_back(collection);
             model.paused += collection.pause;
         }

@@ -15,6 +15,7 @@ struct MemoryModel {
         Shelf shelf;
         Form form = Form::Bytes;
         int dataset = 0; ///< Counted from the first that was cached.
+        int partition = 0;
         Bytes bytes = 0; ///< 0 for a block that never fitted, and so was never weighed.
         Time from = trace::never;
         Time to = trace::never;
@@ -24,6 +25,7 @@ struct MemoryModel {
     int executor = 0;
     Bytes pool = 0;
     Bytes heap = 0; ///< 0 unless the script made JVM objects.
+    std::vector<int> datasetLines; ///< Where the script cached each.
     std::vector<Stay> stays;
     std::array<Bytes, shelves> fullest{};
     std::array<Count, shelves> arrivals{};

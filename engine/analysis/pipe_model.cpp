@@ -77,9 +77,11 @@ Told<PipeModel> tellPipe(const trace::Recording& recording, int stage) {
         way.batches += crossing.batches;
         model.messages.add(crossing.at, crossing.batches);
         way.format = crossing.format;
-        way.crossing = way.crossing == trace::none ? int(index) : way.crossing;
-        cues.push_back({crossing.at, int(returns), crossing.boundary, int(index)});
+        way.crossings.push_back(int(index));
+        cues.push_back({.at = crossing.at, .name = returns ? "fromPython" : "toPython", .kind = int(returns), .boundary = crossing.boundary, .crossing = int(index)});
     }
+    model.out.sample = sampleOf(recording, model.out.crossings);
+    model.back.sample = sampleOf(recording, model.back.crossings);
     const std::string noun = model.noun();
     const auto captionOf = [&](const Cue& cue) { return describePiping(recording.crossings[cue.crossing], noun); };
     const PipeModel::Way& main = model.out.records > 0 ? model.out : model.back;
@@ -88,7 +90,10 @@ Told<PipeModel> tellPipe(const trace::Recording& recording, int stage) {
     using enum trace::Leg;
     model.packing = timeInLegs(recording, model.stage,
                                {EngineEncode, EngineDecode, WorkerDecode, ConvertIn, ConvertOut, WorkerEncode});
-    if (main.records > 0 && !model.packing.times.empty()) {
+    if (model.isTooSmallToTime()) {
+        summary = text("{} crossed in {}: {}.", showCount(main.records, noun), main.parcels(),
+                       main.format == Format::Arrow ? "Python uses the columns as they lie" : "each value is an object in Python");
+    } else if (main.records > 0 && !model.packing.times.empty()) {
         summary = text("{} crossed in {}. Packing took {}, and your function {}.", showCount(main.records, noun),
                        main.parcels(), showDuration(model.packing.last()),
                        showDuration(timeInLegs(recording, model.stage, {UserCode}).last()));

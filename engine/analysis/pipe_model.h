@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/subject.h"
+#include "analysis/record_sample.h"
 
 namespace crossings::analysis {
 
@@ -11,7 +12,8 @@ struct PipeModel {
         Count records = 0;
         Count batches = 0;
         Format format = Format::Pickle;
-        int crossing = trace::none; ///< Its first.
+        std::vector<int> crossings; ///< Positions in Recording::crossings.
+        RecordSample sample;
 
         /// Such as "5,000 pickles".
         std::string parcels() const;
@@ -24,6 +26,8 @@ struct PipeModel {
     trace::Series<Duration> packing; ///< CPU time, on both sides of the pipe.
     bool jvmHoldsRows = false;       ///< An RDD's records are only ever bytes to it.
 
+    /// The times of so few records are those of first calls, and say nothing of the format.
+    bool isTooSmallToTime() const { return out.sample.complete || back.sample.complete; }
     const char* noun() const { return jvmHoldsRows ? "row" : "record"; }
 };
 

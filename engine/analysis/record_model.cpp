@@ -114,12 +114,14 @@ Told<RecordModel> tellRecord(const trace::Recording& recording, const Focus& foc
         text("Only the bytes travel: {}.", lowered(termFor(sample.boundary).route)),
         model.staysBytes ? "The JVM does not look inside. It passes the bytes on."
                          : "New objects are built from the bytes: a copy, equal but not the same."};
+    constexpr std::array names{"pack", "compress", "travel", "rebuild"};
     std::vector<Cue> cues;
     for (int phase = 0; phase < 4; ++phase) { // all in one instant of the run
         model.phases.at(phase) = sample.at + Time(phase);
         if (phase != RecordModel::Compressing || compressed) {
             cues.push_back({.at = model.phases.at(phase),
-                            .kind = phase,
+                            .name = names.at(phase),
+.kind = phase,
                             .boundary = sample.boundary,
                             .dwell = phase == RecordModel::Packing ? 2 : 1});
         }

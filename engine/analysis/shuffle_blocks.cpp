@@ -50,6 +50,26 @@ std::optional<int> linkBetween(const trace::Recording& recording, const trace::S
     return onlyLooksAlike ? std::nullopt : std::optional(*parent);
 }
 
+/// take() and show() read a shuffle a few partitions at a time, each lot in a job of its own.
+void findReaders(const trace::Recording& recording, const trace::Stage& first, ShuffleStages& found) {
+    Bytes unread = 0;
+    for (const trace::Stage* writer : found.writers) {
+        unread += bytesWrittenBy(recording, *writer);
+    }
+    const auto isWriter = [&](int id) { return standsFor(recording.findStage(id), *found.writers.front()); };
+    const auto isKnown = [&](int position) { return found.readers.contains(recording.tasks[position].partition); };
+    for (const trace::Stage& stage : recording.stages | std::views::values) {
+        const bool goesOn = stage.id > first.id && unread > 0 && std::ranges::any_of(stage.parents, isWriter) &&
+                            std::ranges::none_of(stage.group.started.values, isKnown);
+        if (&stage == &first || goesOn) {
+            unread -= bytesReadBy(recording, stage);
+            for (const int position : stage.group.started.values) {
+                found.readers[recording.tasks[position].partition] = &recording.tasks[position];
+            }
+        }
+    }
+}
+
 /// Nothing if a map task's blocks were not listed, or if they do not square with what was fetched.
 std::vector<ShuffledBlock> listedBlocks(const trace::Recording& recording, const ShuffleStages& stages,
                                         const Lanes& lanes) {
@@ -126,7 +146,7 @@ std::vector<ShuffledBlock> fetchedBlocks(const trace::Recording& recording, cons
     for (const int index : stages.fetches) {
         const trace::Crossing& fetch = recording.crossings[index];
         const int lane = laneOfSource(fetch);
-        blocks.push_back({0, trace::none, recording.findTask(fetch.task)->index, lane, trace::none, fetch.records,
+        blocks.push_back({0, trace::none, recording.findTask(fetch.task)->partition, lane, trace::none, fetch.records,
                           fetch.bytes, fetch.from.executor != fetch.to.executor, timeOfWriting(lane, fetch.bytes),
                           fetch.at});
     }
@@ -173,9 +193,7 @@ ShuffleStages findShuffle(const trace::Recording& recording, int stage) {
                 unexplained -= bytesWrittenBy(recording, other.front());
             }
         }
-        for (const int position : (*reader).group.started.values) {
-            found.readers[recording.tasks[position].index] = &recording.tasks[position];
-        }
+        findReaders(recording, *reader, found);
     }
     for (const auto& [index, crossing] : recording.crossings | std::views::enumerate) {
         if (crossing.boundary != trace::Boundary::Shuffle || !crossing.moves()) {
@@ -185,7 +203,7 @@ ShuffleStages findShuffle(const trace::Recording& recording, int stage) {
             found.writes.push_back(int(index));
         } else if (const trace::Task* task = recording.findTask(crossing.task);
                    task != nullptr && crossing.step != trace::Step::Encode) {
-            const auto latest = found.readers.find(task->index);
+            const auto latest = found.readers.find(task->partition);
             if (latest != found.readers.end() && latest->second == task) {
                 found.fetches.push_back(int(index));
             }

@@ -23,7 +23,9 @@ public:
         : recording_(recording), stages_(std::move(stages)), noun_(nounOf(recording)) {
         model_.lanes = Lanes(recording, 2);
         model_.blocks = blocksOf(recording, stages_, model_.lanes);
-        model_.sides = std::ranges::contains(model_.blocks, 1, &ShuffleModel::Block::side) ? 2 : 1;
+        model_.sides = stages_.writers.size() > 1 ? 2 : 1;
+        model_.blocksHaveSides = std::ranges::contains(model_.blocks, 1, &ShuffleModel::Block::side);
+        model_.sample = sampleOf(recording, stages_.writes);
         makePiles();
         countRecords();
         makeChannels();
@@ -37,12 +39,12 @@ public:
         std::vector<Cue> cues;
         for (const int index : stages_.writes) {
             const trace::Crossing& write = recording_.crossings[index];
-            cues.push_back({write.at, stages_.sideOf(write.stage), trace::Boundary::Shuffle, index});
+            cues.push_back({.at = write.at, .name = "write", .kind = stages_.sideOf(write.stage), .boundary = trace::Boundary::Shuffle, .crossing = index});
         }
         for (const int index : stages_.fetches) {
             const trace::Crossing& fetch = recording_.crossings[index];
-            cues.push_back(
-                {fetch.at, fetch.from.executor == fetch.to.executor ? 2 : 3, trace::Boundary::Shuffle, index});
+            const bool local = fetch.from.executor == fetch.to.executor;
+            cues.push_back({.at = fetch.at, .name = local ? "local fetch" : "remote fetch", .kind = local ? 2 : 3, .boundary = trace::Boundary::Shuffle, .crossing = index});
         }
         Story story(recording_, std::move(cues),
                     [&](const Cue& cue) { return captionOf(recording_.crossings[cue.crossing]); });
@@ -55,7 +57,7 @@ private:
         std::vector<std::vector<const trace::Task*>> byLane(model_.lanes.count);
         const std::set fed(std::from_range, model_.blocks | std::views::transform(&ShuffleModel::Block::reducer));
         for (const trace::Task* task : stages_.readers | std::views::values) {
-            if (fed.contains(task->index) ||
+            if (fed.contains(task->partition) ||
                 std::ssize(stages_.readers) <= mostPilesInLane) { // of many, most may be idle
                 byLane[model_.lanes.of(task->executor)].push_back(task);
             }
@@ -66,7 +68,7 @@ private:
         for (const auto& [lane, tasks] : byLane | std::views::enumerate) {
             for (const auto& neighbours : tasks | std::views::chunk(each)) {
                 for (const trace::Task* task : neighbours) {
-                    pileOfReducer[task->index] = int(model_.piles.size());
+                    pileOfReducer[task->partition] = int(model_.piles.size());
                 }
                 model_.piles.push_back({int(lane), neighbours.front()->id, std::ssize(neighbours)});
             }
@@ -98,6 +100,7 @@ private:
         }
         const auto file = recording_.shuffleFiles.find(byTask.empty() ? trace::none : byTask.begin()->first);
         model_.holdsLists = file != recording_.shuffleFiles.end() && file->second.grouped;
+        model_.combines = !model_.holdsLists && recordsIn_ > recordsOut_;
     }
 
     void makeChannels() {
@@ -155,7 +158,7 @@ private:
     bool listSources(int task, std::span<const ShuffleModel::Record> records) {
         const auto add = [&](const ShuffleModel::Record& record, const Seen& seen) {
             model_.sources.push_back(
-                {int(&record - model_.records.data()), std::string(trimmed(seen.key + " " + seen.rest))});
+                {int(&record - model_.records.data()), wordsOf(seen)});
         };
         if (combinedBy(task) == 0) {
             std::ranges::for_each(records, [&](const ShuffleModel::Record& record) { add(record, record.seen); });
@@ -166,11 +169,11 @@ private:
             return false;
         }
         for (const Seen& pair : pairs->notes.seen) {
-            const auto record = std::ranges::find(records, pair.key, [](auto& one) { return one.seen.key; });
-            if (record == records.end()) {
+            const auto hasKey = [&](const ShuffleModel::Record& one) { return one.seen.key == pair.key; };
+            if (std::ranges::count_if(records, hasKey) != 1) { // a key of several columns is known by its first
                 return false;
             }
-            add(*record, pair);
+            add(*std::ranges::find_if(records, hasKey), pair);
         }
         return true;
     }
@@ -239,7 +242,7 @@ std::optional<Told<ShuffleModel>> tellBroadcastJoin(const trace::Recording& reco
                    crossing.moves() && arrival == trace::never) {
             arrival = crossing.at;
             stage = recording.findStage(crossing.stage);
-            cues.push_back({crossing.at, 0, trace::Boundary::Broadcast, int(index)});
+            cues.push_back({.at = crossing.at, .name = "broadcast", .boundary = trace::Boundary::Broadcast, .crossing = int(index)});
         }
     }
     if (stage == nullptr) {

@@ -2,6 +2,7 @@
 
 #include "analysis/lanes.h"
 #include "analysis/subject.h"
+#include "analysis/record_sample.h"
 
 namespace crossings::analysis {
 
@@ -57,12 +58,15 @@ struct ShuffleModel {
 
     Lanes lanes;
     int sides = 0;
+    bool blocksHaveSides = false; ///< A fetch does not say which table of a join its bytes are from.
     std::vector<Block> blocks;
     std::vector<Pile> piles;
     std::vector<Channel> channels;
     std::vector<std::vector<Count>> recordsIn; ///< By lane and side, before any combining.
     bool holdsLists = false;                   ///< Each record is a key with all its values.
-    std::vector<Record> records;               ///< Empty unless every one was recorded.
+    bool combines = false; ///< Fewer records are written than came in.
+    RecordSample sample;
+    std::vector<Record> records;                ///< Empty unless every one was recorded.
     std::vector<Source> sources;
     std::optional<BroadcastJoin> broadcastJoin;
 

@@ -16,6 +16,8 @@ constexpr StoryTime restOfAKind = 3500ms;
 constexpr StoryTime holdOnFailure = 3000ms;
 constexpr std::size_t fewCues = 12; ///< So few are all notable.
 
+constexpr std::size_t cuesOneAtATime = 40; ///< Up to so many, no two flights overlap.
+
 std::vector<StoryTime> lengthsOf(const std::vector<Cue>& cues) {
     std::map<int, Count> counts;
     std::ranges::for_each(cues, [&](const Cue& cue) { ++counts[cue.kind]; });
@@ -24,8 +26,13 @@ std::vector<StoryTime> lengthsOf(const std::vector<Cue>& cues) {
     lengths.reserve(cues.size());
     for (const Cue& cue : cues) {
         const bool notable = seen[cue.kind]++ == 0 || cues.size() <= fewCues;
-        lengths.push_back(notable ? notableFlight * cue.dwell
-                                  : std::min(restOfAKind / counts[cue.kind], shortestFlight));
+        if (notable) {
+            lengths.push_back(notableFlight * cue.dwell);
+        } else if (cues.size() <= cuesOneAtATime) {
+            lengths.push_back(shortestFlight);
+        } else {
+            lengths.push_back(std::min(restOfAKind / counts[cue.kind], shortestFlight));
+        }
     }
     const auto leadIn = std::span(lengths).first(std::ranges::find(cues, false, &Cue::leadsIn) - cues.begin());
     if (const StoryTime total = std::reduce(leadIn.begin(), leadIn.end()); total > longestLeadIn) {
@@ -61,6 +68,7 @@ Story::Story(const trace::Recording& recording, std::vector<Cue> cues, const Cap
     }
     std::ranges::stable_sort(cues, {}, &Cue::at);
     for (const auto& [cue, length] : std::views::zip(cues, lengthsOf(cues))) {
+        landings_.try_emplace(cue.name, cue.at).first->second.last = cue.at;
         const StoryTime start = std::max(knots_.back().story, opening);
         if (cue.at > knots_.back().real) {
             knots_.push_back({cue.at, start + std::max(length, StoryTime(1))});

@@ -20,7 +20,8 @@ inline StoryTime fromSeconds(double seconds) {
 /// Something that a picture shows happening.
 struct Cue {
     Time at;
-    int kind = 0; ///< The story dwells on the first of each kind.
+    const char* name = ""; ///< By which a lesson can stop at it.
+    int kind = 0;  ///< The story dwells on the first of each kind.
     trace::Boundary boundary = trace::Boundary::Task;
     int crossing = trace::none; ///< Position in Recording::crossings, if it is one.
     int item = trace::none;     ///< For the caption: a position in some list of the picture's model.
@@ -68,6 +69,13 @@ public:
     /// The flight that lands at that moment. One that never lands never starts.
     Span leadingTo(Time time) const;
 
+    /// When the first and the last cue of one name land.
+    struct Landings {
+        Time first;
+        Time last;
+    };
+    const std::map<std::string_view, Landings>& landings() const { return landings_; }
+
 private:
     struct Knot {
         Time real;
@@ -76,6 +84,7 @@ private:
 
     std::vector<Knot> knots_{{Time(-1), {}}};
     std::vector<Beat> beats_;
+    std::map<std::string_view, Landings> landings_;
 };
 
 /// One of the equal squares into which a flow of bytes is cut.

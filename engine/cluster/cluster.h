@@ -88,7 +88,7 @@ struct TaskContext {
     std::vector<std::string> accumulatorUpdates;
     Bytes executionMemory = 0;
     bool grouped = false;
-    Count combinedRecords = 0; ///< Those that its worker combined by key before the shuffle.
+    Count combinedRecords = 0; ///< Those that it combined by key before the shuffle.
 
     BlockStore& store() const { return cluster.stores[executor]; }
     heap::Heap& heap() const { return cluster.heapOf(executor); }

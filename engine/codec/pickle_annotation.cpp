@@ -153,7 +153,11 @@ public:
             return stack_[0].parts;
         }
         const std::size_t first = marks_.empty() ? 0 : marks_[0];
-        const std::size_t last = marks_.size() > 1 ? marks_[1] : stack_.size();
+        std::size_t last = marks_.size() > 1 ? marks_[1] : stack_.size();
+        // A short tuple is built from the items above it, so the unfinished record lies there in pieces.
+        while (last > first + 1 && stack_[last - 1].type != stack_[first].type) {
+            --last;
+        }
         std::vector<Item> found = first == 1 && !stack_.empty() ? stack_[0].parts : std::vector<Item>();
         for (std::size_t index = first; index < std::min({last, first + mostSeen + 1, stack_.size()}); ++index) {
             found.push_back(stack_[index]);

@@ -2,6 +2,8 @@
 #include "exec/sorter.h"
 #include "exec/step.h"
 #include "expr/accumulator.h"
+#include "codec/unsafe_row.h"
+#include "trace/sampler.h"
 
 namespace crossings::exec {
 namespace {
@@ -108,6 +110,12 @@ Batches inChunks(const Groups& groups, std::vector<RowIndex> order, bool final) 
     co_yield elements_of(data::inPieces(order.size(), make));
 }
 
+data::Type namelessRowOf(const Batch& batch) {
+    data::Type row{data::Kind::Struct};
+    std::ranges::for_each(batch.columns, [&](auto& column) { row.fields.push_back({"", column->type}); });
+    return row;
+}
+
 /// The keys, and then each aggregate's arguments.
 Batches inputsOf(Step& step, Batches input) {
     expr::Exprs exprs = step.op().keys;
@@ -117,6 +125,30 @@ Batches inputsOf(Step& step, Batches input) {
     for (auto&& [rows, values] : step.evaluated(exprs, std::move(input))) {
         co_yield Batch::of(std::move(values), rows.rows());
     }
+}
+
+/// A partial aggregate combines rows before a shuffle, which the shuffle's picture shows.
+Batches notingCombined(Step& step, Batches input) {
+    trace::Sampler sampler(step.task.cluster.inbox, {.boundary = trace::Boundary::Shuffle,
+                                                     .cargo = trace::Cargo::Uncombined,
+                                                     .task = step.task.task,
+                                                     .stage = step.task.stage,
+                                                     .line = step.op().line});
+    Count rows = 0;
+    for (Batch batch : input) {
+        rows += batch.records;
+        // Only rows that are few enough to be drawn one by one.
+        if (!step.op().final && rows <= Count{mostSeen} && !batch.columns.empty() && batch.memory() < 16 * KiB) {
+            sampler.add([&](Annotator& notes) {
+                const codec::UnsafeRows serializer(namelessRowOf(batch));
+                std::string bytes;
+                serializer.write(batch, bytes);
+                serializer.annotate(bytes, notes);
+            });
+        }
+        co_yield std::move(batch);
+    }
+    step.task.combinedRecords = step.op().final ? 0 : rows;
 }
 
 /// Input in key order: every group but the latest is complete, and need not be kept.
@@ -148,8 +180,7 @@ Batches hashing(Step& step, Batches input) {
         if (const Bytes live = groups.memory(); !op.keys.empty() && !memory.growTo(live)) {
             Batch state = groups.rows(groups.all(), false);
             groups = Groups(step);
-            data::Type row{data::Kind::Struct};
-            std::ranges::for_each(state.columns, [&](auto& column) { row.fields.push_back({"", column->type}); });
+            const data::Type row = namelessRowOf(state);
             (spills ? *spills : spills.emplace(step.task, row, keysOf, op.line)).spill(std::move(state), live);
             memory.release();
         }
@@ -175,7 +206,7 @@ Batches hashing(Step& step, Batches input) {
 } // namespace
 
 Batches aggregate(Step step, Batches input) {
-    input = inputsOf(step, std::move(input));
+    input = notingCombined(step, inputsOf(step, std::move(input)));
     // Apart from the co_yield, inside which GCC makes the temporaries of both arms.
     Batches rows = step.op().sorted ? streaming(step, std::move(input), &Groups::add) : hashing(step, std::move(input));
     co_yield elements_of(std::move(rows));

@@ -230,6 +230,7 @@ struct TaskStarted {
     int attempt = 0;
     int executor = 0;
     bool speculative = false;
+    int partition = none; ///< Its index, unless the job runs only some partitions. Not in format 1 or older logs.
 };
 
 struct TaskEnded {

@@ -46,7 +46,7 @@ struct StageStarted { at @0 :Int64; stage @1 :Int32; name @2 :Text; tasks @3 :In
 struct StageEnded { at @0 :Int64; stage @1 :Int32; outcome @2 :Outcome; failure @3 :Text; }
 struct TaskStarted {
   at @0 :Int64; task @1 :Int32; stage @2 :Int32; index @3 :Int32; attempt @4 :Int32; executor @5 :Int32;
-  speculative @6 :Bool;
+  speculative @6 :Bool; partition @7 :Int32 = -1;
 }
 struct TaskEnded { at @0 :Int64; task @1 :Int32; outcome @2 :Outcome; failure @3 :Text; metrics @4 :List(Int64); }
 struct Crossing {

@@ -33,6 +33,7 @@ struct Task : Lifetime {
     int executor = 0;
     int slot = 0;
     bool speculative = false;
+    int partition = 0;
     Metrics metrics;
     std::string failure;
 };

@@ -178,6 +178,67 @@ private Q_SLOTS:
         }
     }
 
+    void aCloseUpsBytesDecodeToItsRecords() {
+        const auto run = runOf("sc.parallelize([('tea', 2.5), ('milk', 7.0)], 1).map(tuple).collect()\n"
+                               "spark.createDataFrame([('rye', 7)], 'a string, n int').repartition(2, 'a').collect()");
+        const auto hexOf = [](const Annotation& notes) {
+            QByteArray bytes;
+            std::ranges::for_each(notes.runs, [&](const ByteRun& one) { bytes += one.head; });
+            return bytes.toHex().toStdString();
+        };
+        const auto samples = run->recording().samples | std::views::values;
+        const Annotation& pickle = (*std::ranges::find_if(samples, [](auto& one) {
+                                       return one.boundary == trace::Boundary::FromPython && one.cargo == trace::Cargo::Rows;
+                                   })).notes;
+        const Annotation& row = notesAt(*run, trace::Boundary::Shuffle);
+        const auto reader = runOf(text("import pickle, struct\n"
+                                       "for key, value in pickle.loads(bytes.fromhex('{}')): print(key, value)\n"
+                                       "row = bytes.fromhex('{}')[4:]\n"
+                                       "size, start, n = struct.unpack_from('<iii', row, 8)\n"
+                                       "print(row[start:start + size].decode(), n)",
+                                       hexOf(pickle), hexOf(row)));
+        QCOMPARE(join({std::from_range, reader->recording().output | std::views::transform(&trace::Printed::text)}, ""),
+                 text("{}\n{}\n{}\n", analysis::wordsOf(pickle.seen.at(0)), analysis::wordsOf(pickle.seen.at(1)),
+                      analysis::wordsOf(row.seen.at(0))));
+    }
+
+    void eachScenesMarksAddUpToTheRunsBytes() {
+        const auto run = runOf("from pyspark import StorageLevel\n"
+                               "sc.range(9000, numSlices=4).map(str).persist(StorageLevel.MEMORY_ONLY).collect()",
+                               {{"spark.executor.instances", "1"}});
+        const auto total = [&](trace::Boundary boundary) { return run->recording().totals[boundary].last().bytes; };
+        QCOMPARE(std::get<analysis::DriverModel>(run->tell({Topic::Driver, {}})->model).bytes, total(trace::Boundary::Result));
+        QCOMPARE(std::get<analysis::MemoryModel>(run->tell({Topic::Memory, {}})->model).fullest[0], total(trace::Boundary::Cache));
+        QCOMPARE(std::get<analysis::PipeModel>(run->tell({Topic::Pipe, {}})->model).back.bytes.last(), total(trace::Boundary::FromPython));
+        trace::PerBoundary<Bytes> drawn{};
+        for (const auto& flow : std::get<analysis::ClusterModel>(run->tell({Topic::Map, {}, true})->model).flows) {
+            drawn[flow.route.boundary] += flow.bytes.last();
+        }
+        for (const auto boundary : {trace::Boundary::Result, trace::Boundary::ToPython, trace::Boundary::FromPython}) {
+            QCOMPARE(drawn[boundary], total(boundary));
+        }
+    }
+
+    void anAggregateThatIsShownIsDrawnRowByRowWithEveryReducer() {
+        const auto run = runOf("spark.range(0, 12, 1, 2).selectExpr('id % 4 k', 'id').groupBy('k').sum('id').show()",
+                               {{"spark.sql.shuffle.partitions", "3"}});
+        const auto told = run->tell({Topic::Shuffle, {}});
+        const auto& model = std::get<analysis::ShuffleModel>(told->model);
+        QVERIFY2(told->summary.starts_with("12 records combined into 8"), told->summary.c_str());
+        QCOMPARE(model.sources.size(), 12UZ);
+        QCOMPARE(model.piles.size(), 3UZ);
+        QVERIFY(std::ranges::none_of(model.blocks, [](auto& block) { return block.fetched == trace::never; }));
+    }
+
+    void aSampleHoldsOnlyWholeRecords() {
+        const auto run = runOf("sc.range(40_000, numSlices=2).map(lambda n: (n % 40, n)).groupByKey(2).count()");
+        const auto records = std::get<analysis::ShuffleModel>(run->tell({Topic::Shuffle, {}})->model).sample.records;
+        QVERIFY(!records.empty());
+        for (const auto& record : records) {
+            QVERIFY2(record.words.contains(" ["), record.words.c_str());
+        }
+    }
+
     void everyFormatTiesAValueToItsBytes_data() {
         QTest::addColumn<QString>("script");
         QTest::addColumn<QString>("format");

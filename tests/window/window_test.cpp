@@ -527,6 +527,21 @@ private Q_SLOTS:
         QVERIFY(!find<QWidget>("explanation")->isVisible());
     }
 
+    void everyPresentedLayoutLeavesThePictureRoomForLargeType() {
+        workspace().playBeside(workspace().companions().at(0));
+        waitForEnd();
+        key(Qt::Key_F11);
+        window_->showNormal();
+        window_->resize(1280, 720);
+        for (const Qt::Key layout : {Qt::Key_1, Qt::Key_2, Qt::Key_3, Qt::Key_4, Qt::Key_5, Qt::Key_9}) {
+            key(layout);
+            QTest::qWait(50); // for the layout
+            const QSize size = find<QWidget>("map")->size();
+            const QSize needed = player().beside() ? QSize(1235, 504) : QSize(614, 472);
+            QVERIFY2(size.width() >= needed.width() && size.height() >= needed.height(), qPrintable(QDebug::toString(size)));
+        }
+    }
+
     void exportSavesCopiesAndCancels() {
         openRecording();
         key(Qt::Key_E, Qt::ControlModifier);

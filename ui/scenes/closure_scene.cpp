@@ -29,11 +29,17 @@ public:
         : easel_(easel), em_(easel.em), take_(take), model_(take.model<ClosureModel>()), area_(area),
           footer_(cutBottom(area_, 1.5 * em_)), driver_(columnOf(area_, 0, 0.41)), band_(columnOf(area_, 0.425, 0.475)),
           lanes_(stacked(columnOf(area_, 0.49, 1), model_.lanes.count, 0.4 * em_)), scale_(scaleFor(all)) {
+        const trace::Capture* heaviest = nullptr;
         for (const Take& one : all) {
             for (const Shipment& shipment : one.model<ClosureModel>().shipments) {
-                std::ranges::for_each(shipment.captures,
-                                      [&](auto& capture) { names_.insert(lastNameIn(capture.path)); });
+                for (const trace::Capture& capture : shipment.captures) {
+                    names_.insert(lastNameIn(capture.path));
+                    heaviest = heaviest == nullptr || capture.bytes > heaviest->bytes ? &capture : heaviest;
+                }
             }
+        }
+        if (heaviest != nullptr) {
+            heaviestColor_ = colorOfCapture(*heaviest);
         }
     }
 
@@ -42,8 +48,10 @@ public:
             easel_.network(band_);
         }
         QRectF inside = easel_.machine(driver_, "Driver");
+ easel_.part("driver", driver_);
         for (const auto& [lane, box] : lanes_ | std::views::enumerate) {
             easel_.machine(box, model_.lanes.names[lane]);
+ easel_.part("executors", box);
         }
         const double share = inside.height() / double(model_.shipments.size());
         Bytes rebuilt = 0;
@@ -91,18 +99,22 @@ private:
     }
     QSizeF squareOf(Bytes bytes) const { return circleOf(bytes) * std::sqrt(std::numbers::pi / 4); }
 
+    QColor colorOfCapture(const trace::Capture& capture) const {
+        return keyColor(2 * std::distance(names_.begin(), names_.find(lastNameIn(capture.path))));
+    }
+
     std::vector<Holding> holdingsOf(const Shipment& shipment) const {
         std::vector<Holding> holdings;
         for (const trace::Capture& capture :
              shipment.captures | std::views::take(model_.shipments.size() > 1 ? 1 : 3)) {
             if (capture.bytes * 10 > shipment.bytes) {
-                holdings.push_back(
-                    {capture.path, capture.bytes,
-                     keyColor(2 * std::distance(names_.begin(), names_.find(lastNameIn(capture.path))))});
+                holdings.push_back({capture.path, capture.bytes, colorOfCapture(capture)});
             }
         }
         if (holdings.empty()) {
-            holdings.push_back({shipment.isBroadcast ? "its value" : "its code", shipment.bytes, baseColor(shipment)});
+            // A broadcast value takes the colour of the heaviest thing that a function holds, in whose place it travels.
+            holdings.push_back(shipment.isBroadcast ? Holding{"its value", shipment.bytes, heaviestColor_}
+                                                    : Holding{"its code", shipment.bytes, baseColor(shipment)});
         }
         return holdings;
     }
@@ -127,6 +139,7 @@ private:
         const QRectF packed = centred(middleOf(foot), squareOf(shipment.bytes));
         const double progress = take_.progressTo(shipment.packed);
         name(foot, "packed once", shipment.bytes);
+ easel_.part("packed", foot);
         easel_.spot(
             foot,
             analysis::Focus::on(shipment.isBroadcast ? trace::Boundary::Broadcast : trace::Boundary::FromDriverPython),
@@ -143,6 +156,7 @@ private:
             above.setY(circle.bottom());
             easel_.mark(Easel::object(circle), holding.color);
             name(row, holding.name, holding.bytes);
+ easel_.part(lastNameIn(holding.name), row);
             const double share =
                 std::min(double(holding.bytes) / double(std::max<Bytes>(shipment.bytes, 1)), 1 - passed);
             easel_.fly(Easel::object(circle), Easel::bytes(columnOf(packed, passed, passed + share)), progress,
@@ -185,7 +199,11 @@ private:
             if (progress > 0) {
                 const double rebuilt = between(progress, 0.65, 1);
                 const QPointF centre = blended(packed, home, eased(between(progress, 0, 0.7))).center();
-                paintWhole(shipment, {centred(centre, blended(packed, home, rebuilt).size()), rebuilt});
+                const QRectF area = centred(centre, blended(packed, home, rebuilt).size());
+                paintWhole(shipment, {area, rebuilt});
+                if (progress < 1) {
+                    easel_.notePassing(area);
+                }
             }
         }
     }
@@ -201,6 +219,7 @@ private:
     std::vector<QRectF> lanes_;
     double scale_;
     std::set<std::string> names_;
+    QColor heaviestColor_ = colorOf(trace::Boundary::Broadcast);
 };
 
 /// The chain of references from the function to what cannot be packed, which gets as far as the border.
@@ -212,6 +231,8 @@ void paintRefusal(Easel& easel, const QRectF& area, const Take& take) {
     const QRectF border = columnOf(area, 0.685, 0.735);
     easel.network(border);
     const QRectF waiting = easel.machine(columnOf(area, 0.75, 1), "Executors");
+    easel.part("executors", columnOf(area, 0.75, 1));
+    easel.part("driver", columnOf(area, 0, 0.67));
     easel.canvas.paragraph(waiting, "Nothing arrives", {.size = 1.12, .muted = true});
     QRectF inside = easel.machine(columnOf(area, 0, 0.67), "Driver");
     std::vector<trace::Capture> chain{{closure.name.empty() ? "the function" : closure.name, "function"}};
@@ -229,6 +250,7 @@ void paintRefusal(Easel& easel, const QRectF& area, const Take& take) {
             easel.canvas.line(*above, circle.center(), color, 0.15 * em);
         }
         above = circle.center();
+ easel.part(lastNameIn(link.path), row);
         easel.mark(Easel::object(circle), color);
         const QRectF name(row.left() + (2.2 * em), row.center().y() - (1.15 * em), row.width() - (2.2 * em), 1.15 * em);
         easel.label(name, easel.fitted(link.path, name.width(), {.bold = true}), {.bold = true});

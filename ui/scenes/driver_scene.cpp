@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "ui/scenes/pairing.h"
 #include "ui/scenes/scenes.h"
+#include "ui/scenes/record_marks.h"
 
 namespace crossings::ui {
 namespace {
@@ -20,21 +21,28 @@ public:
 
     void paint(QRectF area) {
         const QRectF footer = cutBottom(area, 1.5 * em_);
+        if (mostOf<DriverModel>(all_, [](auto& model) { return !model.sample.complete && !model.sample.records.empty(); }) > 0) {
+            paintSampleRow(easel_, area, model_.sample, color_);
+        }
         if (!model_.lanes.local) {
             easel_.network(columnOf(area, 0.295, 0.345));
         }
         for (const auto& [lane, box] :
              stacked(columnOf(area, 0, 0.28), model_.lanes.count, 0.4 * em_) | std::views::enumerate) {
-            sources_.push_back(
+            easel_.part("executors", box);
+ sources_.push_back(
                 easel_.machine(box, easel_.fitted(model_.lanes.names[lane], box.width() - em_, {.bold = true})));
         }
         const QRectF inside = easel_.machine(columnOf(area, 0.36, 1), text("Driver, in job {}", model_.job));
         tank_ = easel_.room(columnOf(inside, 0, 0.54), "JVM: " + showBytes(held()), easel_.theme.border);
         script_ = easel_.room(columnOf(inside, 0.6, 1), "Script", easel_.theme.border);
-        const QRectF notes = cutTop(tank_, 2 * easel_.lineHeight);
-        easel_.spot(tank_, {.crossing = model_.crossing}, analysis::Topic::Record);
+        easel_.part("jvm", columnOf(inside, 0, 0.54));
+ easel_.part("script", columnOf(inside, 0.6, 1));
+ const QRectF notes = cutTop(tank_, 2 * easel_.lineHeight);
+        easel_.spot(tank_, {.crossing = model_.crossings.front()}, analysis::Topic::Record);
         chooseScale();
         paintLimits(notes);
+        paintStaying();
         const std::vector<Square> squares = paintArrivals();
         paintHandOver(squares);
         paintRefusal();
@@ -57,8 +65,8 @@ private:
         unit_ = roundBytes(top / 160);
         pitch_ = Grid::pitchFor(tank_.size(), (1.08 * top / unit_) + 2, 2 * em_);
         const double records =
-            mostOf<DriverModel>(all_, [](auto& model) { return std::max(model.records, model.recordsToScript); });
-        const QSizeF room = script_.size().boundedTo(sources_[0].size());
+            mostOf<DriverModel>(all_, [](auto& model) { return std::max({model.records, model.recordsToScript, std::ranges::max(model.staying)}); });
+        const QSizeF room = script_.size().boundedTo(sources_[0].size() - QSizeF(0, 2 * easel_.lineHeight));
         dotPitch_ = Grid::pitchFor(room, std::min(records, 90.0), 1.3 * em_);
         recordsInDot_ = roundCount(records / Grid(QRectF({}, room), dotPitch_, Grid::From::Top).capacity());
     }
@@ -82,6 +90,19 @@ private:
                         limit == model_.cap ? "spark.driver.maxResultSize" : "spark.driver.memory");
             if (inSight) {
                 limits_.push_back(y);
+            }
+        }
+    }
+
+    void paintStaying() {
+        for (const auto& [source, records] : std::views::zip(sources_, model_.staying)) {
+            if (records == 0) {
+                continue;
+            }
+            QRectF room = source;
+            easel_.label(cutBottom(room, easel_.lineHeight), showCount(records) + " stay here", {.muted = true, .align = Qt::AlignHCenter});
+            for (const Easel::Shape& dot : dotsIn(Grid(room, dotPitch_, Grid::From::Bottom), double(records) / recordsInDot_)) {
+                easel_.mark(dot, easel_.theme.muted);
             }
         }
     }
@@ -129,7 +150,7 @@ private:
         return squares;
     }
 
-    void paintHandOver(std::vector<Square> squares) const {
+    void paintHandOver(std::vector<Square> squares) {
         for (auto&& [index, square] : squares | std::views::enumerate) {
             const double amount = double(model_.toScript.last()) * double(index + 1) / double(squares.size());
             square.progress = analysis::flightAt(take_.story(), model_.toScript, amount).progress(take_.position);
@@ -140,11 +161,17 @@ private:
                 {.size = 1.12, .muted = true});
         }
         const QColor color = colorOf(trace::Boundary::ToDriverPython);
-        const auto dots =
-            dotsIn(Grid(script_, dotPitch_, Grid::From::Bottom), double(model_.recordsToScript) / recordsInDot_);
+        auto dots = dotsIn(Grid(script_, dotPitch_, Grid::From::Bottom), double(model_.recordsToScript) / recordsInDot_);
+        const bool areRecords = model_.sample.complete && dots.size() == model_.sample.records.size();
+        if (auto pills = pillsFor(easel_, model_.sample, script_, Grid::From::Bottom); areRecords && !pills.empty()) {
+            dots = std::move(pills);
+        }
         pairUp(dots, squares, [&](const Easel::Shape& dot, const Square& square, bool first) {
             if (first && square.progress == 1) {
                 easel_.mark(dot, color);
+                if (areRecords) {
+                    nameRecord(easel_, dot.area, model_.sample.records[&dot - dots.data()], true);
+                }
             }
             easel_.fly(square.shape, dot, square.progress, color);
         });

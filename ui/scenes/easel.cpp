@@ -33,7 +33,9 @@ void Easel::ghost(const Shape& shape, const QColor& color) const {
 void Easel::fly(const Shape& from, const Shape& to, double progress, const QColor& color) const {
     if (progress > 0 && progress < 1) {
         const double change = between(progress, 0.25, 0.75);
-        mark({blended(from.area, to.area, eased(progress)), std::lerp(from.roundness, to.roundness, change)}, color);
+        const QRectF area = blended(from.area, to.area, eased(progress));
+        mark({area, std::lerp(from.roundness, to.roundness, change)}, color);
+        notePassing(area);
     }
 }
 
@@ -44,7 +46,9 @@ void Easel::fly(const Shape& from, const Way& way, QSizeF packed, const Shape& t
     if (progress < sets) {
         fly(from, bytes(centred(way.at(0), packed)), between(progress, 0, sets), color);
     } else if (progress <= lands) {
-        mark(bytes(centred(way.at(eased(between(progress, sets, lands))), packed)), color);
+        const QRectF area = centred(way.at(eased(between(progress, sets, lands))), packed);
+        mark(bytes(area), color);
+        notePassing(area);
     } else {
         fly(bytes(centred(way.at(1), packed)), to, between(progress, lands, 1), color);
     }
@@ -83,7 +87,14 @@ QRectF Easel::room(const QRectF& area, const std::string& title, const QColor& o
     return inside;
 }
 
+void Easel::part(const std::string& name, const QRectF& area) {
+    if (canvas.lights(name)) {
+        lit_.push_back(area);
+    }
+}
+
 void Easel::network(const QRectF& band) {
+    part("network", band);
     canvas.box(band, faded(theme.accent, theme.dark ? 0.16 : 0.1), Qt::transparent, 0.35);
     const Canvas::Type type{.bold = true, .color = theme.accent};
     if (band.width() > band.height()) {
@@ -100,6 +111,11 @@ void Easel::label(const QRectF& area, std::string words, Canvas::Type type) {
     if (!words.empty()) {
         labels_.push_back({area, std::move(words), readable(type)});
     }
+}
+
+void Easel::inscribe(const QRectF& mark, std::string words, Canvas::Type type) {
+    type.align = Qt::AlignHCenter;
+    labels_.push_back({mark, std::move(words), readable(type), true});
 }
 
 std::string Easel::fitted(std::string words, double width, Canvas::Type type) const {
@@ -121,7 +137,26 @@ void Easel::spot(const QRectF& area, const analysis::Focus& focus, std::optional
     }
 }
 
+void Easel::clearGround(const Label& one) const {
+    const auto touches = [&](const QRectF& area) { return area.intersects(one.area); };
+    if (one.onMark || std::ranges::none_of(passing_, touches)) {
+        return;
+    }
+    QRectF ink = centred(one.area.center(), {canvas.width(one.words, one.type) + (0.3 * em), 1.2 * em});
+    if (one.type.align == Qt::AlignLeft) {
+        ink.moveLeft(one.area.left() - (0.15 * em));
+    } else if (one.type.align == Qt::AlignRight) {
+        ink.moveRight(one.area.right() + (0.15 * em));
+    }
+    for (const QRectF& area : passing_) {
+        canvas.painter.fillRect(area.intersected(ink), faded(theme.box, 0.8));
+    }
+}
+
 void Easel::finish() {
+    std::ranges::for_each(std::exchange(lit_, {}), [this](const QRectF& area) { canvas.halo(area); });
+    std::ranges::for_each(labels_, [this](const Label& one) { clearGround(one); });
+    passing_.clear();
     for (const Label& one : std::exchange(labels_, {})) {
         canvas.text(one.area, one.words, one.type);
     }

@@ -27,14 +27,20 @@ public:
     /// It is bytes all the way between its ends.
     void fly(const Shape& from, const Way& way, QSizeF packed, const Shape& to, double progress,
              const QColor& color) const;
+    /// Where a mark passes behind a label, the label keeps a pale ground.
+    void notePassing(const QRectF& area) const { passing_.push_back(area); }
     void ribbon(const Way& way, double width, const QColor& color) const;
 
     /// Each returns the room under its title.
     QRectF machine(const QRectF& area, const std::string& title);
     QRectF room(const QRectF& area, const std::string& title, const QColor& outline);
     void network(const QRectF& band);
+    /// Names a part, which a lesson can then light.
+    void part(const std::string& name, const QRectF& area);
 
     void label(const QRectF& area, std::string words, Canvas::Type type = {});
+    /// Centred on a mark, which is its ground.
+    void inscribe(const QRectF& mark, std::string words, Canvas::Type type);
     /// For the script's own text, which may be of any length.
     std::string fitted(std::string words, double width, Canvas::Type type = {}) const;
     double width(const std::string& words, Canvas::Type type = {}) const;
@@ -53,7 +59,12 @@ private:
         QRectF area;
         std::string words;
         Canvas::Type type;
+        bool onMark = false;
     };
+    void clearGround(const Label& one) const;
+
+    mutable std::vector<QRectF> passing_;
+    std::vector<QRectF> lit_;
     std::vector<Label> labels_;
 };
 

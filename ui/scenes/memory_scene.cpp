@@ -10,6 +10,21 @@ using Shelf = MemoryModel::Shelf;
 
 constexpr std::array shelfNames{"Memory", "Disk", "Thrown away", "Computed again", "Spilled to disk"};
 
+char letterOf(int dataset) {
+    return char('A' + (dataset % 26));
+}
+
+std::string describeMarks(const MemoryModel& model) {
+    if (model.heap > 0) {
+        return "Dots are live objects. Width is size; for pauses, time.";
+    }
+    std::string words = "Width is size.";
+    for (const auto& [index, line] : model.datasetLines | std::views::take(2) | std::views::enumerate) {
+        words += line > 0 ? text(" {}: cached on line {}.", letterOf(int(index)), line) : "";
+    }
+    return words;
+}
+
 class MemoryPainter {
 public:
     MemoryPainter(Easel& easel, const Take& take, Takes all)
@@ -19,11 +34,11 @@ public:
         std::string title = analysis::placeName(take_.recording(), {trace::Site::Executor, model_.executor});
         title[0] = char(std::toupper(title[0]));
         QRectF inside = easel_.machine(area, title);
-        const QRectF corner(inside.center().x(), area.top() + (0.1 * em_), (inside.width() / 2) - (1.3 * em_),
-                            easel_.lineHeight);
-        easel_.label(corner, "New blocks come from a task", {.muted = true, .align = Qt::AlignRight});
-        task_ = centred({inside.right() - (0.5 * em_), corner.center().y()}, {em_, em_});
+        const QRectF corner(inside.right() - (2.8 * em_), inside.top() + (1.6 * em_), 2.8 * em_, 1.2 * em_);
+        task_ = centred(corner.center(), {em_, em_});
         easel_.mark(Easel::object(task_), easel_.theme.text);
+        easel_.label(corner.translated(0, 1.1 * em_), "task", {.muted = true, .align = Qt::AlignHCenter});
+        inside.setRight(corner.left() - (0.2 * em_));
         std::vector<Shelf> shelves;
         for (const Shelf shelf : {Shelf::Memory, Shelf::Disk, Shelf::Lost, Shelf::Redone, Shelf::Spilled}) {
             const auto uses = [&](const MemoryModel& model) { return model.arrivals.at(std::to_underlying(shelf)); };
@@ -101,7 +116,8 @@ private:
 
     void heading(const QRectF& row, const std::string& name, const std::string& figure, const QColor& color) {
         const QRectF line(row.topLeft(), QSizeF(row.width(), easel_.lineHeight));
-        easel_.label(line, name, {.bold = true, .color = color});
+        easel_.part(lowered(name), row.adjusted(-0.15 * em_, 0.1 * em_, 0.15 * em_, -0.1 * em_));
+ easel_.label(line, name, {.bold = true, .color = color});
         easel_.label(columnOf(line, 0.3, 1), figure, {.align = Qt::AlignRight, .color = color});
     }
 
@@ -141,8 +157,9 @@ private:
 
         if (stay.shelf == Shelf::Lost) {
             easel_.ghost({area, live ? 0.6 : 0}, color);
-            easel_.canvas.line(area.topLeft(), area.bottomRight(), easel_.theme.danger, 0.09 * em_);
-            easel_.canvas.line(area.bottomLeft(), area.topRight(), easel_.theme.danger, 0.09 * em_);
+            const QRectF cross = columnOf(area, 0.15, 0.85).adjusted(0, 0.08 * area.height(), 0, -0.7 * area.height());
+            easel_.canvas.line(cross.topLeft(), cross.bottomRight(), easel_.theme.danger, 0.11 * em_);
+            easel_.canvas.line(cross.bottomLeft(), cross.topRight(), easel_.theme.danger, 0.11 * em_);
         } else if (live && area.width() > 0.6 * em_) {
             easel_.ghost({area, 0.4}, color);
             const Grid grid(area, 0.55 * em_, Grid::From::Top);
@@ -161,10 +178,20 @@ private:
         }
     }
 
-    void paintBlocks() const {
+    void nameBlock(const MemoryModel::Stay& stay, const QRectF& area) {
+        const std::string name = text("{}{}", letterOf(stay.dataset), stay.partition);
+        if (stay.shelf == Shelf::Spilled || stay.form == MemoryModel::Form::Objects ||
+            area.width() < easel_.width(name, {.bold = true}) + (0.3 * em_)) {
+            return;
+        }
+        easel_.inscribe(area, name, {.bold = true, .color = stay.shelf == Shelf::Lost ? easel_.theme.text : QColor(Qt::white)});
+    }
+
+    void paintBlocks() {
         for (const Placed& block : placed_) {
             if (block.arrival == 1) {
                 paintBlock(model_.stays[block.stay], block.area);
+                nameBlock(model_.stays[block.stay], block.area);
             }
         }
         for (const Placed& block : placed_) {
@@ -179,7 +206,10 @@ private:
             } else {
                 const MemoryModel::Stay& before = model_.stays[stay.origin];
                 const QRectF from(origin->area.topLeft(), QSizeF(widthOf(before), origin->area.height()));
-                paintBlock(block.arrival < 0.7 ? before : stay, blended(from, block.area, eased(block.arrival)));
+                const QRectF area = blended(from, block.area, eased(block.arrival));
+                easel_.mark(Easel::bytes(area.adjusted(-1, -2, 1, 2)), easel_.theme.box); // apart from those it passes
+                paintBlock(block.arrival < 0.7 ? before : stay, area);
+                easel_.notePassing(area);
             }
         }
     }
@@ -248,8 +278,7 @@ bool paintMemory(Easel& easel, QRectF area, const Take& take, Takes all) {
         return false;
     }
     easel.label(cutBottom(area, 1.5 * easel.em),
-                take.model<MemoryModel>().heap > 0 ? "Dots are live objects. Width is size; for pauses, time."
-                                                   : "Width is size. Each data set has a colour.",
+                describeMarks(take.model<MemoryModel>()),
                 {.muted = true});
     MemoryPainter(easel, take, all).paint(area);
     return true;

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "ui/scenes/pairing.h"
 #include "ui/scenes/scenes.h"
+#include "ui/scenes/record_marks.h"
 
 namespace crossings::ui {
 namespace {
@@ -14,13 +15,19 @@ public:
 
     void paint(QRectF area) {
         const QRectF footer = cutBottom(area, 1.5 * em_);
-        if (!take_.recording().legs.empty()) {
-            paintCosts(cutBottom(area, 3 * em_));
+        if (mostOf<PipeModel>(all_, [](auto& model) { return !model.isTooSmallToTime() && model.stage != trace::none; }) > 0) {
+            const PipeModel::Way& main = model_.out.sample.records.empty() ? model_.back : model_.out;
+            paintSampleRow(easel_, area, main.sample, colorOf(trace::Boundary::ToPython));
+            if (!take_.recording().legs.empty()) {
+                paintCosts(cutBottom(area, 3 * em_));
+            }
         }
         const QRectF inside = easel_.machine(area, "Every executor, in stage " + trace::stageName(model_.stage));
-        const QRectF jvm = easel_.room(columnOf(inside, 0, 0.25), "JVM", easel_.theme.border);
+        const QRectF jvm = easel_.room(columnOf(inside, 0, 0.23), "JVM", easel_.theme.border);
         const QRectF python =
-            easel_.room(columnOf(inside, 0.6, 1), "Python worker", colorOf(trace::Boundary::ToPython));
+            easel_.room(columnOf(inside, 0.54, 1), "Python worker", colorOf(trace::Boundary::ToPython));
+        easel_.part("jvm", columnOf(inside, 0, 0.23));
+        easel_.part("python", columnOf(inside, 0.54, 1));
         std::vector<std::pair<const PipeModel::Way*, trace::Boundary>> ways{
             {&model_.out, trace::Boundary::ToPython}, {&model_.back, trace::Boundary::FromPython}};
         std::erase_if(ways, [](auto& way) { return way.first->bytes.last() == 0; });
@@ -62,7 +69,8 @@ private:
         easel_.label(tube.translated(0, -1.45 * em_), way.parcels(), {.bold = true, .align = Qt::AlignHCenter});
         const std::string carried = showBytes(way.bytes.at(take_.now()));
         easel_.label(tube.translated(0, 1.45 * em_), outward ? carried + " ›" : "‹ " + carried, centredType);
-        easel_.spot(tube.adjusted(0, -em_, 0, em_), {.crossing = way.crossing}, analysis::Topic::Record);
+        easel_.part(outward ? "toPython" : "fromPython", tube.adjusted(0, -1.5 * em_, 0, 1.5 * em_));
+ easel_.spot(tube.adjusted(0, -em_, 0, em_), {.crossing = way.crossings.front()}, analysis::Topic::Record);
         const QPointF left(tube.left(), tube.center().y());
         const QPointF right(tube.right(), tube.center().y());
         const Way through(outward ? QPolygonF{left, right} : QPolygonF{right, left});
@@ -76,6 +84,10 @@ private:
         }
         std::vector<Easel::Shape> inPython =
             dotsIn(Grid(python, dotPitch_, Grid::From::Top), double(way.records) / recordsInDot_);
+        if (auto pills = pillsFor(easel_, way.sample, python, Grid::From::Top); !pills.empty()) {
+            inPython = std::move(pills);
+        }
+        const bool areRecords = isOfObjects(way) && way.sample.complete && inPython.size() == way.sample.records.size();
         if (!isOfObjects(way)) { // side by side, as one buffer
             const double seam = 0.075 * em_;
             const QPointF across(python.center().x() - jvm.center().x(), 0);
@@ -87,6 +99,9 @@ private:
         pairUp(inPython, squares, [&](const Easel::Shape& there, const Square& square, bool first) {
             if (first) {
                 paintEnd(there, square.progress, !outward);
+            }
+            if (first && areRecords && (!outward || square.progress == 1)) {
+                nameRecord(easel_, there.area, way.sample.records[&there - inPython.data()], outward || square.progress == 0);
             }
             easel_.fly(outward ? square.shape : there, through, square.shape.area.size(),
                        outward ? there : square.shape, square.progress, color);
@@ -104,7 +119,8 @@ private:
 
     void paintCosts(const QRectF& area) {
         const auto rows = stacked(area.adjusted(0, 0.3 * em_, 0, 0), 2, 0);
-        const auto paintBar = [&](const QRectF& row, const char* name, double share, const std::string& figure) {
+        easel_.part("costs", rows[0].united(rows[1]));
+ const auto paintBar =  [&](const QRectF& row, const char* name, double share, const std::string& figure) {
             easel_.label(row, name);
             const QRectF track = columnOf(row, 0.38, 0.85).adjusted(0, 0.22 * em_, 0, -0.22 * em_);
             easel_.mark(Easel::bytes(columnOf(track, 0, share)), easel_.theme.muted);

@@ -75,6 +75,7 @@ public:
         for (const auto& [index, take] : takes | std::views::enumerate) {
             Canvas own(canvas.painter, scene, index == 0 ? canvas.spots : unused);
             own.lettering = canvas.lettering;
+ own.parts = canvas.parts;
             Easel easel(own, std::max(em, 1.0));
             const auto [row, column] = std::div(int(index), columns);
             QRectF room(area.topLeft() + QPointF(column * (size.width() + em), row * size.height()), size);

@@ -20,6 +20,8 @@ struct ShuffleLayout {
     /// From a lane's disk to another's reduce tasks. What is remote goes through the network, even within one lane.
     Way wayBetween(int from, double fromY, int to, bool remote) const;
 
+    /// How far down a pile its blocks arrive, as a share of its height.
+    double inlet = 0.5;
     QRectF header;
     QRectF footer;
     QRectF band;

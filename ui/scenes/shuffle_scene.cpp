@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "ui/scenes/shuffle_layout.h"
+#include "ui/scenes/record_marks.h"
 
 namespace crossings::ui {
 namespace {
@@ -11,6 +12,9 @@ void paintShuffleLane(Easel& easel, const ShuffleLayout::Lane& boxes, int lane, 
     const Time now = take.now();
     const double em = easel.em;
     easel.machine(boxes.machine, model.lanes.names[lane]);
+    easel.part("objects", boxes.objects);
+    easel.part("disk", boxes.disk);
+    easel.part("rebuilt", boxes.rebuilt);
     const QColor shuffle = colorOf(trace::Boundary::Shuffle);
     easel.canvas.box(boxes.disk.adjusted(-0.2 * em, -0.15 * em, 0.2 * em, 0.15 * em), faded(shuffle, 0.1), shuffle,
                      0.2);
@@ -65,6 +69,8 @@ void paintBroadcastJoin(Easel& easel, const ShuffleLayout& layout, const Take& t
     for (const auto& [lane, boxes] : layout.lanes | std::views::enumerate) {
         easel.machine(boxes.machine, model.lanes.names[lane]);
         const QRectF room = boxes.objects.united(boxes.disk);
+        easel.part("objects", room);
+        easel.part("rebuilt", boxes.rebuilt);
         const Count parts = std::min<Count>(join.tasks[lane], 200);
         const Grid grid(room, Grid::pitchFor(room.size(), double(parts), 5 * easel.em), Grid::From::Top);
         for (Count part = 0; part < parts; ++part) {
@@ -107,8 +113,8 @@ std::vector<QRectF> ShuffleLayout::pileAreas(const ShuffleModel& model, int most
 Way ShuffleLayout::wayBetween(int from, double fromY, int to, bool remote) const {
     const QRectF& target = lanes[to].rebuilt;
     const QPointF start(lanes[from].disk.right(), fromY);
-    const double towardsBand = target.center().y() < band.center().y() ? 1 : -1;
-    const QPointF end(target.left(), target.center().y() + (towardsBand * (remote ? 0.2 : -0.15) * target.height()));
+    const bool comesFromBelow = remote == (target.center().y() < band.center().y());
+    const QPointF end(target.left(), target.top() + (inlet * (comesFromBelow ? 1.35 : 0.65) * target.height()));
     const QPointF reach((end.x() - start.x()) * 0.45, 0);
     if (remote && from == to) {
         return Way({start, start + (reach / 2), QPointF(start.x() + reach.x(), band.center().y()),
@@ -131,7 +137,17 @@ bool paintShuffle(Easel& easel, QRectF area, const Take& take, Takes all) {
     if (model.blocks.empty() && !model.broadcastJoin) {
         return false;
     }
-    const ShuffleLayout layout(area, model.lanes.count, easel.em);
+    // Runs share a scale, so they must share a way of being drawn.
+    const bool byRecord = std::ranges::all_of(all, [](const Take& one) {
+        return one.model<ShuffleModel>().blocks.empty() || !one.model<ShuffleModel>().records.empty();
+    });
+    if (!byRecord && mostOf<ShuffleModel>(all, [](auto& one) { return one.sample.records.size(); }) > 0) {
+        paintSampleRow(easel, area, model.sample, keyColor(0));
+    }
+    ShuffleLayout layout(area, model.lanes.count, easel.em);
+    if (byRecord) { // a pile grows from the bottom, so a block that arrives at its top passes over no record
+        layout.inlet = 0.18;
+    }
     if (model.lanes.count > 1) {
         easel.network(layout.band);
     }
@@ -141,9 +157,9 @@ bool paintShuffle(Easel& easel, QRectF area, const Take& take, Takes all) {
     }
     const ShuffleLayout::Lane& first = layout.lanes[0];
     for (const auto& [column, title] : {std::pair(first.objects, model.sides > 1 ? "Objects of two tables" : "Objects"),
-                                        {first.disk, "Bytes on disk"},
+                                        {first.disk, model.combines ? "Combined, on disk" : "Bytes on disk"},
                                         {first.rebuilt, "Objects again"}}) {
-        easel.label({column.left() - (0.4 * easel.em), layout.header.top(), column.width() + (0.8 * easel.em),
+        easel.label({column.left() - easel.em, layout.header.top(), column.width() + (2 * easel.em),
                      layout.header.height()},
                     title, {.bold = true, .muted = true, .align = Qt::AlignHCenter});
     }
@@ -160,10 +176,6 @@ bool paintShuffle(Easel& easel, QRectF area, const Take& take, Takes all) {
         }
         easel.spot(box, {.task = pile.firstTask}, std::nullopt);
     }
-    // Runs share a scale, so they must share a way of being drawn.
-    const bool byRecord = std::ranges::all_of(all, [](const Take& one) {
-        return one.model<ShuffleModel>().blocks.empty() || !one.model<ShuffleModel>().records.empty();
-    });
     (byRecord ? paintShuffledRecords : paintShuffledBlocks)(easel, layout, take, all);
     return true;
 }

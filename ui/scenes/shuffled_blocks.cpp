@@ -123,18 +123,19 @@ private:
         for (int side = 0; side < model_.sides; ++side) {
             std::vector<Square> squares;
             for (const auto& [channel, own] : std::views::zip(model_.channels, squares_)) {
-                if (channel.lane == lane && channel.side == side) {
+                if (channel.lane == lane && (channel.side == side || !model_.blocksHaveSides)) {
                     squares.append_range(own);
                 }
             }
+            const auto colorOfDot = [&](const Square& square) { return side == 1 ? easel_.theme.muted : square.color; };
             const double count = double(model_.recordsIn[lane][side]) / scale_.recordsInDot;
             const std::vector<Easel::Shape> dots = mixedDots(grid, placed, count);
             placed += dots.size();
             pairUp(dots, squares, [&](const Easel::Shape& dot, const Square& square, bool first) {
                 if (first && square.progress == 0) {
-                    easel_.mark(dot, square.color);
+                    easel_.mark(dot, colorOfDot(square));
                 } else if (first) {
-                    easel_.ghost(dot, square.color);
+                    easel_.ghost(dot, colorOfDot(square));
                 }
             });
             for (const Square& square : squares) {
@@ -143,7 +144,7 @@ private:
                 }
             }
             pairUp(dots, squares, [&](const Easel::Shape& dot, const Square& square, bool /*first*/) {
-                easel_.fly(dot, square.shape, square.progress, square.color);
+                easel_.fly(dot, square.shape, square.progress, colorOfDot(square));
             });
         }
     }

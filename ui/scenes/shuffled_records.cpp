@@ -22,7 +22,7 @@ std::vector<Rebuilt> rebuiltOf(const ShuffleModel& model) {
         }
     } else {
         for (const auto& [index, record] : model.records | std::views::enumerate) {
-            marks.push_back({int(index), 0, std::string(trimmed(record.seen.key + " " + record.seen.rest))});
+            marks.push_back({int(index), 0, analysis::wordsOf(record.seen)});
         }
     }
     std::ranges::stable_sort(marks, {}, [&](const Rebuilt& mark) {
@@ -191,6 +191,7 @@ private:
         if (left > 0) {
             easel_.canvas.box(centred(envelope.center(), envelope.size() * left), easel_.theme.card,
                               colorOf(trace::Boundary::Shuffle), 0.1, 2);
+            easel_.notePassing(envelope);
         }
         const QRectF framing = framing_[index].translated(shift);
         easel_.mark(Easel::bytes(blended(QRectF(envelope.center(), QSizeF()), framing, left)),
@@ -209,12 +210,11 @@ private:
             easel_.canvas.box(area, Qt::transparent, easel_.theme.text, 9, 0.11 * easel_.em);
         }
         const bool solid = present && color.alpha() == 255;
-        const Canvas::Type type{
-            .bold = present, .align = Qt::AlignHCenter, .color = solid ? QColor(Qt::white) : easel_.theme.text};
+        const Canvas::Type type{.bold = present, .color = solid ? QColor(Qt::white) : easel_.theme.text};
         if (size_.pills) {
-            easel_.label(area, words, type);
+            easel_.inscribe(area, words, type);
         } else if (area.width() >= 1.05 * easel_.em) {
-            easel_.label(area, initialOf(shown.seen.key), type);
+            easel_.inscribe(area, initialOf(shown.seen.key), type);
         }
         easel_.spot(area, {.sample = shown.sample, .record = shown.index}, analysis::Topic::Record,
                     words + "\nClick to see its bytes, and to follow its key.");
@@ -279,7 +279,7 @@ private:
         const std::string note =
             payload_ < bytes ? text("Values: {}. Grey packaging: {}.", showBytes(payload_), showBytes(bytes - payload_))
                              : "A block is as wide as its compressed bytes.";
-        easel_.label(layout_.footer, note + (model_.sides > 1 ? " Ringed: the small table." : ""), {.muted = true});
+        easel_.label(layout_.footer, note + (model_.sides > 1 ? " Ringed: the small table." : " Pale: it has left."), {.muted = true});
     }
 
     static constexpr double arrives = 0.62;

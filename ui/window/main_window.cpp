@@ -322,7 +322,7 @@ void MainWindow::setPresenting(bool presenting) {
     presentButtons_->setVisible(presenting);
     workspace_.script().editor().setReadOnly(presenting);
     if (presenting) {
-        presentPanes(presented_->currentIndex());
+        presentPanes(player_.beside() ? 0 : presented_->currentIndex());
     }
     applyLook();
     if (!presenting) {
@@ -338,7 +338,11 @@ void MainWindow::setPresenting(bool presenting) {
 void MainWindow::presentPanes(int choice) {
     if (presenting_) {
         presented_->setCurrentIndex(choice);
-        panes_->present(presentations.at(choice).second);
+        const std::vector<Pane>& shown = presentations.at(choice).second;
+        if (shown.size() > 1 && shown.front() == Pane::Map) { // two runs need the whole width for large type
+            workspace_.playBeside({});
+        }
+        panes_->present(shown);
         (panes_->map()->isVisible() ? panes_->map() : centralWidget())->setFocus();
     }
 }

@@ -157,6 +157,7 @@ void Panes::present(const std::vector<Pane>& only) {
         apply([this](Pane pane) {
             return scriptless_ ? pane == Pane::Map || (pane > Pane::Map && isWanted(pane)) : isWanted(pane);
         });
+        map_->parentWidget()->findChild<QWidget*>("sceneChoosers")->show();
         for (const auto& [splitter, state] : std::views::zip(splitters_, std::exchange(beforePresenting_, {}))) {
             splitter->restoreState(state);
         }
@@ -166,10 +167,12 @@ void Panes::present(const std::vector<Pane>& only) {
         beforePresenting_.append_range(splitters_ | std::views::transform(&QSplitter::saveState));
     }
     apply([&](Pane pane) { return std::ranges::contains(only, pane); });
+    map_->parentWidget()->findChild<QWidget*>("sceneChoosers")->setVisible(only.size() == 1);
     splitters_[0]->setOrientation(std::ranges::contains(only, Pane::Lesson) ? Qt::Horizontal : Qt::Vertical);
     splitters_[0]->setSizes({4500, 5500, 2500});
     splitters_[2]->setSizes({7200, 2800});
-    splitters_[3]->setSizes({5800, 4200});
+    splitters_[3]->setOrientation(Qt::Horizontal); // above the panel, the picture would be too low for large type
+    splitters_[3]->setSizes({5400, 4600});
     setSizes({4200, 5800});
     sizeLessonType();
 }

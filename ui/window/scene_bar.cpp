@@ -88,8 +88,9 @@ QWidget* makeSceneBar(Workspace& workspace) {
         stages->setVisible(byStage && player.replay()->recording().stages.size() > 1);
     });
     stages->hide();
-    QWidget* bar = row(
-        {makeTopicTabs(workspace.player), nullptr, stages, makeSizeChooser(workspace), makeBesideChooser(workspace)});
+    QWidget* choosers = row({stages, makeSizeChooser(workspace), makeBesideChooser(workspace)});
+    choosers->setObjectName("sceneChoosers");
+    QWidget* bar = row({makeTopicTabs(workspace.player), nullptr, choosers});
     bar->setObjectName("sceneBar");
     return bar;
 }
