@@ -3,7 +3,6 @@
 #include "analysis/report.h"
 #include "base/text.h"
 #include "session/scan.h"
-#include "ui/lessons/users_course.h"
 
 #include <boost/json.hpp>
 
@@ -86,35 +85,6 @@ int compare(const std::vector<Path>& files, int job, bool json) {
     print(stdout, json ? analysis::comparisonJson(comparison) : analysis::toText(comparison.table()));
     if (const auto answers = comparison.answers(); !json && answers.size > 0 && answers.size <= 40) {
         print(stdout, "\n" + analysis::toText(answers));
-    }
-    return Success;
-}
-
-int lessons(bool json) {
-    const lesson::Course course = ui::loadUsersCourse();
-    boost::json::array list;
-    std::vector<analysis::Row> rows;
-    for (const lesson::Lesson& lesson : course.lessons) {
-        boost::json::array variants;
-        std::vector<std::string> names;
-        for (const lesson::Variant& variant : lesson.variants) {
-            const auto request = lesson::requestFor(lesson, variant, lesson::initialPositions(lesson));
-            variants.push_back(boost::json::object{{"name", variant.name},
-                                                   {"script", request.script.string()},
-                                                   {"args", boost::json::value_from(request.arguments)},
-                                                   {"conf", boost::json::value_from(request.settings)},
-                                                   {"fails", variant.fails}});
-            names.push_back(variant.name);
-        }
-        list.push_back(
-            boost::json::object{{"name", lesson.name}, {"title", lesson.title}, {"variants", std::move(variants)}});
-        rows.push_back({{lesson.name, lesson.title, join(names, ", ")}});
-    }
-    analysis::Table table{.columns = {{"Name"}, {"Title"}, {"Variants"}}};
-    table.setRows(std::move(rows));
-    print(stdout, json ? analysis::toJsonText(list) : analysis::toText(table));
-    for (const auto& fault : course.faults) {
-        print(stderr, text("crossings: a lesson did not load: {}\n", fault));
     }
     return Success;
 }

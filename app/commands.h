@@ -56,6 +56,8 @@ int exportView(const ExportOptions& options);
 int sweep(const SweepOptions& options);
 int scan(const std::vector<Path>& paths, bool json);
 int lessons(bool json);
+/// Those in `folder`, or else the whole course. With `covers`, it draws each lesson's cover.png again.
+int checkLessons(const Path& folder, bool covers);
 int window(const Path& file);
 
 void print(std::FILE* stream, std::string_view words);

@@ -35,11 +35,7 @@ void takeLessonIfNamed(RunOptions& options) {
         }
         return;
     }
-    const std::vector names(std::from_range, found->variants | std::views::transform(&lesson::Variant::name));
-    const std::size_t index = std::ranges::find(names, given.substr(colon + 1)) - names.begin();
-    if (index == names.size()) {
-        fail("{} has no variant '{}'. It has: {}.", found->name, given.substr(colon + 1), join(names, ", "));
-    }
+    const std::size_t index = found->variantNamed(given.substr(colon + 1));
     if (options.small && !found->small) {
         fail("{} has no small run, since its point shows only at size. Run it without --small.", found->name);
     }

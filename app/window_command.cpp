@@ -15,13 +15,12 @@ int withoutDisplay(const Path& file) {
         fail("There is no display to open {} on. Without one, use crossings run, report or export.", file.string());
     }
     const lesson::Course course = lesson::loadCourse();
-    const lesson::Lesson* first = lesson::firstLesson(course);
-    if (first == nullptr) {
+    const auto first = std::ranges::find(course.lessons, "group-vs-reduce", &lesson::Lesson::name);
+    if (first == course.lessons.end()) {
         fail("No lesson could be loaded. {}", join(course.faults, "\n"));
     }
     print(stderr, text("There is no display, so the lesson “{}” runs here.\n", first->title));
     std::vector<std::shared_ptr<const analysis::Replay>> runs;
-    std::map<std::string, analysis::Variant> measured;
     for (const lesson::Variant& variant : first->variants) {
         const auto replay = std::make_shared<analysis::Replay>();
         print(stderr, "\n");
@@ -29,9 +28,13 @@ int withoutDisplay(const Path& file) {
             status != Success) {
             return status;
         }
-        measured[variant.name].runs = {runs.emplace_back(replay).get()};
+        runs.push_back(replay);
     }
-    print(stdout, lesson::Figures(*first, measured).fill(first->measurement));
+    const lesson::Figures figures(*first, [&](const lesson::RunName& name) {
+        return lesson::Replays{runs.at(first->variantNamed(name.variant))};
+    });
+    const auto result = std::ranges::find_if(first->beats, [](auto& beat) { return std::holds_alternative<lesson::Bars>(beat.show); });
+    print(stdout, text("\n{}\n", figures.fill(result->say)));
     const QtApplication qt(false);
     const Path picture = first->name + ".png";
     ui::write({{.replay = runs.front()}, picture}, {});
@@ -48,7 +51,9 @@ int window(const Path& file) {
     platform::catchInterrupts();
     const QtApplication qt(true);
     ui::MainWindow window(session::engine());
-    window.workspace().openFirst();
+    if (!window.workspace().recover() && file.empty()) {
+        window.showCourse();
+    }
     window.show();
     if (!file.empty()) {
         window.workspace().open(file);

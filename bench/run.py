@@ -13,6 +13,8 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from spark_setup import use_spark
+
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = ROOT / "build" / "crossings"
 SCRIPTS = ROOT / "tests" / "reference" / "scripts"
@@ -172,39 +174,6 @@ def jobs(spark: Path | None, times: int) -> None:
         row(f"{script[:2]} {' '.join(arguments[1:])}", *cells, *ratios)
 
 
-def use_spark(spark: Path) -> None:
-    os.environ |= {"JAVA_HOME": str(spark / "lib" / "jvm"), "PYSPARK_PYTHON": str(spark / "bin" / "python")}
-    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PATH": f"{spark / 'bin'}:{os.environ['PATH']}"}
-
-
-def ratios() -> None:
-    """A class takes our ratios for Spark's, so each variant's job time is set against its lesson's first, on both."""
-    table("Lesson", "Variant against the first", "Here", "On Spark")
-    for lesson in json.loads(timed([PROGRAM, "lessons", "--json"])[1]):
-        variants = [
-            one for one in lesson["variants"] if not one["fails"] and "jvm" not in Path(one["script"]).read_text()
-        ]
-        times: list[list[float]] = []
-        for variant in variants if variants[1:] else ():
-            # Spark refuses to start with the few megabytes that some lessons give an executor.
-            settings = [
-                f"--conf={key}={value}" for key, value in variant["conf"].items() if key != "spark.executor.memory"
-            ]
-            if len(settings) < len(variant["conf"]):
-                break
-            settings += ["--conf=spark.sql.adaptive.enabled=false", "--report=report.json"]
-            times.append([])
-            for engine in ("--conf=spark.master=local[2]", "--spark=local[2]"):
-                timed([PROGRAM, "run", *settings, engine, variant["script"], *variant["args"]])
-                times[-1].append(our_job_time())
-        for variant, pair in zip(variants[1:], times[1:], strict=False):
-            factors = (
-                f"{mine / first:.2f}×" if first and mine else "no job"
-                for mine, first in zip(pair, times[0], strict=True)
-            )
-            row(lesson["name"], f"{variant['name']} / {variants[0]['name']}", *factors)
-
-
 def sizes() -> None:
     """Against what Spark is recorded to have written."""
     table("Script", "Boundary", "Here (B)", "Spark (B)", "Difference")
@@ -249,8 +218,8 @@ def main() -> None:
     cli.add_argument(
         "parts",
         nargs="*",
-        choices=["lessons", "window", "families", "sizes", "jobs", "ratios"],
-        help="all by default; ratios needs --spark",
+        choices=["lessons", "window", "families", "sizes", "jobs"],
+        help="all by default",
     )
     cli.add_argument("--spark", type=lambda path: Path(path).resolve(), help="a conda environment with PySpark")
     cli.add_argument("--rounds", type=int, default=TIMES, help="for each job")
@@ -270,7 +239,6 @@ def main() -> None:
         }
         if options.spark:
             use_spark(options.spark)
-            parts["ratios"] = ratios
         for part in () if options.log else options.parts or parts:
             parts[part]()
         if options.log:

@@ -34,7 +34,15 @@ Canvas::Canvas(QPainter& target, const Scene& shown, std::vector<Spot>& found)
     painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
 }
 
+Canvas::Canvas(const Canvas& whole, const Scene& shown, std::vector<Spot>& found) : Canvas(whole.painter, shown, found) {
+    lettering = whole.lettering;
+    parts = whole.parts;
+}
+
 void Canvas::text(const QRectF& area, const std::string& words, const Type& type) const {
+    if (scene.wordless) {
+        return;
+    }
     const QFont font = textFont(std::max(em * type.size, smallestType), type.bold, type.mono);
     const QFontMetricsF metrics(font);
     QString letters = printable(words);
@@ -69,6 +77,9 @@ void Canvas::halo(const QRectF& area) const {
 }
 
 void Canvas::paragraph(const QRectF& area, const std::string& words, const Type& type) const {
+    if (scene.wordless) {
+        return;
+    }
     constexpr int flags = Qt::AlignCenter | Qt::TextWordWrap;
     QString letters = printable(words);
     const auto fits = [&](double size) {

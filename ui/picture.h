@@ -10,6 +10,8 @@
 
 namespace crossings::ui {
 
+class Poster;
+
 /// All that a picture depends on. The same scene always gives the same picture, on screen or in a file.
 struct Scene {
     const analysis::Replay* replay;
@@ -27,6 +29,8 @@ struct Scene {
     bool housekeeping = false;
     std::vector<const analysis::Replay*> beside; ///< Runs that play next to it, on one scale.
     std::vector<std::string> lit; ///< The parts of the picture that a lesson points at.
+    std::shared_ptr<Poster> poster; ///< If set, the main picture shows this in place of the run.
+    bool wordless = false; ///< For a thumbnail, in which no text could be read.
     std::optional<QPointF> pointer;
     int skippedRuns = 0; ///< In a close-up, which then goes on past its record.
 
@@ -62,6 +66,9 @@ struct Spot {
 class Canvas {
 public:
     Canvas(QPainter& target, const Scene& shown, std::vector<Spot>& found);
+
+    /// The same canvas, for a part of the picture that has a scene of its own.
+    Canvas(const Canvas& whole, const Scene& shown, std::vector<Spot>& found);
 
     struct Type {
         double size = 1; ///< In ems.
@@ -107,6 +114,14 @@ public:
     virtual bool zoom(double /*factor*/, double /*around*/) { return false; }
     virtual bool pan(double /*distance*/) { return false; }
     virtual bool followsPointer() const { return false; }
+};
+
+/// A lesson's picture that stands still, such as a chart or some code. It owns what it shows.
+class Poster : public Picture {
+public:
+    /// The figures behind it.
+    virtual analysis::Table table() const { return {}; }
+    std::string title;
 };
 
 /// Round values from 0 that reach `highest` in at most `most` steps.

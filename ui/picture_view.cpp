@@ -37,7 +37,7 @@ void PictureView::setPicture(std::unique_ptr<Picture> picture) {
 
 void PictureView::startZoom(analysis::Topic next) {
     zoom_.reset();
-    if (isVisible() && !player_.replay()->isEmpty()) {
+    if (isVisible() && !player_.replay()->isEmpty() && !player_.poster()) {
         const bool outward = next == analysis::Topic::Map || player_.topic() == analysis::Topic::Record;
         const QPointF place = pointer_.value_or(rect().center());
         zoom_.emplace(grab(), place, !outward);
@@ -117,7 +117,7 @@ void PictureView::mouseReleaseEvent(QMouseEvent* /*event*/) {
     const auto spot = std::exchange(pressed_, std::nullopt);
     if (spot && chosen) {
         chosen(spot->focus);
-    } else if (spot &&
+    } else if (spot && !player_.poster() &&
                (spot->focus != analysis::Focus() || spot->opens || player_.topic() != analysis::Topic::Record)) {
         player_.select(spot->focus);
         if (spot->opens) {

@@ -20,6 +20,7 @@ Player::Player() : replay_(std::make_shared<analysis::Replay>()), told_(replay_-
 
 void Player::show(std::shared_ptr<const analysis::Replay> replay) {
     const auto previous = std::exchange(replay_, std::move(replay)); // tables refer to it until they are refreshed
+    leaveLessonsPicture();
     position_ = {};
     selection_ = {};
     playing_ = false;
@@ -49,6 +50,7 @@ void Player::setTopic(analysis::Topic topic) {
     if (topic != topic_) {
         Q_EMIT leavingTopic(topic);
     }
+    leaveLessonsPicture();
     if (topic == Topic::Record && topic_ != Topic::Record) {
         outside_ = {topic_, position_};
     }
@@ -65,7 +67,7 @@ void Player::setTopic(analysis::Topic topic) {
 }
 
 bool Player::goOut() {
-    if (topic_ == analysis::Topic::Map) {
+    if (topic_ == analysis::Topic::Map || poster_) {
         return false;
     }
     setTopic(topic_ == analysis::Topic::Record ? outside_.first : analysis::Topic::Map);
@@ -94,6 +96,8 @@ Scene Player::scene() const {
     scene.topic = topic_;
     scene.smallestType = smallestType_;
     scene.housekeeping = housekeeping_;
+    scene.poster = poster_;
+    scene.lit = lit_;
     if (beside_ && !replay_->isEmpty()) {
         scene.beside.push_back(beside_.get());
     }
@@ -112,7 +116,7 @@ bool Player::isRunning() const {
 }
 
 void Player::setPlaying(bool playing) {
-    playing_ = playing && (!replay_->isEmpty() || replay_->isCutShort());
+    playing_ = playing && !poster_ && (!replay_->isEmpty() || replay_->isCutShort());
     live_ = live_ && playing;
     if (playing_ && !isRunning() && position_ >= length()) {
         position_ = {};
@@ -122,6 +126,9 @@ void Player::setPlaying(bool playing) {
 
 void Player::seek(StoryTime position) {
     position_ = std::clamp(position, StoryTime(), length());
+    if (spanEnd_ && position_ >= *spanEnd_) {
+        spanEnd_.reset();
+    }
     live_ = live_ && !isRunning();
     touch(true);
 }
@@ -154,6 +161,37 @@ void Player::setLive(bool live) {
     touch(false);
 }
 
+void Player::leaveLessonsPicture() {
+    poster_.reset();
+    lit_.clear();
+    spanEnd_.reset();
+}
+
+void Player::showPoster(std::shared_ptr<Poster> poster) {
+    poster_ = std::move(poster);
+    setPlaying(false);
+}
+
+void Player::light(std::vector<std::string> parts) {
+    lit_ = std::move(parts);
+    touch(true);
+}
+
+void Player::playSpan(analysis::Span span) {
+    spanEnd_ = span.end;
+    playing_ = span.start < span.end;
+    seek(span.start);
+}
+
+bool Player::finishSpan() {
+    if (!spanEnd_) {
+        return false;
+    }
+    playing_ = false;
+    seek(*spanEnd_);
+    return true;
+}
+
 void Player::select(const analysis::Focus& focus) {
     selection_ = analysis::completed(replay_->recording(), focus);
     retell();
@@ -171,6 +209,10 @@ void Player::advance(Duration elapsed) {
         position_ =
             std::clamp(position_, live_ ? std::max<StoryTime>(story.length() - 1400ms, {}) : StoryTime(), length());
         playing_ = isRunning() || position_ < length();
+        if (spanEnd_ && position_ >= *spanEnd_) {
+            position_ = *std::exchange(spanEnd_, std::nullopt);
+            playing_ = false;
+        }
         touch(!playing_);
     }
     Follower* due = nullptr;

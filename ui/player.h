@@ -52,6 +52,16 @@ public:
     void setBeside(std::shared_ptr<const analysis::Replay> other);
     const std::shared_ptr<const analysis::Replay>& beside() const { return beside_; }
 
+    /// In place of the run, until another is shown or the scene is changed.
+    void showPoster(std::shared_ptr<Poster> poster);
+    const std::shared_ptr<Poster>& poster() const { return poster_; }
+    /// Points at those parts of the picture, for as long again.
+    void light(std::vector<std::string> parts);
+    /// Plays that stretch, and pauses at its end.
+    void playSpan(analysis::Span span);
+    /// Goes to the end of such a stretch. False unless it was on its way there.
+    bool finishSpan();
+
     void select(const analysis::Focus& focus);
     const analysis::Focus& selection() const { return selection_; }
 
@@ -81,6 +91,7 @@ private:
 
     /// Keeps the playhead at its moment of the run when the story changes under it.
     void retell();
+    void leaveLessonsPicture();
     void touch(bool atOnce);
     void refresh(Follower& follower);
 
@@ -90,6 +101,9 @@ private:
     analysis::Topic topic_ = analysis::Topic::Map;
     /// Where the playhead was before a close-up, which lasts no time at all in the run.
     std::pair<analysis::Topic, analysis::StoryTime> outside_;
+    std::shared_ptr<Poster> poster_;
+    std::vector<std::string> lit_;
+    std::optional<analysis::StoryTime> spanEnd_;
     bool housekeeping_ = false;
     const Theme* theme_ = &Theme::get(false);
     double em_ = 13;

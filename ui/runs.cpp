@@ -25,6 +25,8 @@ Path workingFolderFor(const Path& script) {
     return hasFolder ? script.parent_path() : Path(QDir::homePath().toStdString());
 }
 
+} // namespace
+
 bool isSameRun(const trace::RunRequest& one, const trace::RunRequest& other) {
     const auto identity = [](const trace::RunRequest& run) {
         return std::tie(run.script, run.source, run.arguments, run.settings, run.python, run.sources, run.cells,
@@ -32,8 +34,6 @@ bool isSameRun(const trace::RunRequest& one, const trace::RunRequest& other) {
     };
     return identity(one) == identity(other);
 }
-
-} // namespace
 
 Runs::Runs(trace::Runner engine) : engine_(std::move(engine)) {
     drainer_.setInterval(33);

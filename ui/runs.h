@@ -11,6 +11,9 @@ namespace crossings::ui {
 
 using SharedReplay = std::shared_ptr<const analysis::Replay>;
 
+/// Whether they differ by no more than their titles and how they are shown.
+bool isSameRun(const trace::RunRequest& one, const trace::RunRequest& other);
+
 /// Runs scripts one after another off the GUI thread, and keeps the history of runs and opened recordings.
 class Runs : public QObject {
     Q_OBJECT
@@ -48,11 +51,14 @@ public:
     /// What is being done, in words.
     std::string progress() const;
 
+    /// Into the history.
+    void remember(Entry entry);
     void add(std::shared_ptr<analysis::Replay> replay);
     const std::vector<SharedReplay>& sweep() const { return sweep_; }
     void setSweep(std::vector<SharedReplay> runs) { sweep_ = std::move(runs); }
     void rename(const std::vector<SharedReplay>& runs, const std::string& title);
     const std::deque<Entry>& history() const { return history_; }
+    std::deque<Entry> takeHistory() { return std::exchange(history_, {}); }
     /// The history with repeats gathered. Where some of them were timed, only those.
     std::vector<std::vector<SharedReplay>> groups() const;
     /// The same for the runs of one request that were not stopped.
@@ -70,7 +76,6 @@ private:
     void enqueue(std::vector<Entry> entries);
     void startNext();
     void drain();
-    void remember(Entry entry);
 
     trace::Runner engine_;
     std::deque<Entry> history_;

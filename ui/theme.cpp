@@ -14,9 +14,15 @@ constexpr auto styleSheet = R"(
 QPlainTextEdit { font-family: "Source Code Pro"; font-size: @codepx; border: none; background: @card; }
 QFrame[card="true"] { background: @card; border: 1px solid @border; border-radius: 8px; }
 QLabel[role="eyebrow"] { color: @muted; font-weight: 600; font-size: @smallpx; }
+QLabel[role="done"] { color: #009e73; font-weight: 600; font-size: @smallpx; }
 QLabel[role="muted"] { color: @muted; }
 QLabel[role="heading"] { font-weight: 600; }
 QLabel[role="title"] { font-weight: 600; font-size: @largepx; }
+QLabel[role="beat"] { font-weight: 600; font-size: @beatpx; }
+QLabel[role="prose"] { font-size: @prosepx; }
+QLabel[role="verdict"] { font-size: @prosepx; font-weight: 600; border-left: 3px solid @accent; padding-left: 4px; }
+QLabel[role="code"] { font-family: "Source Code Pro"; font-size: @codepx; background: @highlight; border-radius: 6px; padding: 6px; }
+QLabel[role="banner"] { font-weight: 600; font-size: @bannerpx; }
 QLabel[role="error"] { color: @danger; font-weight: 600; }
 QPushButton, QComboBox, QLineEdit { background: @card; border: 1px solid @border; border-radius: 6px; padding: 4px 10px; }
 #sceneBar QPushButton, #sceneBar QComboBox, #stripRow QPushButton, #transport QPushButton, #transport QComboBox { padding: 1px 8px; }
@@ -25,7 +31,13 @@ QPushButton:hover { background: @box; }
 QPushButton:focus, QComboBox:focus, QLineEdit:focus { border-color: @accent; }
 QPushButton:checked { background: @text; color: @card; border-color: @text; }
 QPushButton:checked:focus { border: 2px solid @accent; padding: 3px 9px; }
-QPushButton[chosen="true"] { background: @box; border-color: @text; }
+QPushButton[chosen="true"], QPushButton[state="chosen"] { background: @highlight; border-color: @text; }
+QPushButton[state="right"] { border: 2px solid #009e73; }
+QPushButton[state="wrong"] { border: 2px solid @danger; }
+QPushButton#tile { padding: 0; border-radius: 8px; }
+QPushButton#tile:hover, QPushButton#tile:focus { border: 2px solid @accent; }
+QPushButton#start { font-size: @largepx; padding: 8px 22px; }
+QScrollArea#course { background: transparent; }
 QPushButton:disabled { color: @muted; background: transparent; }
 QPushButton[role="primary"] { background: #0072b2; border-color: #0072b2; color: white; font-weight: 600; }
 QPushButton[role="primary"]:focus { border-color: @text; }
@@ -64,7 +76,7 @@ QColor colorOf(analysis::Tint tint) {
     // Okabe and Ito's palette, with some of Paul Tol's; the two directions of a pipe share a hue.
     static const std::vector<QRgb> boundaries{0x0072b2, 0x56b4e9, 0xe69f00, 0x7a8494, 0x009e73, 0xd55e00,
                                               0xaa4499, 0xe78ac3, 0x6f5bd0, 0xb3a5f0, 0x999933, 0x8c6d31};
-    static const std::vector<QRgb> sparkPhases{0x80b1d3, 0xfb8072, 0xfdb462, 0xb3de69, 0xffed6f, 0xbc80bd, 0x8dd3c7};
+    static const std::vector<QRgb> sparkPhases{0x80b1d3, 0xfb8072, 0xb8b8c4, 0xfdb462, 0xb3de69, 0xffed6f, 0xbc80bd, 0x8dd3c7};
     static const std::vector<QRgb> series{0xee7733, 0x0077bb, 0x009988, 0xee3377,
                                           0x33bbee, 0x999999, 0xddaa33, 0x8866cc};
     static const std::vector<QRgb> roles{0x7a8494, 0x8866cc, 0x0077bb, 0xe69f00, 0xd5dae3, 0x009e73, 0xcc5588};
@@ -123,10 +135,11 @@ void applyTheme(const Theme& theme, int fontPixels, int smallestPixels) {
                                       {"@text", theme.text},
                                       {"@muted", theme.muted},
                                       {"@accent", theme.accent},
-                                      {"@danger", theme.danger}}) {
+                                      {"@highlight", theme.highlight}, {"@danger", theme.danger}}) {
         sheet.replace(name, color.name());
     }
-    for (const auto& [name, scale] : {std::pair("@size", 1.0), {"@small", 0.85}, {"@code", 0.92}, {"@large", 1.25}}) {
+    const double prose = smallestPixels > 0 ? 1 : 1.23; // type that is large already needs no more
+    for (const auto& [name, scale] : {std::pair("@size", 1.0), {"@small", 0.85}, {"@code", 0.92}, {"@large", 1.25}, {"@prose", prose}, {"@beat", 1.25 * prose}, {"@banner", 2.0}}) {
         sheet.replace(name, QString::number(std::max(qRound(fontPixels * scale), smallestPixels)));
     }
     qApp->setStyleSheet(sheet);

@@ -26,7 +26,7 @@ public:
         left_->paint(canvas, {area.topLeft(), QPointF(middle - canvas.em, area.bottom())});
         Scene unlocked = canvas.scene; // a locked axis is in the left chart's unit
         unlocked.axisMaximum = 0;
-        Canvas second(canvas.painter, unlocked, canvas.spots);
+        Canvas second(canvas, unlocked, canvas.spots);
         right_->paint(second, {QPointF(middle + canvas.em, area.top()), area.bottomRight()});
     }
 
@@ -136,6 +136,11 @@ std::vector<View> makeViews() {
         ofTopic("driver", "Driver", Topic::Driver),
         ofTopic("record", "One record, close up", Topic::Record),
         ofPicture("steps", "Steps: a page for each crossing", makeScenePicture, stepTable, where),
+        {.name = "lesson",
+         .label = "The lesson's picture",
+         .picture = [](bool) { return makeScenePicture(); },
+         .table = [](const Scene& scene) { return scene.poster ? scene.poster->table() : topicTable(scene); },
+         .title = [](const Scene& scene) { return scene.poster ? scene.poster->title : named(scene, termFor(scene.topic).title); }},
         ofPicture("timeline", "Task timeline", makeTimeline, atPlayhead(taskTable),
                   [](const Scene& scene) {
                       const auto* stage = scene.moment().stage();

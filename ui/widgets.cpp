@@ -121,12 +121,16 @@ QString verbatim(const std::string& words) {
     return qt(words).replace('&', "&&");
 }
 
+void openAndForget(QDialog* dialog) {
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->open();
+}
+
 void showProblem(QWidget* parent, const std::string& message) {
     auto* box = new QMessageBox(QMessageBox::Warning, "Crossings", {}, QMessageBox::Ok, parent);
     box->setTextFormat(Qt::PlainText);
     box->setText(qt(message));
-    box->setAttribute(Qt::WA_DeleteOnClose);
-    box->open();
+    openAndForget(box);
 }
 
 } // namespace crossings::ui

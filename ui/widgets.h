@@ -6,6 +6,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QPushButton>
+#include <QDialog>
 
 /// Small makers, so that every widget is named, styled and safe for users' text in the same way.
 namespace crossings::ui {
@@ -40,6 +41,7 @@ void clear(QLayout* layout);
 QString tooltip(const std::string& words);
 /// For buttons and menus, which would otherwise read & as a shortcut.
 QString verbatim(const std::string& words);
+void openAndForget(QDialog* dialog);
 void showProblem(QWidget* parent, const std::string& message);
 
 } // namespace crossings::ui

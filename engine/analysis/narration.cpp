@@ -2,6 +2,7 @@
 
 #include "analysis/vocabulary.h"
 #include "base/text.h"
+#include "base/settings.h"
 
 namespace crossings::analysis {
 namespace {
@@ -261,21 +262,38 @@ std::string engineName(const trace::Recording& recording) {
     return recording.run.ranOnSpark ? std::string(trimmed("Spark " + recording.run.sparkVersion)) : "Crossings";
 }
 
+std::string linkRate(const trace::Recording& recording) {
+    if (!recording.cluster || recording.cluster->local) {
+        return {};
+    }
+    const auto& settings = recording.cluster->settings;
+    const auto setting = std::ranges::find(settings, networkSetting, &trace::Setting::name);
+    const auto bits = setting == settings.end() ? std::nullopt : parseRate(setting->value);
+    if (!bits) {
+        return {};
+    }
+    if (*bits >= 1e9) {
+        return text("{:g} Gbit/s", *bits / 1e9);
+    }
+    return *bits >= 1e6 ? text("{:g} Mbit/s", *bits / 1e6) : text("{:g} kbit/s", *bits / 1e3);
+}
+
 std::string describeCluster(const trace::Recording& recording) {
     if (!recording.cluster) {
         return "no cluster started";
     }
     const auto& cluster = *recording.cluster;
+    const std::string links = linkRate(recording).empty() ? "" : ", links of " + linkRate(recording);
     if (recording.run.ranOnSpark) {
         const auto removed =
             std::ranges::count_if(recording.executors, [](auto& one) { return one.removed != trace::never; });
-        return text("{} · {}{}{}", engineName(recording), showCount(cluster.executors, "executor"),
+        return text("{} · {}{}{}{}", engineName(recording), showCount(cluster.executors, "executor"),
                     cluster.slots > 0 ? " × " + showCount(cluster.slots, "core") : "",
-                    removed > 0 ? text(", {} removed", showCount(removed)) : "");
+                    removed > 0 ? text(", {} removed", showCount(removed)) : "", links);
     }
     const bool crowded = Count{cluster.executors} * cluster.slots > recording.run.cores;
-    return text("{}{} × {}{}{}", recording.run.standIns.empty() ? "" : "Stand-in data · ",
-                showCount(cluster.executors, "executor"), showCount(cluster.slots, "core"),
+    return text("{}{} × {}{}{}{}", recording.run.standIns.empty() ? "" : "Stand-in data · ",
+                showCount(cluster.executors, "executor"), showCount(cluster.slots, "core"), links,
                 recording.usesHeap() ? ", on our engine's heap" : "",
                 crowded ? " (more slots than real cores, so times include waiting)" : "");
 }

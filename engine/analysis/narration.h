@@ -16,6 +16,8 @@ std::string outcome(const Replay& replay);
 std::string briefError(const trace::RunEnded& end);
 /// "2 executors × 1 core", with a warning where slots outnumber the machine's cores.
 std::string describeCluster(const trace::Recording& recording);
+/// Such as "100 Mbit/s". Empty unless the user limited the network, and the run had one.
+std::string linkRate(const trace::Recording& recording);
 std::string engineName(const trace::Recording& recording);
 /// Whose timings these are, on what machine and input.
 std::string provenance(const trace::Recording& recording);

@@ -30,6 +30,21 @@ double sumOf(const Items& items, Amount amount) {
     return std::ranges::fold_left(items | std::views::transform(amount), 0.0, std::plus());
 }
 
+/// From the session's start to the script's last job or output, which leaves out Python's own start and exit.
+std::optional<double> scriptTime(const Recording& run) {
+    if (!run.cluster) {
+        return std::nullopt;
+    }
+    Time end = run.run.ranOnSpark ? run.horizon : run.cluster->at;
+    for (const trace::Printed& printed : run.output) {
+        end = printed.stream == trace::Stream::DriverOut ? std::max(end, printed.at) : end;
+    }
+    for (const trace::Job& job : run.jobs | std::views::values) {
+        end = job.ended != trace::never ? std::max(end, job.ended) : end;
+    }
+    return double((end - run.cluster->at).count());
+}
+
 std::vector<Quantity> makeQuantities() {
     const auto ofHeaps = [](Count (*amount)(const Collected&)) {
         return [=](const Recording& run) { return sumOf(run.collections, amount); };
@@ -41,6 +56,7 @@ std::vector<Quantity> makeQuantities() {
              return Cell(run.jobs.empty() ? std::nullopt : run.jobs.rbegin()->second.elapsedAt(trace::atTheEnd)).number;
          }},
         {"whole", "Time of the whole run", Unit::Time, [](auto& run) { return double(run.horizon.count()); }},
+        {"script", "Time of the script", Unit::Time, scriptTime},
         {"planning", "Planning time", Unit::Time,
          [](auto& run) { return sumOf(run.queries, [](auto& query) { return query.planning.count(); }); }},
         {"steps", "Steps of the last plan", Unit::Count,

@@ -74,7 +74,7 @@ constexpr auto metrics = std::to_array<MetricTerm>({
      "Encoding the task's result for the driver.", "time to write the Cap'n Proto message", onExecutor},
     {Metric::GettingResultTime, Unit::Time, "Getting Result Time",
      "The driver fetching a result too large to be sent to it.",
-     "0 up to spark.task.maxDirectResultSize; above it, copying + decoding", onDriver},
+     "0 up to spark.task.maxDirectResultSize; above it, any wait in the link + decoding", onDriver},
     {Metric::SchedulerDelay, Unit::Time, "Scheduler Delay",
      "Not a measured time, but what the measured ones leave over.",
      "max(0, duration − run − deserialization − result serialization − getting result)", "Derived, as in Spark's UI."},
@@ -96,7 +96,7 @@ constexpr auto metrics = std::to_array<MetricTerm>({
     {Metric::ShuffleReadRecords, Unit::Count, "Shuffle Read Records",
      "As on Spark, a Python RDD's shuffle records are pickled batches, not pairs.", "count", onExecutor},
     {Metric::FetchWaitTime, Unit::Time, "Shuffle Read Fetch Wait Time",
-     "Waiting for shuffle blocks. There is no network here, so it is only the reading of files.", "sum over blocks",
+     "Waiting for shuffle blocks: reading their files, and any wait in a link that spark.crossings.network limits.", "sum over blocks",
      onExecutor},
     {Metric::ShuffleRemoteBytes, Unit::Bytes, "Shuffle Remote Reads", "Shuffle data fetched from other executors.",
      "sum over blocks", onExecutor},
@@ -110,8 +110,8 @@ constexpr auto metrics = std::to_array<MetricTerm>({
      "in a worker, by how much the process shrank; in the engine, the buffer's size", "Measured at each spill."},
     {Metric::DiskSpilled, Unit::Bytes, "Spill (disk)", "What the same data took on disk.", "bytes after compression",
      "Measured at each spill."},
-    {Metric::WorkerStartTime, Unit::Time, "Python: Worker Start", "Starting a worker process. 0 when one is reused.",
-     "from launching it until it is ready", onExecutor},
+    {Metric::WorkerStartTime, Unit::Time, "Python: Worker Start", "Starting a worker process, and importing pandas or Arrow in it. Next to 0 when one is reused.",
+     "from launching it until it is ready + imports", onExecutor},
     {Metric::UnpickleFunctionTime, Unit::Time, "Python: Unpickle Function",
      "Rebuilding the function with all that it captured, and any broadcast value on first use.", "sum of unpicklings",
      inWorker},
@@ -153,8 +153,8 @@ Cell MetricTerm::cell(const trace::Metrics& values) const {
 
 std::array<Duration, phaseNames.size()> phasesOf(const trace::Metrics& values) {
     const auto time = [&](Metric metric) { return Duration(values[metric].value_or(0)); };
-    const Duration computing = time(Metric::RunTime) - time(Metric::FetchWaitTime) - time(Metric::ShuffleWriteTime);
-    return {time(Metric::SchedulerDelay),    time(Metric::DeserializeTime),  time(Metric::FetchWaitTime),
+    const Duration computing = time(Metric::RunTime) - time(Metric::FetchWaitTime) - time(Metric::ShuffleWriteTime) - time(Metric::WorkerStartTime);
+    return {time(Metric::SchedulerDelay),    time(Metric::DeserializeTime), time(Metric::WorkerStartTime), time(Metric::FetchWaitTime),
             std::max(computing, Duration()), time(Metric::ShuffleWriteTime), time(Metric::ResultSerializationTime),
             time(Metric::GettingResultTime)};
 }

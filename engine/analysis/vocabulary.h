@@ -39,7 +39,7 @@ const MetricTerm& termFor(trace::Metric metric);
 
 /// The segments of Spark's task timeline, in order.
 inline constexpr std::array phaseNames{
-    "Scheduler Delay",    "Task Deserialization Time", "Shuffle Read Time",  "Executor Computing Time",
+    "Scheduler Delay",    "Task Deserialization Time", "Python Worker Start", "Shuffle Read Time",  "Executor Computing Time",
     "Shuffle Write Time", "Result Serialization Time", "Getting Result Time"};
 std::array<Duration, phaseNames.size()> phasesOf(const trace::Metrics& metrics);
 

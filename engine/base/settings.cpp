@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace crossings {
 namespace {
@@ -24,6 +25,9 @@ constexpr auto modelled = std::to_array<Known>({
     {"spark.broadcast.UDFCompressionThreshold", "1m", "A pickled function above this size is broadcast."},
     {"spark.broadcast.blockSize", "4m", "The size of each piece of a broadcast."},
     {"spark.broadcast.compress", "true", "Compress broadcasts with LZ4."},
+    {networkSetting, "", "The rate of each machine's link, such as 100mbit. Unlimited if unset."},
+    {"spark.crossings.warmImports", "", "Modules that the script and each worker import before the session starts."},
+    {"spark.crossings.warmWorkers", "false", "Start a Python worker for each slot before the session starts."},
     {"spark.default.parallelism", "", "Partitions, where the script names no number."},
     {"spark.driver.maxResultSize", "1g", "The most that the results of one job may total; 0 for no limit."},
     {"spark.driver.memory", "1g", "The driver's memory, and the executor's too with a local master."},
@@ -150,6 +154,13 @@ public:
         return require(name, std::optional(word == "true"), word == "true" || word == "false", "true or false");
     }
 
+    std::optional<double> rate(const std::string& name) const {
+        if (!settings_.contains(name) || lowered(string(name)) == "unlimited") {
+            return std::nullopt;
+        }
+        return require(name, parseRate(string(name)), true, "unlimited, or a rate from 1kbit up, such as 100mbit");
+    }
+
     void pattern(const std::string& name) const {
         try {
             const Regex checked(string(name));
@@ -218,6 +229,19 @@ std::optional<Bytes> parseSize(std::string_view size, Bytes unit) {
     return *number * suffix->second;
 }
 
+std::optional<double> parseRate(std::string_view rate) {
+    const std::string lower = lowered(trimmed(rate));
+    for (const auto& [suffix, bits] : {std::pair("kbit", 1e3), {"mbit", 1e6}, {"gbit", 1e9}}) {
+        if (lower.ends_with(suffix)) {
+            const auto number = parseNumber<double>(trimmed(std::string_view(lower).substr(0, lower.size() - 4)));
+            if (number && std::isfinite(*number * bits) && *number * bits >= 1e3) {
+                return *number * bits;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 void addSetting(Settings& settings, const std::string& assignment) {
     const auto equals = assignment.find('=');
     if (equals == 0 || equals == std::string::npos) {
@@ -254,6 +278,8 @@ Config resolve(const Settings& settings) {
         .compressCache = read.flag("spark.rdd.compress"),
         .compressBroadcast = read.flag("spark.broadcast.compress"),
         .reuseWorkers = read.flag("spark.python.worker.reuse"),
+        .warmWorkers = read.flag("spark.crossings.warmWorkers"),
+        .linkRate = read.rate(networkSetting),
         .compressObjectCache = settings.contains("spark.rdd.compress") && read.flag("spark.rdd.compress"),
         .serializer = read.string("spark.serializer"),
         .objectStreamReset = read.count("spark.serializer.objectStreamReset", -1, 1'000'000'000),

@@ -39,6 +39,8 @@ struct Config {
     bool compressCache = true;
     bool compressBroadcast = true;
     bool reuseWorkers = true;
+    bool warmWorkers = false;
+    std::optional<double> linkRate; ///< Bits a second on each machine's link; nothing if unlimited.
 
     // For JVM objects alone.
     bool compressObjectCache = false;
@@ -75,5 +77,9 @@ std::vector<std::string> notices(const Settings& settings);
 
 /// "64m" and the like, as Spark reads them; a bare number counts in `unit`.
 std::optional<Bytes> parseSize(std::string_view size, Bytes unit);
+
+inline constexpr auto networkSetting = "spark.crossings.network";
+/// "100mbit" and the like, in bits a second.
+std::optional<double> parseRate(std::string_view rate);
 
 } // namespace crossings

@@ -2,6 +2,27 @@
 
 namespace crossings::bridge {
 
+std::unique_ptr<PythonProcess> WorkerPool::launch() const {
+    auto worker = std::make_unique<PythonProcess>(interpreter_, "crossings.worker",
+                                                  PythonProcess::Streams{-1, output_, output_}, workingFolder_);
+    worker->queue(FrameKind::Control, greeting_);
+    worker->pump();
+    return worker;
+}
+
+void WorkerPool::prepare(int count) {
+    for (int started = 0; started < count; ++started) {
+        giveBack(launch());
+    }
+}
+
+void WorkerPool::awaitPrepared() {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& worker : idle_) {
+        worker->receive();
+    }
+}
+
 WorkerPool::Lease WorkerPool::borrow() {
     {
         const std::scoped_lock lock(mutex_);
@@ -13,9 +34,7 @@ WorkerPool::Lease WorkerPool::borrow() {
         }
     }
     const trace::Stopwatch watch;
-    auto worker = std::make_unique<PythonProcess>(interpreter_, "crossings.worker",
-                                                  PythonProcess::Streams{-1, output_, output_}, workingFolder_);
-    worker->queue(FrameKind::Control, greeting_);
+    auto worker = launch();
     worker->receive(); // says that it is ready
     return {std::move(worker), watch.wall()};
 }

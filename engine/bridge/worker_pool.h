@@ -19,10 +19,15 @@ public:
         Duration startTime; ///< Zero for a worker that is reused.
     };
 
+    /// Starts that many, which get ready side by side with other pools'. Call `awaitPrepared` before borrowing.
+    void prepare(int count);
+    void awaitPrepared();
     Lease borrow();
     void giveBack(std::unique_ptr<PythonProcess> worker);
 
 private:
+    std::unique_ptr<PythonProcess> launch() const;
+
     Path interpreter_;
     Path workingFolder_;
     std::string greeting_;

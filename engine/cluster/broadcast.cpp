@@ -26,6 +26,7 @@ std::string fetchPiece(TaskContext& task, int id, int index) {
                             task.at(Site::Executor), broadcast.line, broadcast.cargo);
     const trace::Stopwatch watch;
     std::string piece = block ? fetchBytes(*block) : broadcast.pieces[index];
+    task.cluster.network.carry(block ? peer : Network::driver, task.executor, std::ssize(piece));
     meter.add(watch, trace::Meter::plain(0, piece.size()));
     meter.flush();
     task.store().put(pieceId, {.level = {.disk = true, .memory = true}, .line = broadcast.line, .bytes = piece});

@@ -150,6 +150,7 @@ Block copyBetween(TaskContext& task, const Block& block, int from, int to) {
         copy.bytes = fetchBytes(block);
         copy.file.clear();
     }
+    task.cluster.network.carry(from, to, copy.size);
     meter.add(watch, trace::Meter::plain(0, copy.size));
     return copy;
 }

@@ -35,6 +35,10 @@ std::vector<memory::Account::Terms> termsFor(const Config& config) {
 
 } // namespace
 
+Path executorFolder(const Path& scratch, int executor) {
+    return scratch / text("executor-{}", executor);
+}
+
 Cluster::Cluster(Config settings, const Path& scratch, trace::Inbox& events, Warn warning,
                  const std::stop_token& closing)
     : config(std::move(settings)), inbox(events), warn(std::move(warning)), heaps(config.executors) {
@@ -42,7 +46,7 @@ Cluster::Cluster(Config settings, const Path& scratch, trace::Inbox& events, War
         accounts.emplace_back(terms);
     }
     for (int executor = 0; executor < config.executors; ++executor) {
-        stores.emplace_back(executor, config, scratch / text("executor-{}", executor), inbox, closing);
+        stores.emplace_back(executor, config, executorFolder(scratch, executor), inbox, closing);
     }
 }
 

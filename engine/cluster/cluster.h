@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cluster/block_store.h"
 #include "heap/heap.h"
+#include "cluster/network.h"
 
 #include <deque>
 #include <functional>
@@ -41,6 +42,8 @@ struct Broadcast {
     std::deque<Copy> copies; ///< By executor.
 };
 
+Path executorFolder(const Path& scratch, int executor);
+
 /// The state that outlives a task: executors' stores, shuffle outputs and broadcasts. The driver's thread adds and
 /// removes entries only between jobs, or before the tasks that use them start; a map task fills in its own output.
 struct Cluster {
@@ -52,6 +55,7 @@ struct Cluster {
     const Warn warn; ///< Prints one of Spark's log lines; safe from any thread.
     std::deque<memory::Account>
         accounts; ///< The executors', and last the driver's, which in local mode is the only one.
+    Network network{config};
     heap::Classes classes;
     std::mutex makingHeap;
     std::vector<std::unique_ptr<heap::Heap>> heaps; ///< Ahead of all that may hold their objects.

@@ -238,6 +238,10 @@ private:
             } catch (const memory::OutOfMemory& error) { // it fitted as bytes, but not beside what is made of them
                 cluster_.warn(text("ERROR TaskResultGetter: {}", error.what()));
                 loseResult(report);
+            } catch (const Error& error) {
+                report.outcome = Outcome::Stopped;
+                report.failure = text("Exception while getting task result: {}", error.what());
+                abort(report.failure);
             }
         }
         const std::string_view failure = trimmed(report.failure);
@@ -311,11 +315,13 @@ private:
                                      idOf(attempt.stage),
                                      plan.info.line});
         const Stopwatch watch;
-        // A small result rides in the status message. A large one waits on the executor until the driver fetches it.
-        const bool direct = size <= std::min(config_.maxDirectResultSize, config_.maxMessageSize);
+        const bool direct = isDirectResult(config_, size);
         TaskResult result = decodeResult(direct ? std::exchange(report.result, {}) : std::string(report.result));
         meter.add(watch, Meter::plain(0, size));
-        report.metrics.add(Metric::GettingResultTime, direct ? Duration() : meter.totalTime());
+        if (!plan.shuffle && plan_.rebuild) {
+            plan_.rebuild(result.batches);
+        }
+        report.metrics.add(Metric::GettingResultTime, direct ? Duration() : watch.wall());
         result_.accumulatorUpdates.append_range(std::move(result.accumulatorUpdates));
         if (!plan.shuffle) {
             result_.partitions[attempt.index] = std::move(result.batches);

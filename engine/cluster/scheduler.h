@@ -22,10 +22,14 @@ struct StagePlan {
     std::function<std::vector<int>(int partition)> holders;
 };
 
+/// Turns a task's result into the driver's own objects. As on Spark, that is part of getting the result.
+using ResultRebuilder = std::function<void(std::vector<data::Batch>&)>;
+
 struct JobPlan {
     std::string name;
     int line = 0;
     std::vector<StagePlan> stages; ///< Parents first; the last gives the result.
+    ResultRebuilder rebuild;
 };
 
 struct JobResult {

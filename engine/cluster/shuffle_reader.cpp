@@ -18,6 +18,7 @@ public:
             openPath_ = output.file;
         }
         std::string bytes = readRange(file_, offset, size);
+        task_.cluster.network.carry(output.executor, task_.executor, size);
         task_.metrics.add(Metric::FetchWaitTime, watch.wall());
         meterFor(output.executor).add(watch, trace::Meter::plain(records, size));
         task_.metrics.add(Metric::ShuffleReadBytes, size);

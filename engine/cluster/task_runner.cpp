@@ -76,6 +76,11 @@ public:
         meter.sample([&](Annotator& notes) { annotateResult(message, notes); });
         task_.metrics.add(Metric::ResultSerializationTime, meter.totalTime());
         task_.metrics.set(Metric::ResultSize, std::ssize(message));
+        const Stopwatch travel;
+        task_.cluster.network.carry(task_.executor, Network::driver, std::ssize(message));
+        if (!isDirectResult(task_.cluster.config, std::ssize(message))) {
+            task_.metrics.add(Metric::GettingResultTime, travel.wall());
+        }
         return message;
     }
 
@@ -95,6 +100,10 @@ private:
 
 } // namespace
 
+bool isDirectResult(const Config& config, Bytes size) {
+    return size <= std::min(config.maxDirectResultSize, config.maxMessageSize);
+}
+
 TaskReport runTask(Cluster& cluster, int executor, std::string_view description, const Unpacker& unpack,
                    const std::stop_token& stop) {
     const Stoppable stoppable(stop);
@@ -103,6 +112,7 @@ TaskReport runTask(Cluster& cluster, int executor, std::string_view description,
     const Duration pausedBefore = cluster.heapPauses(executor).value_or(Duration());
     TaskReport report;
     try {
+        cluster.network.carry(Network::driver, executor, std::ssize(description));
         attempt.run(attempt.deserialize(description, unpack));
         report.result = attempt.serialize();
     } catch (const Error& error) {

@@ -20,6 +20,9 @@ struct TaskReport {
     trace::Metrics metrics;
 };
 
+/// A small result rides in the status message. A large one waits on the executor until the driver fetches it.
+bool isDirectResult(const Config& config, Bytes size);
+
 /// Runs one attempt on the calling thread, timing its phases as Spark's Executor does. Never throws.
 TaskReport runTask(Cluster& cluster, int executor, std::string_view description, const Unpacker& unpack,
                    const std::stop_token& stop);

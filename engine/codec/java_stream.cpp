@@ -1,9 +1,9 @@
 #include "base/text.h"
-#include "codec/object_formats.h"
+#include "codec/java_blocks.h"
 
 #include <deque>
 
-// The Java Object Serialization Specification, chapter 6, for classes that have no writeObject of their own.
+// The Java Object Serialization Specification, chapter 6.
 
 namespace crossings::codec {
 namespace {
@@ -28,6 +28,7 @@ enum Code : char {
 };
 constexpr std::int32_t magic = std::int32_t(0xACED0005);
 constexpr int firstHandle = 0x7E0000;
+constexpr char hasWriteObject = 1;
 constexpr char isSerializable = 2;
 constexpr auto big = std::endian::big;
 
@@ -93,7 +94,8 @@ private:
             *out_ += char(Descriptor);
             name(type->name);
             putNumber(*out_, type->serialVersionUid, 8, big);
-            putNumber(*out_ += isSerializable, std::ssize(type->javaOrder), 2, big);
+            *out_ += type->handWritten ? char(isSerializable | hasWriteObject) : isSerializable;
+            putNumber(*out_, std::ssize(type->javaOrder), 2, big);
             for (const Field* field : type->javaOrder) {
                 *out_ += field->kind();
                 name(field->name);
@@ -156,6 +158,9 @@ private:
             for (const Field* field : type.javaOrder) {
                 member(objects_->get(ref, *field), field->kind(), {ref, field, 0});
             }
+            if (type.handWritten) {
+                writeByHand(*objects_, ref, *out_);
+            }
         }
         if (written_) {
             written_(path_, ref, Bytes(out_->size() - start));
@@ -198,6 +203,7 @@ struct Described {
     };
     const Class* type = nullptr;
     std::vector<Member> members;
+    bool hasBlocks = false; ///< A writeObject added to its fields.
 };
 
 class JavaReader final : public ObjectReader {
@@ -292,11 +298,13 @@ private:
                  "local class serialVersionUID = {}",
                  className, uid, type->serialVersionUid);
         }
-        if (in_->byte() != isSerializable || !type->serializable || type->id == Classes::String) {
+        const int flags = in_->byte();
+        if ((flags & ~hasWriteObject) != isSerializable || !type->serializable || type->id == Classes::String) {
             fail("java.io.InvalidClassException: {}; class invalid for deserialization", className);
         }
         in_->note(Role::Framing, "flags");
         Described& described = described_.emplace_back(type);
+        described.hasBlocks = (flags & hasWriteObject) != 0;
         remember(0, &described);
         for (std::size_t count = length(2); count > 0; --count) {
             described.members.push_back(member(*type));
@@ -412,6 +420,11 @@ private:
                      type.name);
             }
             objects_->set(made, *field, item);
+        }
+        if (described.hasBlocks) {
+            readByHand(*objects_, made, *in_);
+        } else if (type.handWritten && !type.handWritten->empty()) {
+            fail("java.io.EOFException: {} has a readObject, and these bytes were written with no writeObject", type.name);
         }
         return made;
     }

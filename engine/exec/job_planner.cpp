@@ -183,7 +183,7 @@ cluster::JobPlan planJob(const Datasets& datasets, cluster::Cluster& cluster, co
     const auto nameAt = [&](const std::string& call, int line) {
         return text("{} at {}:{}", call, action.script, line);
     };
-    cluster::JobPlan job{nameAt(action.name, action.line), action.line};
+    cluster::JobPlan job{.name = nameAt(action.name, action.line), .line = action.line, .rebuild = action.rebuild};
     const auto add = [&](cluster::StagePlan stage, const std::string& call, int line, std::size_t tasks) {
         stage.info.id = static_cast<int>(job.stages.size());
         stage.info.name = nameAt(call, line);

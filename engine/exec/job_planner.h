@@ -25,6 +25,7 @@ struct Action {
     std::vector<int> partitions;
     Sink sink;
     std::string zone;
+    cluster::ResultRebuilder rebuild;
 };
 
 /// Whether a node is a finished shuffle or a full cache, so that what is behind it need not run.

@@ -19,6 +19,7 @@ using trace::Site;
 constexpr Bytes writeSize = 64 * KiB;
 
 constexpr auto workerMetrics = std::to_array<std::pair<const char*, Metric>>({
+    {"imports", Metric::WorkerStartTime},
     {"function", Metric::UnpickleFunctionTime},
     {"unpickle", Metric::UnpickleRowsTime},
     {"user", Metric::UserCodeTime},

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+#include <optional>
 
 /// Objects as the JVM lays them out, for the lessons that are Scala's on real Spark.
 namespace crossings::heap {
@@ -34,6 +35,12 @@ struct Field {
     char kind() const { return descriptor[0]; }
 };
 
+/// A field that the class's own writeObject writes, after those that are written by default.
+struct HandWritten {
+    int field; ///< Its position as declared.
+    char form; ///< A primitive's kind, S for a short, or U for text.
+};
+
 struct Class {
     std::string name;
     std::int64_t serialVersionUid = 0;
@@ -43,6 +50,7 @@ struct Class {
     const Class* super = nullptr;
     std::string element;     ///< An array's descriptor of its elements.
     bool isDeclared = false; ///< By the script.
+    std::optional<std::vector<HandWritten>> handWritten; ///< Set if it has a writeObject.
 
     // Worked out when it is defined.
     int id = 0;

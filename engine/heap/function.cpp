@@ -57,7 +57,7 @@ std::uint64_t onWholeNumbers(Op op, Value left, Value right) {
 Op opNamed(std::string_view name) {
     static const auto names =
         split("constant literal argument captured broadcast field make array zeros element length sum box "
-              "unbox convert add subtract multiply divide modulo less equal concat when then nonNull",
+              "unbox convert add subtract multiply divide modulo less equal concat when then nonNull index tabulate once",
               ' ');
     return Op(std::ranges::find(names, name) - names.begin());
 }
@@ -111,6 +111,13 @@ Value Interpreter::compute(const Instruction& step, int position) {
     case Op::Then:
         valueOf(step.args[0]);
         return valueOf(step.args[1]);
+    case Op::Tabulate:
+        return tabulate(step);
+    case Op::Once:
+        if (!constants_[position]) {
+            constants_[position] = objects_->keep(Ref(valueOf(step.args[0])));
+        }
+        return constants_[position]->refs[0];
     default:
         return step.op >= Op::Convert && step.op <= Op::Equal ? onNumbers(step) : onObjects(step);
     }
@@ -140,6 +147,21 @@ Value Interpreter::onNumbers(const Instruction& step) {
     }
     return given == 'D' ? std::bit_cast<Value>(onReals(step.op, real(left), real(right)))
                         : narrowed(onWholeNumbers(step.op, left, right), step.kind);
+}
+
+Ref Interpreter::tabulate(const Instruction& step) {
+    const Class& type = objects_->classes[step.classId];
+    const int index = step.args[1];
+    const int element = step.args[2];
+    const Ref made = objects_->allocateArray(type, std::max<Value>(valueOf(step.args[0]), 0));
+    for (Count place = 0; place < objects_->length(made); ++place) {
+        known_[index] = {calls_, place};
+        for (int later = index + 1; later <= element; ++later) { // only these can depend on the index
+            known_[later] = {};
+        }
+        objects_->setElement(made, place, valueOf(element), type.element[0]);
+    }
+    return made;
 }
 
 Ref Interpreter::array(const Instruction& step) {

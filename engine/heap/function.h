@@ -34,6 +34,9 @@ enum class Op : std::uint8_t {
     When,
     Then,
     NonNull,
+    Index,    ///< Of the element that a Tabulate is making.
+    Tabulate, ///< Its arguments are the length, the Index and the element.
+    Once,     ///< An object that is made on first use, and kept for the rest of the task.
 };
 Op opNamed(std::string_view name);
 
@@ -67,11 +70,12 @@ private:
     Value compute(const Instruction& step, int position);
     Value onObjects(const Instruction& step);
     Value onNumbers(const Instruction& step);
+    Ref tabulate(const Instruction& step);
     Ref array(const Instruction& step);
 
     const Function& function_;
     std::shared_ptr<const Roots> captured_;
-    std::vector<std::shared_ptr<const Roots>> constants_; ///< By instruction: literals and broadcast values.
+    std::vector<std::shared_ptr<const Roots>> constants_; ///< By instruction: literals, broadcasts and lazy values.
     std::vector<std::pair<Count, Value>> known_;          ///< By instruction: in which call it was computed, and what.
     Count calls_ = 0;
     Mutator* objects_ = nullptr;

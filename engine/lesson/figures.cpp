@@ -7,16 +7,58 @@ namespace crossings::lesson {
 
 using analysis::Cell;
 
-Cell Figures::figure(std::string_view name) const {
-    name = trimmed(name);
-    const std::string variant(name.substr(0, name.find('.')));
-    if (variant == name || !std::ranges::contains(lesson_.variants, variant, &Variant::name)) {
+analysis::Variant variantOf(std::string name, const Replays& runs) {
+    return {std::move(name), {std::from_range, runs | std::views::transform([](auto& run) { return run.get(); })}};
+}
+
+Figures::Name Figures::parse(std::string_view name) const {
+    std::string_view rest = name;
+    const auto next = [&] { return rest.substr(0, rest.find('.')); };
+    const auto take = [&] {
+        std::string word(next());
+        rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+        return word;
+    };
+    const auto atVariant = [&] { return std::ranges::contains(lesson_.variants, next(), &Variant::name); };
+    RunName runs;
+    if (!atVariant() && next() == smallSize && lesson_.small) {
+        runs.size = take();
+    } else if (!atVariant() && lesson_.findRecorded(next()) != nullptr) {
+        runs.size = take();
+        runs.onSpark = next() != "here";
+        if (!runs.onSpark) {
+            take();
+        }
+    }
+    if (!atVariant() || next() == rest) {
         fail("'{}' should be a variant's name, a dot and a figure", name);
     }
-    const auto quantity = analysis::quantityNamed(std::string(name.substr(variant.size() + 1)));
-    const auto runs = runs_.find(variant);
-    const auto measured = runs == runs_.end() ? std::nullopt : analysis::measure(runs->second, quantity.probe);
+    runs.variant = take();
+    return {runs, std::string(rest)};
+}
+
+Cell Figures::figure(std::string_view name) const {
+    const Name& parsed = asked_.emplace_back(parse(trimmed(name)));
+    const auto quantity = analysis::quantityNamed(parsed.metric);
+    const Replays runs = source_ ? source_(parsed.runs) : Replays();
+    const auto measured = analysis::measure(variantOf({}, runs), quantity.probe);
     return {quantity.unit, measured.transform([](auto known) { return known.median; })};
+}
+
+std::vector<Figures::Name> Figures::namedIn(const Lesson& lesson, std::string_view markdown) {
+    const Figures figures(lesson);
+    figures.fill(markdown);
+    return figures.asked_;
+}
+
+std::string Figures::withValues(std::string_view claim) const {
+    std::vector<std::string> words = split(claim, ' ');
+    for (std::string& word : words) {
+        if (word.contains('.') && word.find_first_of("<=>*") == std::string::npos && !parseNumber<double>(word)) {
+            word += text(" ({})", figure(word).show());
+        }
+    }
+    return join(words, " ");
 }
 
 std::string Figures::fill(std::string_view markdown) const {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "analysis/replay.h"
+#include "lesson/beat.h"
 #include "trace/run_request.h"
 
-/// A lesson is a folder: lesson.toml, lesson.md and plain PySpark scripts. docs/teaching.md describes the manifest.
+/// A lesson is a folder: lesson.toml and plain PySpark scripts. docs/teaching.md describes the manifest.
 namespace crossings::lesson {
 
 struct Knob {
@@ -24,44 +24,41 @@ struct Variant {
     std::vector<std::string> arguments;
     Settings settings;
     bool fails = false;
+    Path twin; ///< The Scala that the script stands for, if any. The lesson shows it, and real Spark runs it.
 };
 
-struct Choice {
-    std::string text;
-    std::string when; ///< Of a prediction: the claim under which this choice is the right one.
-    bool correct = false;
-};
-
-struct Question {
-    std::string text;
-    std::vector<Choice> choices;
-    std::string explanation;
-};
-
-/// A run of so few records that each can be drawn. It has its own data and settings, under which the mistake happens.
-struct SmallRun {
+/// The variants with data and settings of their own: so few records that each can be drawn, or a size at which they
+/// were recorded on real Spark.
+struct Setup {
+    std::string name;
     std::string label;
-    std::vector<Variant> variants; ///< One for each of the lesson's, with the knobs' values worked in.
+    std::vector<Variant> variants; ///< With the knobs' values worked in. A small run has all of the lesson's.
     std::vector<std::string> claims;
+    bool recordedHere = false; ///< It comes with this engine's runs too.
+    int rounds = 0;            ///< On Spark.
 };
 
 struct Lesson {
     std::string name;
     std::string title;
     std::string summary;
+    std::string chapter;
+    std::string takeaway; ///< One sentence, for a running order's recap.
     int order = 0;
     Path folder;
-    std::string introduction; ///< Markdown, as are the next two.
-    std::string measurement;  ///< With {{figures}} to fill in from the runs.
-    std::string sparkUi;
     std::vector<Knob> knobs;
     std::vector<Variant> variants;
-    Question prediction;
-    Question quiz;
+    std::vector<Beat> beats;
     std::vector<std::string> claims;
-    bool spot = false; ///< The prediction is made by clicking lines of the script.
     trace::Showing showing;
-    std::optional<SmallRun> small;
+    std::optional<Setup> small;
+    std::vector<Setup> recorded;
+
+    bool isBuiltIn() const { return showing.madeUpData; }
+    /// Throws an Error that lists the names.
+    std::size_t variantNamed(std::string_view variant) const;
+    const Setup* findRecorded(std::string_view setup) const;
+    Path cover() const { return folder / "cover.png"; }
 };
 
 /// Positions in each knob's values.
@@ -80,8 +77,11 @@ struct Course {
     std::vector<std::string> faults; ///< One for each folder that did not load.
 };
 
+/// A lesson, or a folder of them.
+Course loadFolder(const Path& folder);
 /// The built-in lessons, then those in CROSSINGS_LESSONS and in `more`. Each is a lesson, or a folder of them.
 Course loadCourse(const std::vector<Path>& more = {});
+
 /// Something that people say of Spark. It is settled by a lesson, by a short script, or only on real Spark.
 struct Claim {
     std::string text;
@@ -95,22 +95,8 @@ struct Claim {
 };
 std::vector<Claim> loadClaims();
 
-/// A teacher's running order of lessons and saved runs.
-struct Order {
-    struct Step {
-        std::optional<Lesson> lesson;
-        std::shared_ptr<const analysis::Replay> run; ///< Or this, with the question to ask first.
-        std::string question;
-        std::vector<std::size_t> watched; ///< The variants that are played on the map.
-        int minutes = 0;
-    };
-    std::string title;
-    std::vector<Step> steps;
-};
-/// Throws an Error of the form "file:line: fault".
-Order loadOrder(const Path& file, const Course& course);
 
-/// The one that a new user sees first.
-const Lesson* firstLesson(const Course& course);
+
+
 
 } // namespace crossings::lesson

@@ -38,18 +38,24 @@ cluster::StorageLevel levelIn(const Request& request) {
     return {request.flag("disk"), request.flag("memory"), request.flag("offHeap"), request.number("replicas")};
 }
 
-Context::Context(const Config& config, Surroundings surroundings)
-    : around(std::move(surroundings)), cluster(config, around.scratch, around.inbox, around.warn, around.closing),
-      slots_(std::in_place, cluster, exec::unpacker(workers_)) {
+Context::Workers Context::startWorkers(const Config& config, const Surroundings& around) {
+    Workers workers;
     for (int executor = 0; executor < config.executors; ++executor) {
         json::object greeting = around.workerGreeting;
         greeting["executor"] = executor;
-        greeting["folder"] = cluster.stores[executor].folder().string();
+        greeting["folder"] = cluster::executorFolder(around.scratch, executor).string();
         greeting["memory"] = config.workerMemory;
         greeting["addressSpace"] = config.pythonMemory / config.cores;
-        workers_.emplace_back(around.python, around.workingFolder, json::serialize(greeting), around.workerOutput);
+        workers.emplace_back(around.python, around.workingFolder, json::serialize(greeting), around.workerOutput);
+        workers.back().prepare(config.warmWorkers ? config.cores : 0);
     }
+    std::ranges::for_each(workers, &bridge::WorkerPool::awaitPrepared);
+    return workers;
 }
+
+Context::Context(const Config& config, Surroundings surroundings, Workers workers)
+    : around(std::move(surroundings)), cluster(config, around.scratch, around.inbox, around.warn, around.closing),
+      workers_(std::move(workers)), slots_(std::in_place, cluster, exec::unpacker(workers_)) {}
 
 Context::~Context() {
     slots_.reset();

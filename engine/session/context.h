@@ -24,7 +24,11 @@ public:
         std::function<cluster::JobResult(const std::function<cluster::JobResult(const std::stop_token&)>&)> supervise;
         std::function<void(const Settings&)> checkSettings;
     };
-    Context(const Config& config, Surroundings surroundings);
+    using Workers = std::deque<bridge::WorkerPool>;
+    /// A pool for each executor. Warm ones are ready on return, so that their start is no part of the session.
+    static Workers startWorkers(const Config& config, const Surroundings& around);
+
+    Context(const Config& config, Surroundings surroundings, Workers workers);
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
     ~Context();
@@ -47,7 +51,7 @@ public:
     std::vector<std::string> accumulatorUpdates; ///< Not yet passed to the driver.
 
 private:
-    std::deque<bridge::WorkerPool> workers_;
+    Workers workers_;
     std::optional<cluster::TaskSlots> slots_;
 };
 

@@ -124,6 +124,12 @@ json::object Objects::defineClasses(const Request& request) {
             type.fields.push_back(
                 {std::string(field.at(0).as_string()), std::string(field.at(1).as_string()), field.at(2).as_bool()});
         }
+        if (const auto* written = one.at("written").if_array()) {
+            type.handWritten.emplace();
+            for (const json::value& field : *written) {
+                type.handWritten->push_back({field.at(0).to_number<int>(), field.at(1).as_string().front()});
+            }
+        }
         ids.push_back(classes.define(std::move(type), !one.at("uid").is_null()).id);
     }
     std::ranges::for_each(request.strings("arraysOf"),
@@ -204,21 +210,24 @@ json::object Objects::hold(std::shared_ptr<const heap::Roots> value) {
 
 json::object Objects::collect(const Request& request) {
     const exec::CollectObjects sink{request.number("arrayClass"), encodingIn(request), request.number("line")};
-    auto results =
-        context_.runJob({.name = request.string("name"), .line = sink.line, .root = request.number("id"), .sink = sink},
-                        request.numbers("partitions"));
+    
     trace::Meter meter(context_.around.inbox, {.step = trace::Step::Decode,
                                                .boundary = trace::Boundary::Result,
                                                .line = sink.line,
                                                .format = codec::formatOf(sink.encoding)});
-    std::vector<Batch> parts;
-    for (Batch& result : results | std::views::join) {
-        Mutator objects(heap_);
-        const trace::Stopwatch watch;
-        const Ref array = codec::deserialize(objects, result.bytes, sink.encoding);
-        meter.add(watch, trace::Meter::plain(result.records, std::exchange(result.bytes, {}).size()));
-        parts.push_back(recordsIn(objects, array, 0, objects.length(array)));
-    }
+    const auto rebuild = [&](std::vector<Batch>& batches) {
+        for (Batch& result : batches) {
+            Mutator objects(heap_);
+            const trace::Stopwatch watch;
+            const Ref array = codec::deserialize(objects, result.bytes, sink.encoding);
+            meter.add(watch, trace::Meter::plain(result.records, result.bytes.size()));
+            result = recordsIn(objects, array, 0, objects.length(array));
+        }
+        meter.flush();
+    };
+    auto results = context_.runJob({.name = request.string("name"), .line = sink.line, .root = request.number("id"), .sink = sink, .rebuild = rebuild},
+                        request.numbers("partitions"));
+    std::vector<Batch> parts(std::from_range, std::exchange(results, {}) | std::views::join | std::views::as_rvalue);
     if (request.fields.contains("function")) {
         const heap::Function merge = ship(request);
         auto captured = [&] {

@@ -22,6 +22,10 @@ void refuseWhatOnlyWeRun(const trace::RunRequest& request, const std::string& so
         fail("This script uses crossings.jvm, which only the built-in engine has. Run it there, or type the Scala that "
              "it stands for into spark-shell.");
     }
+    if (const auto network = request.settings.find(networkSetting);
+        network != request.settings.end() && parseRate(network->second)) {
+        fail("{} limits the links of the built-in engine only. Set it to unlimited for real Spark.", networkSetting);
+    }
     if (request.cells || isNotebook(source) || !request.sources.empty()) {
         fail("Notebooks, cells and stand-in sources run on the built-in engine only. For real Spark, make it a plain "
              "script with a SparkSession of its own.");

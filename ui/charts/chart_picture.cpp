@@ -219,7 +219,7 @@ private:
         const auto x = [&](double value) { return plot.left() + (plot.width() * value / highest); };
         for (const auto& [index, category] : chart.categories | std::views::enumerate) {
             const QRectF line(area.left(), plot.top() + (double(index) * band), area.width(), band);
-            if (canvas.scene.selection.covers(category.focus)) {
+            if (canvas.lights(category.name) || canvas.scene.selection.covers(category.focus)) {
                 canvas.box(line.adjusted(-2, 0, 2, 0), canvas.theme.highlight, Qt::transparent, 0.3);
             }
             canvas.text({line.topLeft(), QSizeF(nameWidth, band)}, category.name, {});

@@ -14,6 +14,7 @@ Scene Slide::scene() const {
     const auto topic = findView(view).topic;
     scene.topic = topic.value_or(analysis::Topic::Map);
     scene.housekeeping = housekeeping;
+    scene.poster = view == "lesson" ? poster : nullptr;
     scene.selection.stage = topic == analysis::Topic::Map || view == "steps" ? trace::none : stage;
     if ((scene.topic != analysis::Topic::Map || view == "formats") && inspected != analysis::Focus()) {
         scene.selection = inspected;
@@ -25,6 +26,7 @@ Scene Slide::scene() const {
     for (const auto& run : compared) {
         scene.compared.push_back(run.get());
     }
+    scene.lit = lit;
     scene.job = job;
     scene.sweep = sweep;
     scene.hiddenSeries = hiddenSeries;
@@ -88,7 +90,7 @@ void Slide::paint(QPainter& painter, Picture& picture, const std::string& pageLa
                               ? source
                               : source.substr(lastPart + std::string_view("· ").size()));
     }
-    if (!replay->isEmpty()) {
+    if (!replay->isEmpty() && !shown.poster) { // which names its own sources
         const std::string line = join(sources, "; ") + (replay->isCutShort() ? " · recording cut short" : "");
         canvas.paragraph(footer.adjusted(0, -0.2 * margin, 0, 0.2 * margin), line,
                          {.size = 0.68 / typeScale, .muted = true});

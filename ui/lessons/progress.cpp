@@ -17,11 +17,22 @@ void notePrediction(const lesson::Lesson& lesson, const std::string& choice) {
     QSettings().remove(keyOf(lesson, "right"));
 }
 
-void noteDone(const lesson::Lesson& lesson, std::optional<bool> right) {
+void noteVerdict(const lesson::Lesson& lesson, bool right) {
+    QSettings().setValue(keyOf(lesson, "right"), right);
+}
+
+void noteBeat(const lesson::Lesson& lesson, const std::string& title) {
+    QSettings().setValue(keyOf(lesson, "beat"), qt(title));
+}
+
+void noteDone(const lesson::Lesson& lesson) {
     QSettings().setValue(keyOf(lesson, "done"), true);
-    if (right) {
-        QSettings().setValue(keyOf(lesson, "right"), *right);
-    }
+}
+
+std::size_t beatReached(const lesson::Lesson& lesson) {
+    const std::string title = QSettings().value(keyOf(lesson, "beat")).toString().toStdString();
+    const auto beat = std::ranges::find(lesson.beats, title, &lesson::Beat::title);
+    return beat == lesson.beats.end() || isDone(lesson) ? 0 : beat - lesson.beats.begin();
 }
 
 bool isDone(const lesson::Lesson& lesson) {

@@ -6,8 +6,11 @@
 namespace crossings::ui::progress {
 
 void notePrediction(const lesson::Lesson& lesson, const std::string& choice);
-/// `right` is unset where there was no prediction to judge.
-void noteDone(const lesson::Lesson& lesson, std::optional<bool> right);
+void noteVerdict(const lesson::Lesson& lesson, bool right);
+void noteBeat(const lesson::Lesson& lesson, const std::string& title);
+void noteDone(const lesson::Lesson& lesson);
+/// The beat to go on from: the first, in a lesson that is done or not begun.
+std::size_t beatReached(const lesson::Lesson& lesson);
 bool isDone(const lesson::Lesson& lesson);
 /// Empty if they have not begun it.
 std::string describe(const lesson::Lesson& lesson);

@@ -32,17 +32,16 @@ std::string score(const Marks& marks) {
 
 } // namespace
 
-QWidget* makeSpotPage(Marks& marks, const std::function<void()>& run) {
+QWidget* makeSpotPage(Marks& marks) {
     using Mode = Marks::Mode;
     QLabel* words = makeWrappedLabel({}, "heading");
     QComboBox* scope = makeChooser("Crossings to spot");
     scope->addItems({"All crossings", "Only those into Python"});
     QObject::connect(scope, &QComboBox::currentIndexChanged, scope,
                      [&](int index) { marks.setPythonOnly(index == 1); });
-    QPushButton* reveal = makeButton("Show the marks", [&] { marks.setMode(Mode::Revealed); }, "primary");
-    QPushButton* measure = makeButton("Measure the bytes", run, "primary");
+    QPushButton* reveal = makeButton("Show the marks", [&] { marks.setMode(Mode::Revealed); });
     QPushButton* again = makeButton("Try again", [&] { marks.setMode(Mode::Guessing); });
-    QWidget* page = column({words, row({scope, nullptr}), row({reveal, measure, again, nullptr})});
+    QWidget* page = column({words, row({scope, nullptr}), row({reveal, again, nullptr})});
     const auto update = [=, &marks] {
         const bool revealed = marks.mode() == Mode::Revealed;
         words->setText(
@@ -52,7 +51,6 @@ QWidget* makeSpotPage(Marks& marks, const std::function<void()>& run) {
                    : showCount(std::ssize(marks.guesses()), "suspect") + ". Click a line again to let it off."));
         reveal->setEnabled(marks.isReady());
         reveal->setVisible(!revealed);
-        measure->setVisible(revealed);
         again->setVisible(revealed);
     };
     QObject::connect(&marks, &Marks::changed, page, update);

@@ -7,6 +7,6 @@
 namespace crossings::ui {
 
 /// Where a class that has clicked its suspects in the editor is shown how it did.
-QWidget* makeSpotPage(Marks& marks, const std::function<void()>& run);
+QWidget* makeSpotPage(Marks& marks);
 
 } // namespace crossings::ui

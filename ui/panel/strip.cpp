@@ -20,7 +20,7 @@ public:
         std::vector items{
             std::tuple(Metric::DeserializeTime, roomy ? "Task deserialization" : "Unpack", phase(1)),
             std::tuple(recording.gcMetric(), "GC", canvas.theme.muted),
-            std::tuple(Metric::ResultSerializationTime, roomy ? "Result serialization" : "Result", phase(5))};
+            std::tuple(Metric::ResultSerializationTime, roomy ? "Result serialization" : "Result", phase(6))};
         if (area.width() > 56 * canvas.em &&
             sums[Metric::UnpickleFunctionTime]) { // which Spark's own figure leaves out
             items.emplace_back(Metric::UnpickleFunctionTime, "Unpickling functions",

@@ -6,7 +6,7 @@ namespace crossings::ui {
 namespace {
 
 constexpr double lineHeight = 1.75;
-constexpr double smallest = 0.62;
+constexpr double smallestScale = 0.62;
 
 class TablePicture final : public Picture {
 public:
@@ -19,6 +19,7 @@ public:
             return;
         }
         const double em = canvas.em;
+        const double smallest = std::max(smallestScale, canvas.smallestType / em);
         const auto rows =
             std::min(table.size, std::size_t(std::max(area.height() / (lineHeight * smallest * em) - 2, 1.0)));
         std::vector<std::vector<analysis::Cell>> lines(1);
@@ -46,8 +47,18 @@ public:
         canvas.em *= scale;
         const double height = lineHeight * canvas.em;
         double y = area.top();
+        for (double x = area.left(); const auto& [width, column] : std::views::zip(widths, table.columns)) {
+            const double wide = width * area.width() / total;
+            if (canvas.lights(column.name)) {
+                canvas.box({x, y, wide, height * double(lines.size())}, canvas.theme.highlight, Qt::transparent, 0.3);
+            }
+            x += wide;
+        }
         for (const auto& line : lines) {
             const bool header = &line == lines.data();
+            if (!header && canvas.lights(line.front().show())) {
+                canvas.box({area.left(), y, area.width(), height}, canvas.theme.highlight, Qt::transparent, 0.3);
+            }
             double x = area.left();
             for (const auto& [width, cell, sample] : std::views::zip(widths, line, lines[1])) {
                 const double wide = width * area.width() / total;

@@ -19,7 +19,7 @@ public:
         if (stage == nullptr || stage->started > canvas.scene.time()) {
             canvas.hint(area, canvas.scene.moment().ranNoJob() ? "No task ran."
                               : stage == nullptr
-                                  ? "Each task will appear here as a bar, split into Spark's seven phases."
+                                  ? "Each task will appear here as a bar, split into its phases."
                               : stage->skipped != trace::never
                                   ? text("Stage {} was skipped.", trace::stageName(stage->id))
                                   : text("Stage {} has not started yet.", trace::stageName(stage->id)));
@@ -189,7 +189,7 @@ private:
                                                                 : ""),
                         {.size = 0.85,
                          .align = Qt::AlignHCenter,
-                         .color = succeeded ? inkOn(phaseColor(3)) : canvas.theme.text});
+                         .color = succeeded ? inkOn(phaseColor(4)) : canvas.theme.text});
         }
         canvas.spots.push_back({bar, {.task = task.id}});
     }

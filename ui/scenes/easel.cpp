@@ -98,13 +98,25 @@ void Easel::network(const QRectF& band) {
     canvas.box(band, faded(theme.accent, theme.dark ? 0.16 : 0.1), Qt::transparent, 0.35);
     const Canvas::Type type{.bold = true, .color = theme.accent};
     if (band.width() > band.height()) {
-        label(band.adjusted(0.5 * em, 0, 0, 0), "NETWORK", type);
+        label(band.adjusted(0.5 * em, 0, 0, 0), linkRate.empty() ? "NETWORK" : "NETWORK, " + linkRate, type);
         return;
     }
     QRectF rest(band.left(), band.top() + (0.3 * em), std::min(band.width(), 1.6 * em), band.height());
     for (const char letter : std::string_view("NETWORK")) {
         label(cutTop(rest, em), {letter}, {.bold = true, .align = Qt::AlignHCenter, .color = theme.accent});
     }
+    writeLinkRate(rest.adjusted(0, 0.6 * em, 0, 0));
+}
+
+/// Down the strip, which is too narrow for it to go across.
+void Easel::writeLinkRate(const QRectF& strip) const {
+    Canvas turned = canvas;
+    turned.lettering = nullptr; // which is kept in the picture's own coordinates
+    turned.painter.save();
+    turned.painter.translate(strip.topRight());
+    turned.painter.rotate(90);
+    turned.text({0, 0, strip.height(), strip.width()}, linkRate, {.bold = true, .color = theme.accent});
+    turned.painter.restore();
 }
 
 void Easel::label(const QRectF& area, std::string words, Canvas::Type type) {

@@ -53,6 +53,7 @@ public:
     const Theme& theme;
     const double em;
     const double lineHeight;
+    std::string linkRate; ///< Written on the network, if it is limited.
 
 private:
     struct Label {
@@ -61,6 +62,7 @@ private:
         Canvas::Type type;
         bool onMark = false;
     };
+    void writeLinkRate(const QRectF& strip) const;
     void clearGround(const Label& one) const;
 
     mutable std::vector<QRectF> passing_;

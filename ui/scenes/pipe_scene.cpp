@@ -38,7 +38,9 @@ public:
             all_, [](auto& model) { return std::max(model.out.bytes.last(), model.back.bytes.last()); });
         const double records =
             mostOf<PipeModel>(all_, [](auto& model) { return std::max(model.out.records, model.back.records); });
-        unit_ = roundBytes(bytes / Grid(under(lefts[0]), 0.9 * em_, Grid::From::Top).capacity());
+        // No more squares than records, so that each record of a small run can be followed into its own.
+        const double squares = std::min(double(Grid(under(lefts[0]), 0.9 * em_, Grid::From::Top).capacity()), std::max(1.5 * records, 8.0));
+        unit_ = roundBytes(bytes / squares);
         dotPitch_ = Grid::pitchFor(under(rights[0]).size(), std::min(records, 260.0), 1.4 * em_);
         recordsInDot_ = roundCount(records / Grid(under(rights[0]), dotPitch_, Grid::From::Top).capacity());
         for (const auto& [way, boundary] : ways) {
@@ -96,7 +98,12 @@ private:
                                           square.shape.area.translated(across).adjusted(-seam, -seam, seam, seam));
                                   }));
         }
+        // What goes back is made from what came, and so is not there before any of that has.
+        const bool isAnswered = model_.out.bytes.last() == 0 || model_.out.bytes.at(take_.now()) > 0;
         pairUp(inPython, squares, [&](const Easel::Shape& there, const Square& square, bool first) {
+            if (!outward && !isAnswered) {
+                return;
+            }
             if (first) {
                 paintEnd(there, square.progress, !outward);
             }

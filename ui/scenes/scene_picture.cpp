@@ -45,6 +45,10 @@ public:
     explicit ScenePicture(bool ofCompared) : ofCompared_(ofCompared) {}
 
     void paint(Canvas& canvas, const QRectF& area) override {
+        if (canvas.scene.poster) {
+            canvas.scene.poster->paint(canvas, area);
+            return;
+        }
         Scene scene = canvas.scene;
         if (std::exchange(scrolled_, scene.subject()) != scene.subject()) {
             skippedRuns_ = 0;
@@ -73,9 +77,7 @@ public:
         const QSizeF size((area.width() - ((columns - 1) * em)) / columns, area.height() / rows);
         std::vector<Spot> unused; // what is selected belongs to the first run
         for (const auto& [index, take] : takes | std::views::enumerate) {
-            Canvas own(canvas.painter, scene, index == 0 ? canvas.spots : unused);
-            own.lettering = canvas.lettering;
- own.parts = canvas.parts;
+            const Canvas own(canvas, scene, index == 0 ? canvas.spots : unused);
             Easel easel(own, std::max(em, 1.0));
             const auto [row, column] = std::div(int(index), columns);
             QRectF room(area.topLeft() + QPointF(column * (size.width() + em), row * size.height()), size);
@@ -99,6 +101,7 @@ public:
 private:
     static void paintTake(Easel& easel, QRectF room, const analysis::Subject& subject, const Take& take, Takes all) {
         const QRectF foot = cutBottom(room, 3.1 * easel.em);
+        easel.linkRate = analysis::linkRate(take.recording());
         const std::string caption = analysis::caption(take.replay, subject, take.position);
         if (take.replay.isEmpty() && !take.replay.isCutShort()) {
             paintGrammar(easel, room);

@@ -42,6 +42,11 @@ trace::RunRequest OpenLesson::smallRequest(std::size_t index) const {
     return withSource(lesson::smallRequestFor(lesson, index));
 }
 
+trace::RunRequest OpenLesson::requestFor(const lesson::RunName& name) const {
+    const std::size_t index = lesson.variantNamed(name.variant);
+    return name.size == lesson::smallSize ? smallRequest(index) : fullRequest(index);
+}
+
 trace::RunRequest OpenLesson::watchedRequest(std::size_t index) const {
     return small ? smallRequest(index) : fullRequest(index);
 }

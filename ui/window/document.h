@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lesson/lesson.h"
+#include "lesson/figures.h"
 
 namespace crossings::ui {
 
@@ -16,6 +16,9 @@ struct OpenLesson {
     trace::RunRequest smallRequest(std::size_t index) const;
     /// At the size that is chosen.
     trace::RunRequest watchedRequest(std::size_t index) const;
+    /// The name is of runs that are made here and now, and not recorded.
+    trace::RunRequest requestFor(const lesson::RunName& name) const;
+    bool hasTurnedKnobs() const { return positions != lesson::initialPositions(lesson); }
 
     lesson::Lesson lesson;
     lesson::KnobPositions positions;
@@ -28,10 +31,13 @@ struct Document {
     enum class Kind : std::uint8_t {
         Script, ///< Or a notebook, or the script of a recording.
         Lesson,
+        Order, ///< A running order's title, its recap or one of its saved runs.
         Log, ///< One that comes with no script.
     };
     Kind kind = Kind::Script;
     OpenLesson lesson; ///< The latest, even while something else is open.
+
+    bool isGuided() const { return kind == Kind::Lesson || kind == Kind::Order; }
 };
 
 } // namespace crossings::ui

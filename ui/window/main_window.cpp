@@ -1,11 +1,8 @@
 #include "ui/window/main_window.h"
 
-#include "base/installation.h"
-#include "ui/bytes/workbench_dialog.h"
+#include "base/text.h"
 #include "ui/editor/output_pane.h"
 #include "ui/export/export_dialog.h"
-#include "ui/lessons/claims_dialog.h"
-#include "ui/lessons/gallery.h"
 #include "ui/window/compare_dialog.h"
 #include "ui/window/scene_bar.h"
 #include "ui/window/sweep_dialog.h"
@@ -35,6 +32,18 @@ const std::vector<std::pair<const char*, std::vector<Pane>>> presentations{
     {"9  Picture and panel", {Pane::Map, Pane::Panel}},
 };
 
+constexpr int lessonPresentation = 2;
+
+std::string placeIn(const Guide& guide) {
+    const std::size_t steps = guide.order().steps.size();
+    if (steps == 1) {
+        return guide.open().lesson.chapter;
+    }
+    return guide.place().step == 0 || guide.place().step + 1 == steps // the title and the recap
+               ? ""
+               : text("{} of {}", guide.place().step, steps - 2);
+}
+
 const char* zoomKey(bool presenting) {
     return presenting ? "look/presentZoom" : "look/zoom";
 }
@@ -52,10 +61,7 @@ bool keepsKey(const QWidget* widget, int key) {
            (widget->inherits("QAbstractSlider") || widget->inherits("QTabBar") || widget->inherits("QTableView"));
 }
 
-void openAndForget(QDialog* dialog) {
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->open();
-}
+
 
 } // namespace
 
@@ -73,7 +79,9 @@ MainWindow::MainWindow(trace::Engine engine)
     QWidget* centre = column({makeTopBar(), panes_});
     centre->layout()->setContentsMargins(5, 2, 5, 4);
     static_cast<QBoxLayout*>(centre->layout())->setStretch(1, 1);
-    setCentralWidget(centre);
+    screens_->addWidget(centre);
+    screens_->addWidget(course_);
+    setCentralWidget(screens_);
     setAcceptDrops(true);
     workspace_.script().editor().setAcceptDrops(false);
     const QSettings settings;
@@ -89,10 +97,8 @@ MainWindow::MainWindow(trace::Engine engine)
     qApp->installEventFilter(this);
     connect(&workspace_, &Workspace::opened, this, &MainWindow::showVariants);
     connect(&workspace_, &Workspace::statusChanged, this, &MainWindow::showStatus);
-    connect(&workspace_, &Workspace::linkFollowed, this, &MainWindow::follow);
     connect(&workspace_, &Workspace::sweepOpened, this, &MainWindow::showSweep);
-    connect(&workspace_, &Workspace::orderOpened, this, &MainWindow::playOrder);
-    connect(&workspace_, &Workspace::compareWanted, this, [this] { showComparison(); });
+    connectLessons();
     connect(&workspace_, &Workspace::checked, this, &MainWindow::showComparison);
     connect(&workspace_, &Workspace::runStarted, panes_->map(), qOverload<>(&QWidget::setFocus));
     showStatus();
@@ -103,6 +109,7 @@ MainWindow::MainWindow(trace::Engine engine)
 MainWindow::~MainWindow() {
     qApp->removeEventFilter(this);
     qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
+    delete presenter_;
     delete takeCentralWidget();
 }
 
@@ -126,9 +133,11 @@ QWidget* MainWindow::makeTopBar() {
         row({makeButton("Compare", [this] { showComparison(); }), makeButton("Sweep", [this] { showSweep(); })});
     deskButtons_ = row({exploreButtons_, explore_, makeButton("Export", [this] { showExport(slideOf(focusWidget())); }),
                         makeButton("Present", [this] { setPresenting(true); })});
-    presentButtons_ = row({presented_, makeButton("Leave", [this] { setPresenting(false); })});
+    notes_ = makeButton("Notes", [this] { showPresenterView(); });
+    notes_->setToolTip("The presenter's view: notes, the next beat, a clock and a way to any beat (N)");
+    presentButtons_ = row({presented_, notes_, makeButton("Leave", [this] { setPresenting(false); })});
     presentButtons_->hide();
-    QWidget* bar = row({makeButton("Lessons", [this] { showGallery(); }), title_, variants_, run_, runCell_, stop_,
+    QWidget* bar = row({makeButton("Lessons", [this] { showCourse(); }), title_, variants_, run_, runCell_, stop_,
                         status_, deskButtons_, presentButtons_});
     auto* layout = static_cast<QBoxLayout*>(bar->layout());
     layout->setSpacing(8);
@@ -167,14 +176,19 @@ void MainWindow::showStatus() {
     panes_->setScriptless(log);
     title_->setWords(qt(workspace_.title()));
     setWindowTitle(qt(workspace_.title()) + " – Crossings");
-    runCell_->setVisible(workspace_.lesson() == nullptr && !presenting_ && !log);
+    const bool guided = workspace_.document().isGuided();
+    const bool led = guided && (presenting_ ? presented_->currentIndex() == lessonPresentation : !panes_->isExploring());
+    const bool runnable = !led && workspace_.document().kind != Document::Kind::Order;
+    runCell_->setVisible(!guided && !presenting_ && !log);
     run_->setText(log ? "Play" : "Run");
-    status_->setWords(qt(order_ && !workspace_.runs.isBusy() ? order_->status() : workspace_.status()));
-    run_->setVisible(!order_);
-    stop_->setVisible(!order_);
-    presented_->setVisible(!order_);
-    if (presenting_ && !order_ && !workspace_.runs.isBusy()) { // the room goes to the title
-        status_->setWords({});
+    variants_->setVisible(!led);
+    run_->setVisible(runnable);
+    stop_->setVisible(runnable || workspace_.canStop());
+    notes_->setVisible(guided);
+    if (led && !workspace_.canStop()) {
+        status_->setWords(qt(placeIn(workspace_.guide())));
+    } else { // in Present, the room goes to the title
+        status_->setWords(presenting_ && !workspace_.runs.isBusy() ? QString() : qt(workspace_.status()));
     }
     run_->setEnabled(!workspace_.runs.isBusy());
     stop_->setEnabled(workspace_.canStop());
@@ -201,40 +215,11 @@ void MainWindow::chooseRecordingName(bool withData) {
     }
 }
 
-void MainWindow::showGallery() {
-    openAndForget(new Gallery(
-        this, workspace_.lesson() != nullptr ? workspace_.lesson()->folder : Path(),
-        [this](const lesson::Lesson& lesson) { workspace_.openLesson(lesson); },
-        [this](const QString& link) { follow(link); }));
-}
-
-void MainWindow::follow(const QString& link) {
-    if (link == "workbench") {
-        openAndForget(new WorkbenchDialog(this, player_.scene(), workspace_.runs.engine(),
-                                          [this](Slide slide) { showExport(std::move(slide)); }));
-    } else if (link == "claims") {
-        openAndForget(makeClaimsDialog(this, [this](const lesson::Claim& claim) { workspace_.settle(claim); }));
-    } else if (link == "45-minutes" || link == "90-minutes") {
-        workspace_.open(installation::resources() / "orders" / (link.toStdString() + ".toml"));
-    }
-}
-
 void MainWindow::showSweep() {
     openAndForget(new SweepDialog(this, workspace_, [this](Slide slide) { showExport(std::move(slide)); }));
 }
 
-void MainWindow::playOrder(const lesson::Order& order) {
-    setPresenting(true);
-    order_ = std::make_unique<RunningOrder>(workspace_, order, [this](const std::vector<Pane>& shown) {
-        panes_->present(shown);
-        centralWidget()->setFocus();
-    });
-    showStatus();
-}
 
-void MainWindow::turn(int direction) {
-    !order_ ? player_.step(direction) : direction > 0 ? order_->forward() : order_->back();
-}
 
 void MainWindow::showComparison(const std::vector<SharedReplay>& runs) {
     auto* dialog = new CompareDialog(this, player_, workspace_.runs, runs.empty() ? workspace_.lessonRuns() : runs);
@@ -258,6 +243,11 @@ Slide MainWindow::slideOf(const QWidget* widget) {
                 .inspected = scene.selection,
                 .stage = scene.selection.stage != trace::none && stage != nullptr ? stage->id : trace::none,
                 .dark = dark_};
+    if (scene.poster && findView(slide.view).topic) {
+        slide.view = "lesson";
+        slide.poster = scene.poster;
+    }
+    slide.lit = scene.lit;
     slide.housekeeping = scene.housekeeping;
     if (player_.beside()) {
         slide.beside.push_back(player_.beside());
@@ -280,13 +270,22 @@ void MainWindow::showExport(Slide slide) {
 }
 
 void MainWindow::escape() {
+    if (showsCourse()) {
+        leaveCourse();
+        return;
+    }
+    if (blank_->isVisible()) {
+        setBlank(false);
+        return;
+    }
     if (workspace_.script().closeFind()) {
         return;
     }
     if (panes_->setPanelRaised(false)) {
         return;
     }
-    if (presenting_ && player_.topic() != analysis::Topic::Record) {
+    const bool inCloseUp = player_.topic() == analysis::Topic::Record && workspace_.guide().staged().topic != player_.topic();
+    if (presenting_ && !inCloseUp) {
         setPresenting(false);
     } else if (workspace_.script().editor().hasFocus()) {
         panes_->map()->setFocus();
@@ -315,18 +314,23 @@ void MainWindow::zoomBy(double factor) {
 
 void MainWindow::setPresenting(bool presenting) {
     presenting_ = presenting;
-    order_.reset();
+    leaveCourse();
+    setBlank(false);
     showVariants();
+    blankKey_->setEnabled(presenting);
     menuBar()->setVisible(!presenting);
     deskButtons_->setVisible(!presenting);
     presentButtons_->setVisible(presenting);
     workspace_.script().editor().setReadOnly(presenting);
     if (presenting) {
-        presentPanes(player_.beside() ? 0 : presented_->currentIndex());
+        const int usual = player_.beside() ? 0 : presented_->currentIndex();
+        presentPanes(workspace_.document().isGuided() ? lessonPresentation : usual);
     }
     applyLook();
     if (!presenting) {
         panes_->present({});
+        showGuidance();
+        delete presenter_;
     }
     // Some window managers ignore a change that keeps the maximized flag.
     if (presenting && !isFullScreen()) {
@@ -339,10 +343,13 @@ void MainWindow::presentPanes(int choice) {
     if (presenting_) {
         presented_->setCurrentIndex(choice);
         const std::vector<Pane>& shown = presentations.at(choice).second;
-        if (shown.size() > 1 && shown.front() == Pane::Map) { // two runs need the whole width for large type
+        const bool led = choice == lessonPresentation && workspace_.document().isGuided();
+        if (shown.size() > 1 && shown.front() == Pane::Map && !led) { // two runs need the whole width for large type
             workspace_.playBeside({});
         }
         panes_->present(shown);
+        showGuidance();
+        showStatus();
         (panes_->map()->isVisible() ? panes_->map() : centralWidget())->setFocus();
     }
 }
@@ -368,6 +375,8 @@ void MainWindow::closeEvent(QCloseEvent* event) {
         workspace_.script().forgetEdits();
         workspace_.runs.endSession();
         workspace_.runs.stop();
+        workspace_.guide().rest();
+        delete presenter_;
         panes_->remember();
         if (!presenting_) {
             QSettings().setValue("layout/geometry", saveGeometry());
@@ -376,6 +385,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::resizeEvent(QResizeEvent* /*event*/) {
+    blank_->setGeometry(rect());
     QTimer::singleShot(0, this, &MainWindow::applyLook);
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
 #include "ui/export/slide.h"
-#include "ui/window/running_order.h"
+#include "ui/lessons/course_screen.h"
+#include "ui/lessons/presenter_view.h"
+#include "ui/window/panes.h"
+#include "ui/window/workspace.h"
 
 #include <QMainWindow>
 
@@ -13,6 +16,7 @@ public:
     ~MainWindow() override;
 
     Workspace& workspace() { return workspace_; }
+    void showCourse();
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -31,17 +35,24 @@ private:
 
     void chooseFile();
     void chooseRecordingName(bool withData);
-    void showGallery();
-    void follow(const QString& link);
     void showComparison(const std::vector<SharedReplay>& runs = {});
     void showSweep();
-    void playOrder(const lesson::Order& order);
-    /// A remote's two keys.
-    void turn(int direction);
     Slide slideOf(const QWidget* widget);
     void copyPicture(const QWidget* widget);
     void showExport(Slide slide);
     void escape();
+
+    // main_window_lessons.cpp
+    void connectLessons();
+    bool showsCourse() const { return screens_->currentWidget() == course_; }
+    void leaveCourse();
+    void follow(const QString& link);
+    void showGuidance();
+    void presentOrder();
+    /// A remote's two keys.
+    void turn(int direction);
+    void setBlank(bool blank);
+    void showPresenterView();
 
     void applyLook();
     void zoomBy(double factor);
@@ -57,7 +68,12 @@ private:
     QPushButton* run_ = nullptr;
     QPushButton* runCell_ = nullptr;
     QPushButton* stop_ = nullptr;
-    std::unique_ptr<RunningOrder> order_;
+    QStackedWidget* screens_ = new QStackedWidget;
+    CourseScreen* course_ = new CourseScreen;
+    QWidget* blank_ = new QWidget(this);
+    QPointer<PresenterView> presenter_;
+    QAction* blankKey_ = nullptr;
+    QPushButton* notes_ = nullptr;
     QPushButton* explore_ = nullptr;
     QWidget* exploreButtons_ = nullptr;
     QWidget* deskButtons_ = nullptr;

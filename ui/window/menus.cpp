@@ -1,6 +1,7 @@
 #include "analysis/vocabulary.h"
 #include "base/installation.h"
 #include "ui/window/main_window.h"
+#include "ui/lessons/prose.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -95,7 +96,8 @@ void addPlayback(const Menu& menu, Player& player, const std::function<void(int)
 void MainWindow::makeMenus() {
     ScriptPane& script = workspace_.script();
     const Menu file(this, "&File");
-    file.add("&Lessons…", "Ctrl+G", [this] { showGallery(); });
+    file.add("&Lessons…", "Ctrl+G", [this] { showCourse(); });
+    file.add("&Glossary…", "F1", [this] { follow(glossaryLink); });
     file.add("Format &workbench…", "Ctrl+K", [this] { follow("workbench"); });
     file.add("&True or false?…", "", [this] { follow("claims"); });
     file.add("&New script", "Ctrl+N", [this] { workspace_.newScript(); });
@@ -136,7 +138,7 @@ void MainWindow::makeMenus() {
     const Menu run(this, "&Run");
     const auto inLesson = [this] { return workspace_.lesson() != nullptr; };
     run.addIf(
-        "&Run", "Ctrl+R; F5", [this] { return !workspace_.runs.isBusy() && !order_; }, [this] { workspace_.run(); });
+        "&Run", "Ctrl+R; F5", [this] { return !workspace_.runs.isBusy() && workspace_.document().kind != Document::Kind::Order; }, [this] { workspace_.run(); });
     run.addIf("Run ce&ll or selection", "Ctrl+Return", editable, [this] { workspace_.runCell(); });
     run.addIf("Run cell and &move on", "Shift+Return", editable, [&] {
         workspace_.runCell();
@@ -190,6 +192,11 @@ void MainWindow::makeMenus() {
     view.add("Zoom &out", "Ctrl+-", [this] { zoomBy(1 / 1.1); });
     view.add("&Usual size", "Ctrl+0", [this] { zoomBy(0); });
     view.toggle("&Present", "F11", [this] { return presenting_; }, [this](bool on) { setPresenting(on); });
+    view.addIf("Presenter's &view", "N", [this] { return workspace_.document().isGuided(); }, [this] { showPresenterView(); });
+    view.addIf("&Blank the screen", "B", [this] { return presenting_; }, [this] { setBlank(!blank_->isVisible()); });
+    // Remotes send either key. The timeline has its own use for this one, which it keeps at the desk.
+    blankKey_ = addAction({}, QKeySequence(Qt::Key_Period), [this] { setBlank(!blank_->isVisible()); });
+    blankKey_->setEnabled(false);
     for (int choice = 0; choice < presented_->count(); ++choice) {
         addAction({}, QKeySequence(Qt::Key_1 + choice), [this, choice] { presentPanes(choice); });
     }

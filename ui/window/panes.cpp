@@ -60,12 +60,7 @@ Panes::Panes(Player& player, QWidget* lesson, QWidget* script, QWidget* outputPa
     }
     wanted_ = remembered;
     exploring_ = settings.value("layout/exploring").toBool();
-    present({});
-    player.follow(this, [this, &player] {
-        if (const double em = player.scene().em; std::exchange(em_, em) != em) {
-            sizeLessonType();
-        }
-    });
+    layOut();
 }
 
 QWidget* Panes::makeStripRow(Player& player) {
@@ -106,24 +101,18 @@ void Panes::setExploring(bool exploring) {
     if (std::ranges::none_of(extras, std::identity())) {
         std::ranges::fill(extras, true);
     }
-    if (beforePresenting_.empty()) {
-        present({});
-    }
-}
-
-/// A page of text that has the screen to itself, or half of it, is a slide.
-void Panes::sizeLessonType() {
-    const bool slide = !beforePresenting_.empty() && cards_.at(std::to_underlying(Pane::Map))->isHidden();
-    const double type = em_ * (cards_.at(std::to_underlying(Pane::Script))->isHidden() ? 1.5 : 1.3);
-    QWidget* lesson = cards_.at(std::to_underlying(Pane::Lesson));
-    lesson->setStyleSheet(slide ? QString("QScrollArea * { font-size: %1px; }").arg(qRound(type)) : QString());
-    const int margin = slide ? qRound(type) : 6;
-    lesson->layout()->setContentsMargins(margin, 6, margin, 6);
+    layOut();
 }
 
 void Panes::setScriptless(bool scriptless) {
-    if (std::exchange(scriptless_, scriptless) != scriptless && beforePresenting_.empty()) {
-        present({});
+    if (std::exchange(scriptless_, scriptless) != scriptless) {
+        layOut();
+    }
+}
+
+void Panes::setGuidance(Guidance guidance) {
+    if (std::exchange(guidance_, guidance) != guidance) {
+        layOut();
     }
 }
 
@@ -135,7 +124,8 @@ void Panes::reset() {
     for (const auto& [splitter, shares] : std::views::zip(splitters_, sizes)) {
         splitter->setSizes(shares);
     }
-    present({});
+    deskLayout_.clear();
+    layOut();
 }
 
 void Panes::setWanted(Pane pane, bool wanted) {
@@ -147,34 +137,79 @@ void Panes::setWanted(Pane pane, bool wanted) {
     if (std::ranges::none_of(wanted_, std::identity())) {
         wanted_.at(std::to_underlying(Pane::Map)) = true;
     }
-    if (beforePresenting_.empty()) {
-        present({});
-    }
+    layOut();
 }
 
 void Panes::present(const std::vector<Pane>& only) {
-    if (only.empty()) {
-        apply([this](Pane pane) {
-            return scriptless_ ? pane == Pane::Map || (pane > Pane::Map && isWanted(pane)) : isWanted(pane);
-        });
-        map_->parentWidget()->findChild<QWidget*>("sceneChoosers")->show();
-        for (const auto& [splitter, state] : std::views::zip(splitters_, std::exchange(beforePresenting_, {}))) {
-            splitter->restoreState(state);
-        }
-        return sizeLessonType();
+    presented_ = only;
+    layOut();
+}
+
+bool Panes::presentsLesson() const {
+    return guidance_ != Guidance::None && presented_ == std::vector{Pane::Map, Pane::Lesson};
+}
+
+bool Panes::hasWordsAbove() const {
+    return presentsLesson() && guidance_ == Guidance::BesidePair;
+}
+
+void Panes::layOut() {
+    const bool leads = presented_.empty() ? !exploring_ : presentsLesson();
+    if (leads && guidance_ == Guidance::BesideScript) {
+        layOutOnly({Pane::Lesson, Pane::Script});
+    } else if (presented_.empty()) {
+        layOutDesk();
+    } else {
+        layOutOnly(presented_);
     }
-    if (beforePresenting_.empty()) {
-        beforePresenting_.append_range(splitters_ | std::views::transform(&QSplitter::saveState));
+    showPictureControls();
+}
+
+void Panes::layOutDesk() {
+    apply([this](Pane pane) {
+        if (scriptless_) {
+            return pane == Pane::Map || (pane > Pane::Map && isWanted(pane));
+        }
+        if (guidance_ != Guidance::None && !exploring_) {
+            return pane == Pane::Map || pane == Pane::Lesson;
+        }
+        return isWanted(pane);
+    });
+    for (const auto& [splitter, state] : std::views::zip(splitters_, std::exchange(deskLayout_, {}))) {
+        splitter->restoreState(state);
+    }
+}
+
+void Panes::layOutOnly(const std::vector<Pane>& only) {
+    if (deskLayout_.empty()) {
+        deskLayout_.append_range(splitters_ | std::views::transform(&QSplitter::saveState));
     }
     apply([&](Pane pane) { return std::ranges::contains(only, pane); });
-    map_->parentWidget()->findChild<QWidget*>("sceneChoosers")->setVisible(only.size() == 1);
     splitters_[0]->setOrientation(std::ranges::contains(only, Pane::Lesson) ? Qt::Horizontal : Qt::Vertical);
-    splitters_[0]->setSizes({4500, 5500, 2500});
+    splitters_[0]->setSizes({3200, 6800, 2500});
     splitters_[2]->setSizes({7200, 2800});
     splitters_[3]->setOrientation(Qt::Horizontal); // above the panel, the picture would be too low for large type
     splitters_[3]->setSizes({5400, 4600});
-    setSizes({4200, 5800});
-    sizeLessonType();
+    setOrientation(hasWordsAbove() ? Qt::Vertical : Qt::Horizontal);
+    if (hasWordsAbove()) {
+        setSizes({2000, 8000});
+    } else if (presentsLesson()) {
+        setSizes({3150, 6850});
+    } else {
+        setSizes({4200, 5800});
+    }
+}
+
+/// A poster has nothing to play, and a class that follows a lesson needs the room more than the controls.
+void Panes::showPictureControls() {
+    const bool plays = guidance_ != Guidance::BesidePoster;
+    const auto show = [this](const char* name, bool shown) {
+        map_->parentWidget()->findChild<QWidget*>(name)->setVisible(shown);
+    };
+    show("sceneBar", (plays || exploring_) && !presentsLesson());
+    show("sceneChoosers", presented_.size() < 2);
+    show("transport", plays && !presentsLesson());
+    show("stripRow", plays && !hasWordsAbove());
 }
 
 void Panes::apply(const std::function<bool(Pane)>& shown) {
@@ -193,7 +228,7 @@ void Panes::remember() const {
     QSettings settings;
     for (std::size_t index = 0; index < splitters_.size(); ++index) {
         settings.setValue(keyOf("splitter", index),
-                          beforePresenting_.empty() ? splitters_.at(index)->saveState() : beforePresenting_[index]);
+                          deskLayout_.empty() ? splitters_.at(index)->saveState() : deskLayout_[index]);
     }
     settings.setValue("layout/exploring", exploring_);
     for (std::size_t index = 0; index < wanted_.size(); ++index) {

@@ -10,6 +10,9 @@ namespace crossings::ui {
 enum class Pane : std::uint8_t { Lesson, Script, Output, Map, Inspector, Totals, Panel };
 inline constexpr std::array paneNames{"Lesson", "Script", "Output", "Map", "Inspector", "Totals", "Panel"};
 
+/// Where a lesson's words stand, and what goes with them.
+enum class Guidance : std::uint8_t { None, BesideScene, BesidePair, BesidePoster, BesideScript };
+
 /// Lays the panes out, hides and resizes them, and remembers how they were.
 class Panes : public QSplitter {
 public:
@@ -26,13 +29,21 @@ public:
     void present(const std::vector<Pane>& only);
     /// An event log has no use for the panes of a script.
     void setScriptless(bool scriptless);
+    /// While a lesson leads, only its words and its picture are shown, until the user explores.
+    void setGuidance(Guidance guidance);
+    /// Two runs side by side in large type need all the width, so the words go above them.
+    bool hasWordsAbove() const;
     void reset();
     void remember() const;
     QWidget* map() const { return map_; }
 
 private:
+    void layOut();
+    void layOutDesk();
+    void layOutOnly(const std::vector<Pane>& only);
+    void showPictureControls();
+    bool presentsLesson() const;
     void apply(const std::function<bool(Pane)>& shown);
-    void sizeLessonType();
     QWidget* makeStripRow(Player& player);
 
     QWidget* map_;
@@ -41,9 +52,10 @@ private:
     std::array<QWidget*, paneNames.size()> cards_{};
     std::array<bool, paneNames.size()> wanted_{};
     std::array<QSplitter*, 5> splitters_{}; ///< Inner ones first.
-    std::vector<QByteArray> beforePresenting_;
+    std::vector<QByteArray> deskLayout_; ///< Kept while another is in force.
+    std::vector<Pane> presented_;
+    Guidance guidance_ = Guidance::None;
     bool scriptless_ = false;
-    double em_ = 0;
 };
 
 } // namespace crossings::ui

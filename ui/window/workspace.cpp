@@ -3,7 +3,6 @@
 #include "analysis/narration.h"
 #include "base/installation.h"
 #include "base/text.h"
-#include "ui/lessons/users_course.h"
 
 namespace crossings::ui {
 namespace {
@@ -35,7 +34,7 @@ by_item.count().show(3)
 
 Workspace::Workspace(QWidget* window, trace::Engine engine)
     : runs(std::move(engine.run)), marks(std::move(engine.scan)), window_(window),
-      script_(new ScriptPane(player, marks)), lessonCard_(new LessonCard(runs, marks, document_.lesson)) {
+      script_(new ScriptPane(player, marks)) {
     connect(&loader_, &Loader::changed, this, &Workspace::statusChanged);
     connect(&loader_, &Loader::loaded, this, &Workspace::showLoaded);
     connect(&loader_, &Loader::failed, this, [this](const std::string& fault) { showProblem(window_, fault); });
@@ -59,7 +58,7 @@ Workspace::Workspace(QWidget* window, trace::Engine engine)
             player.seek(player.story().at(*from));
         }
     });
-    cards_->addWidget(lessonCard_);
+    cards_->addWidget(guideCard_);
     connect(&runs, &Runs::started, this, [this](const SharedReplay& replay) {
         if (std::exchange(awaitingStart_, false)) {
             player.show(replay);
@@ -85,25 +84,17 @@ Workspace::Workspace(QWidget* window, trace::Engine engine)
         }
         become(Document::Kind::Script);
     });
-    connect(lessonCard_, &LessonCard::linkFollowed, this, &Workspace::linkFollowed);
-    connect(lessonCard_, &LessonCard::runWanted, this, &Workspace::run);
-    connect(lessonCard_, &LessonCard::runAllWanted, this, &Workspace::runAllVariants);
-    connect(lessonCard_, &LessonCard::compareWanted, this, &Workspace::compareWanted);
-    connect(lessonCard_, &LessonCard::knobTurned, this, &Workspace::turnKnob);
-    connect(lessonCard_, &LessonCard::nextLessonWanted, this, [this] {
-        const auto lessons = loadUsersCourse().lessons;
-        const auto index =
-            std::ranges::find(lessons, document_.lesson.lesson.folder, &lesson::Lesson::folder) - lessons.begin();
-        if (!lessons.empty()) {
-            openLesson(lessons[(index + 1) % lessons.size()]);
-        }
-    });
+    connectGuide();
 }
 
 std::string Workspace::title() const {
-    return lesson() != nullptr ? lesson()->title
-           : showsLog()        ? shortened(player.replay()->title(), 40)
-                               : script_->path().filename().string();
+    if (document_.kind == Document::Kind::Lesson) {
+        return lesson()->title;
+    }
+    if (document_.kind == Document::Kind::Order) {
+        return guide_.order().title;
+    }
+    return showsLog() ? shortened(player.replay()->title(), 40) : script_->path().filename().string();
 }
 
 std::string Workspace::status() const {
@@ -135,23 +126,23 @@ void Workspace::become(Document::Kind kind) {
     document_.kind = kind;
     besideVariant_.reset();
     player.setBeside(nullptr);
-    if (kind == Document::Kind::Lesson) {
-        cards_->setCurrentWidget(lessonCard_);
+    if (document_.isGuided()) {
+        cards_->setCurrentWidget(guideCard_);
     } else {
+        guide_.rest();
         cards_->setCurrentWidget(scriptCard_);
         marks.setMode(Marks::Mode::Shown);
     }
     Q_EMIT opened();
 }
 
-void Workspace::openFirst() {
+bool Workspace::recover() {
     if (script_->recover()) {
         become(Document::Kind::Script);
-    } else if (const auto course = loadUsersCourse(); const auto* first = lesson::firstLesson(course)) {
-        openLesson(*first);
-    } else {
-        newScript();
+        return true;
     }
+    newScript();
+    return false;
 }
 
 void Workspace::letGo() {
@@ -225,29 +216,15 @@ void Workspace::showFinished(const SharedReplay& replay) {
     player.seekToEnd();
 }
 
-void Workspace::openLesson(const lesson::Lesson& lesson) {
-    reportingFaults([&] {
-        if (script_->mayDiscard()) {
-            OpenLesson open(lesson);
-            script_->open(open.watchedRequest(0).script, false);
-            letGo();
-            document_.lesson = std::move(open);
-            lessonCard_->showLesson();
-            showFinished({});
-            player.setTopic(analysis::topicNamed(lesson.showing.scene));
-            become(Document::Kind::Lesson);
-            showLatestRun();
-        }
-    });
-}
-
 void Workspace::settle(const lesson::Claim& claim) {
     if (!claim.lesson.empty()) {
-        open(installation::lessons() / claim.lesson);
-        if (lesson() != nullptr && lesson()->name == claim.lesson) {
-            lessonCard_->turnTo(LessonCard::Result, true);
-            runAllVariants();
-        }
+        reportingFaults([&] {
+            const lesson::Lesson lesson = lesson::load(installation::lessons() / claim.lesson);
+            const auto chart = std::ranges::find_if(lesson.beats, [](const lesson::Beat& beat) {
+                return std::holds_alternative<lesson::Bars>(beat.show);
+            });
+            openLesson(lesson, chart == lesson.beats.end() ? 0 : chart - lesson.beats.begin());
+        });
     } else if (script_->mayDiscard()) {
         startOver("claim.py", text("# {}?\n{}", claim.text, claim.script));
         scriptCard_->setOptions({}, {});
@@ -286,14 +263,14 @@ void Workspace::switchTo(std::size_t index, bool small) {
     Q_EMIT opened();
 }
 
-void Workspace::turnKnob(std::size_t knob, std::size_t position) {
-    document_.lesson.positions.at(knob) = position;
-    chooseSize(false);
-}
+
 
 void Workspace::showLatestRun() {
     if (lesson() != nullptr) {
         const auto known = runs.runsOf(document_.lesson.watchedRequest(variant()));
+        if (player.poster()) {
+            player.setTopic(analysis::topicNamed(lesson()->showing.scene));
+        }
         showCompanion();
         showFinished(known.empty() ? nullptr : known.back());
     }

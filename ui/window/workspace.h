@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/editor/script_pane.h"
-#include "ui/lessons/lesson_card.h"
+#include "ui/lessons/guide_card.h"
 #include "ui/runs.h"
 #include "ui/window/loader.h"
 #include "ui/window/script_card.h"
@@ -36,7 +36,8 @@ public:
     const lesson::Lesson* lesson() const {
         return document_.kind == Document::Kind::Lesson ? &document_.lesson.lesson : nullptr;
     }
-    LessonCard& lessonCard() const { return *lessonCard_; }
+    Guide& guide() { return guide_; }
+    GuideCard& guideCard() const { return *guideCard_; }
     ScriptCard& scriptCard() const { return *scriptCard_; }
     std::size_t variant() const { return document_.lesson.variant; }
     /// What a sweep runs: each of the lesson's variants, or the user's script.
@@ -48,12 +49,13 @@ public:
     std::string status() const;
     bool showsLog() const { return document_.kind == Document::Kind::Log; }
 
+    /// Restores the edits of a session that crashed, or else begins a new script. True if there were such edits.
+    bool recover();
     /// Each asks first if edits would be lost, and tells the user of any fault.
-    void openFirst();
     void newScript();
     void newScratchpad();
     void open(const Path& path);
-    void openLesson(const lesson::Lesson& lesson);
+    void openLesson(const lesson::Lesson& lesson, std::size_t beat = 0);
     void settle(const lesson::Claim& claim);
     void chooseVariant(std::size_t index);
     void chooseSize(bool small);
@@ -82,11 +84,11 @@ Q_SIGNALS:
     void opened();
     void statusChanged();
     void runStarted();
-    void compareWanted();
     void checked(std::vector<crossings::ui::SharedReplay> both);
     void sweepOpened();
-    void orderOpened(const crossings::lesson::Order& order);
-    void linkFollowed(const QString& link);
+    void orderOpened();
+    /// The last lesson has been finished.
+    void courseEnded();
 
 private:
     static constexpr auto noScript = "# An event log holds no script.\n";
@@ -102,7 +104,11 @@ private:
     void become(Document::Kind kind);
     /// Nothing changes if the user keeps edits that would be lost.
     void switchTo(std::size_t index, bool small);
-    void turnKnob(std::size_t knob, std::size_t position);
+    void connectGuide();
+    /// False if the user would rather keep their edits.
+    bool follow(lesson::Order order, Guide::Place place);
+    void enterStep();
+    void matchBeat();
     void showCompanion();
     void showLatestRun();
     void showFinished(const SharedReplay& replay);
@@ -113,7 +119,8 @@ private:
     Document document_;
     QWidget* window_;
     ScriptPane* script_;
-    LessonCard* lessonCard_;
+    Guide guide_{player, runs, document_.lesson};
+    GuideCard* guideCard_ = new GuideCard(guide_, marks, player);
     QStackedWidget* cards_ = new QStackedWidget;
     ScriptCard* scriptCard_ = new ScriptCard(player, marks);
     std::optional<std::size_t> besideVariant_;

@@ -30,10 +30,8 @@ void Workspace::open(const Path& path) {
         } else if (std::filesystem::is_directory(path) || path.filename() == "lesson.toml") {
             openLesson(lesson::load(path.filename() == "lesson.toml" ? path.parent_path() : path));
         } else if (path.extension() == ".toml") {
-            const lesson::Order order = lesson::loadOrder(path, loadUsersCourse());
-            if (script_->mayDiscard()) {
-                script_->editor().document()->setModified(false);
-                Q_EMIT orderOpened(order);
+            if (follow(lesson::loadOrder(path, loadUsersCourse()), {})) {
+                Q_EMIT orderOpened();
             }
         } else if (path.extension() == ".crossings" || trace::isRecordingFile(path)) {
             loader_.start(path);

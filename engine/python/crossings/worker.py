@@ -6,6 +6,7 @@ import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib import import_module
 from itertools import chain
 from time import thread_time_ns
 from types import FunctionType, ModuleType
@@ -55,6 +56,7 @@ class _Run:
             summary = {"failure": failure.traceback, "line": failure.line}
         wall = self._report_legs(began)
         summary |= {
+            "imports": wall["workerStart"],
             "function": wall["workerFunction"],
             "unpickle": wall["workerDecode"] + wall["convertIn"],
             "pickle": wall["workerEncode"] + wall["convertOut"],
@@ -159,6 +161,10 @@ def main() -> None:
     reporter.on_flush = lambda: reporter.post(
         "gauged", gauge="processMemory", place=reporter.here, bytes=host.resident_bytes()
     )
+    for module in greeting["imports"]:
+        import_module(module)
+    if "pyarrow" in sys.modules:
+        import_module("crossings.arrow_udfs")
     channel.send_json(wire.CONTROL, {})
     if greeting["addressSpace"]:
         host.limit_address_space(greeting["addressSpace"])

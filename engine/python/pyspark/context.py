@@ -2,6 +2,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Sized
+from importlib import import_module
 from typing import Any, ClassVar, NoReturn, Self
 
 from crossings import engine, layouts, script, standins
@@ -61,7 +62,11 @@ class SparkContext:
         if appName:
             self._conf.setAppName(appName)
         self._conf.setIfMissing("spark.app.name", os.path.basename(script.path))
-        greeting = {"script": script.path, "source": script.source, "files": files.make_root(self._link)}
+        imports = (self._conf.get("spark.crossings.warmImports") or "").replace(",", " ").split()
+        for module in imports:
+            import_module(module)
+        root = files.make_root(self._link)
+        greeting = {"script": script.path, "source": script.source, "files": root, "imports": imports}
         started = self._link.ask("start", settings=dict(self._conf.getAll()), greeting=greeting)
         self.master = self._conf.setIfMissing("spark.master", started["master"]).get("spark.master")
         self.appName = self._conf.get("spark.app.name")

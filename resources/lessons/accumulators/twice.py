@@ -22,7 +22,9 @@ def job(sc, rows, parts):
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=10_000)
-    cli.add_argument("--partitions", dest="parts", type=int, default=4)
+    cli.add_argument(
+        "--partitions", dest="parts", type=int, default=4
+    )
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark.sparkContext, **knobs)

@@ -16,11 +16,7 @@ def job(sc, rows, parts):
     stop = sc.broadcast({"the", "of"})
     counts = (
         lines.flatMap(str.split)
-        .filter(
-            lambda w: (
-                w not in stop.value
-            )
-        )
+        .filter(lambda w: w not in stop.value)
         .map(lambda w: (w, 1))
         .reduceByKey(lambda a, b: a + b)
     )
@@ -28,17 +24,16 @@ def job(sc, rows, parts):
 
 
 def sentence(n):
-    words = (
-        f"w{n * i % 997}"
-        for i in range(1, 9)
-    )
+    words = (f"w{n * i % 997}" for i in range(1, 9))
     return "the " + " ".join(words)
 
 
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=20_000)
-    cli.add_argument("--partitions", dest="parts", type=int, default=4)
+    cli.add_argument(
+        "--partitions", dest="parts", type=int, default=4
+    )
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark.sparkContext, **knobs)

@@ -6,21 +6,12 @@ from pyspark.sql import SparkSession
 
 
 def job(sc, rows, table, parts):
-    zones = {
-        c: c * c % 7
-        for c in range(table)
-    }
+    zones = {c: c * c % 7 for c in range(table)}
     ids = sc.range(0, rows, 1, parts)
-    orders = ids.map(
-        lambda n: (n * 31 % table, n)
-    )
-    small = sc.parallelize(
-        zones.items(), 2
-    )
+    orders = ids.map(lambda n: (n * 31 % table, n))
+    small = sc.parallelize(zones.items(), 2)
     both = orders.join(small, parts)
-    found = both.map(
-        lambda row: row[1][1]
-    )
+    found = both.map(lambda row: row[1][1])
     print("total:", found.sum())
 
 
@@ -28,7 +19,9 @@ if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=100_000)
     cli.add_argument("--table", type=int, default=20_000)
-    cli.add_argument("--partitions", dest="parts", type=int, default=8)
+    cli.add_argument(
+        "--partitions", dest="parts", type=int, default=8
+    )
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark.sparkContext, **knobs)

@@ -15,7 +15,7 @@ def job(spark, rows, parts):
         n.alias("serial"),
         (n % 2000).alias("sensor"),
         site.alias("site"),
-        F.array(n % 13, n % 17),
+        F.array(n % 13, n % 17).alias("samples"),
     ).cache()
     kept.count()
     total = kept.agg(F.sum("sensor"))
@@ -25,7 +25,9 @@ def job(spark, rows, parts):
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=100_000)
-    cli.add_argument("--partitions", dest="parts", type=int, default=4)
+    cli.add_argument(
+        "--partitions", dest="parts", type=int, default=4
+    )
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark, **knobs)

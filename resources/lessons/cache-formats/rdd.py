@@ -18,16 +18,16 @@ def job(spark, rows, parts):
     ids = sc.range(0, rows, 1, parts)
     kept = ids.map(reading).cache()
     kept.count()
-    one = kept.map(
-        lambda r: r["sensor"]
-    )
+    one = kept.map(lambda r: r["sensor"])
     print("total:", one.sum())
 
 
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=100_000)
-    cli.add_argument("--partitions", dest="parts", type=int, default=4)
+    cli.add_argument(
+        "--partitions", dest="parts", type=int, default=4
+    )
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark, **knobs)

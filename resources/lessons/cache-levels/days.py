@@ -26,20 +26,14 @@ def order(i):
 
 def job(spark, rows, days):
     sc = jvm.Context(spark)
-    name = spark.conf.get(
-        "shop.level", "MEMORY_ONLY"
-    )
+    name = spark.conf.get("shop.level", "MEMORY_ONLY")
     level = getattr(StorageLevel, name)
     total = 0
     for _ in range(days):
-        orders = sc.parallelize(
-            range(rows), 4
-        ).map(order)
+        orders = sc.parallelize(range(rows), 4).map(order)
         orders.persist(level)
         total += orders.count()
-        total += orders.filter(
-            lambda o: o.paid
-        ).count()
+        total += orders.filter(lambda o: o.paid).count()
     print("total:", total)
 
 

@@ -31,7 +31,9 @@ class Log:
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=1_000)
-    cli.add_argument("--partitions", dest="parts", type=int, default=4)
+    cli.add_argument(
+        "--partitions", dest="parts", type=int, default=4
+    )
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark.sparkContext, **knobs)

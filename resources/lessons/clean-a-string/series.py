@@ -24,7 +24,9 @@ def job(spark, rows, parts):
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=500_000)
-    cli.add_argument("--partitions", dest="parts", type=int, default=4)
+    cli.add_argument(
+        "--partitions", dest="parts", type=int, default=4
+    )
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark, **knobs)

@@ -9,9 +9,7 @@ from pyspark.sql import functions as F
 def job(spark, rows, parts):
     ids = spark.range(0, rows, 1, parts)
     text = F.col("id").cast("string")
-    bills = ids.withColumn(
-        "token", F.md5(text)
-    )
+    bills = ids.withColumn("token", F.md5(text))
     digit = F.substring("token", 1, 1)
     groups = bills.groupBy(digit)
     home = groups.count().collect()
@@ -21,7 +19,9 @@ def job(spark, rows, parts):
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=200_000)
-    cli.add_argument("--partitions", dest="parts", type=int, default=8)
+    cli.add_argument(
+        "--partitions", dest="parts", type=int, default=8
+    )
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark, **knobs)

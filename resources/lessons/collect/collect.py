@@ -9,9 +9,7 @@ from pyspark.sql import functions as F
 def job(spark, rows, parts):
     ids = spark.range(0, rows, 1, parts)
     text = F.col("id").cast("string")
-    bills = ids.withColumn(
-        "token", F.md5(text)
-    )
+    bills = ids.withColumn("token", F.md5(text))
     home = bills.collect()
     print("rows:", len(home))
 
@@ -19,7 +17,9 @@ def job(spark, rows, parts):
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=200_000)
-    cli.add_argument("--partitions", dest="parts", type=int, default=8)
+    cli.add_argument(
+        "--partitions", dest="parts", type=int, default=8
+    )
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark, **knobs)

@@ -8,10 +8,7 @@ from pyspark.sql import functions as F
 
 def job(spark):
     # Each bill has a scan of 256 KB.
-    scan = F.udf(
-        lambda _: os.urandom(256_000),
-        "binary",
-    )
+    scan = F.udf(lambda _: os.urandom(256_000), "binary")
     ids = spark.range(0, 24, 1, 4)
     bills = ids.withColumn("scan", scan("id"))
     home = bills.collect()

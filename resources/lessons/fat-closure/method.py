@@ -17,14 +17,9 @@ class Desk:
     def __init__(self, scale):
         rng = random.Random(1)
         count = 150_000 * scale
-        self.tariffs = [
-            rng.random()
-            for _ in range(count)
-        ]
+        self.tariffs = [rng.random() for _ in range(count)]
         # No task reads this.
-        self.archive = rng.randbytes(
-            8_000_000 * scale
-        )
+        self.archive = rng.randbytes(8_000_000 * scale)
 
     def quote(self, n):
         return self.tariffs[n]
@@ -33,7 +28,9 @@ class Desk:
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--scale", type=int, default=1)
-    cli.add_argument("--partitions", dest="parts", type=int, default=8)
+    cli.add_argument(
+        "--partitions", dest="parts", type=int, default=8
+    )
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark.sparkContext, **knobs)

@@ -8,12 +8,8 @@ from pyspark.sql import SparkSession
 def job(sc):
     desk = Desk()
     ids = sc.range(0, 12, 1, 6)
-    shared = sc.broadcast(
-        desk.tariffs
-    )
-    quotes = ids.map(
-        lambda n: shared.value[n]
-    )
+    shared = sc.broadcast(desk.tariffs)
+    quotes = ids.map(lambda n: shared.value[n])
     total = round(quotes.sum())
     print("total:", total)
 

@@ -9,9 +9,7 @@ def job(sc):
     desk = Desk()
     ids = sc.range(0, 12, 1, 6)
     tariffs = desk.tariffs
-    quotes = ids.map(
-        lambda n: tariffs[n]
-    )
+    quotes = ids.map(lambda n: tariffs[n])
     total = round(quotes.sum())
     print("total:", total)
 

@@ -7,9 +7,7 @@ ROWS = [(shop, 1.0 + n * 5 % 9) for n, shop in enumerate(SHOPS)]
 
 
 def job(sc):
-    sales = sc.parallelize(
-        ROWS, 2
-    )
+    sales = sc.parallelize(ROWS, 2)
     lists = sales.groupByKey(2)
     sums = lists.mapValues(sum)
     home = dict(sums.collect())

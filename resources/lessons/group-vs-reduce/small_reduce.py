@@ -9,12 +9,8 @@ ROWS = [(shop, 1.0 + n * 5 % 9) for n, shop in enumerate(SHOPS)]
 
 
 def job(sc):
-    sales = sc.parallelize(
-        ROWS, 2
-    )
-    sums = sales.reduceByKey(
-        add, 2
-    )
+    sales = sc.parallelize(ROWS, 2)
+    sums = sales.reduceByKey(add, 2)
     home = dict(sums.collect())
     total = sum(home.values())
     print("total:", total)

@@ -28,21 +28,15 @@ def job(spark, rows, objects):
     sc = jvm.Context(spark)
     ids = sc.parallelize(range(rows), 4)
     orders = ids.map(order)
-    orders.persist(
-        StorageLevel.MEMORY_ONLY_SER
-    )
+    orders.persist(StorageLevel.MEMORY_ONLY_SER)
     pairs = orders.keyBy(lambda o: o.id)
     pairs.partitionBy(4).count()
 
     # Each order is three objects.
-    many = sc.parallelize(
-        range(objects // 3), 4
-    ).map(order)
+    many = sc.parallelize(range(objects // 3), 4).map(order)
     table = sc.broadcast(many.collect())
     few = sc.parallelize(range(1000), 4)
-    prices = few.map(
-        lambda i: table.value[i].price
-    )
+    prices = few.map(lambda i: table.value[i].price)
     print("total:", prices.sum())
 
 

@@ -20,7 +20,12 @@ class Warehouse(CaseClass):
 
 
 def kryo(registrator):
-    return jvm.Serializer({"spark.serializer": jvm.KRYO, "spark.kryo.registrator": registrator})
+    return jvm.Serializer(
+        {
+            "spark.serializer": jvm.KRYO,
+            "spark.kryo.registrator": registrator,
+        }
+    )
 
 
 def job(spark):

@@ -13,16 +13,10 @@ def job(spark):
     size = 65 << 20
     big = bytes(size)
     one = sc.parallelize(range(1), 1)
-    pairs = one.map(
-        lambda i: (i, jvm.zeros(size))
-    )
+    pairs = one.map(lambda i: (i, jvm.zeros(size)))
     moved = pairs.partitionBy(2)
     print("shuffled:", moved.count())
-    pairs.aggregateByKey(
-        big,
-        lambda a, b: a,
-        lambda a, b: a,
-    )
+    pairs.aggregateByKey(big, lambda a, b: a, lambda a, b: a)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,12 @@ class Warehouse(CaseClass):
 
 def kryo(*names):
     classes = ",".join(f"shop.{name}" for name in names)
-    return jvm.Serializer({"spark.serializer": jvm.KRYO, "spark.kryo.classesToRegister": classes})
+    return jvm.Serializer(
+        {
+            "spark.serializer": jvm.KRYO,
+            "spark.kryo.classesToRegister": classes,
+        }
+    )
 
 
 def job(spark):

@@ -16,9 +16,7 @@ def job(spark):
 
     sc = jvm.Context(spark)
     zips = sc.parallelize(range(100), 2)
-    found = zips.map(
-        lambda z: Address("Oslo", z)
-    )
+    found = zips.map(lambda z: Address("Oslo", z))
     print("counted:", found.count())
     found.collect()
 

@@ -10,9 +10,7 @@ def job(spark, rows, parts):
     n = F.col("id")
     ids = spark.range(0, rows, 1, parts)
     note = F.md5(n.cast("string"))
-    sales = ids.select(
-        n, (n % 50).alias("shop"), note
-    )
+    sales = ids.select(n, (n % 50).alias("shop"), note)
     spread = sales.repartition("shop")
     few = spread.where(n % 10 == 0)
     print("columns:", len(few.columns))
@@ -21,7 +19,9 @@ def job(spark, rows, parts):
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=100_000)
-    cli.add_argument("--partitions", dest="parts", type=int, default=4)
+    cli.add_argument(
+        "--partitions", dest="parts", type=int, default=4
+    )
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark, **knobs)

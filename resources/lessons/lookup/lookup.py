@@ -7,17 +7,12 @@ from pyspark.sql import functions as F
 
 
 def job(spark, rows, codes, parts):
-    zones = {
-        n: f"zone-{n % 7}"
-        for n in range(codes)
-    }
+    zones = {n: f"zone-{n % 7}" for n in range(codes)}
     ids = spark.range(0, rows, 1, parts)
     code = F.col("id") % codes
     sent = ids.select(code).toDF("code")
     find = F.udf(lambda n: zones.get(n))
-    zoned = sent.withColumn(
-        "zone", find("code")
-    )
+    zoned = sent.withColumn("zone", find("code"))
     names = zoned.select("zone")
     count = names.distinct().count()
     print("zones:", count)
@@ -27,7 +22,9 @@ if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=500_000)
     cli.add_argument("--codes", type=int, default=5_000)
-    cli.add_argument("--partitions", dest="parts", type=int, default=4)
+    cli.add_argument(
+        "--partitions", dest="parts", type=int, default=4
+    )
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark, **knobs)

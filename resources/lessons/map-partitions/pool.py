@@ -7,8 +7,6 @@ _kept = []
 
 def connection(opened):
     if not _kept:
-        _kept.append(
-            sqlite3.connect(":memory:")
-        )
+        _kept.append(sqlite3.connect(":memory:"))
         opened.add(1)
     return _kept[0]

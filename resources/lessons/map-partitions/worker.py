@@ -12,9 +12,7 @@ def job(sc, rows, parts):
 
     def double(n):
         db = pool.connection(opened)
-        found = db.execute(
-            "select 2 * ?", [n]
-        )
+        found = db.execute("select 2 * ?", [n])
         return found.fetchone()[0]
 
     ids = sc.range(0, rows, 1, parts)
@@ -26,7 +24,9 @@ def job(sc, rows, parts):
 if __name__ == "__main__":
     cli = argparse.ArgumentParser()
     cli.add_argument("--rows", type=int, default=2_000)
-    cli.add_argument("--partitions", dest="parts", type=int, default=8)
+    cli.add_argument(
+        "--partitions", dest="parts", type=int, default=8
+    )
     knobs = vars(cli.parse_args())
     with SparkSession.builder.getOrCreate() as spark:
         job(spark.sparkContext, **knobs)

@@ -18,9 +18,7 @@ def job(spark):
         db: Connection
 
         def run(self, rdd):
-            return rdd.map(
-                lambda x: x * self.rate
-            ).count()
+            return rdd.map(lambda x: x * self.rate).count()
 
     sc = jvm.Context(spark)
     rdd = sc.parallelize(range(8), 4)

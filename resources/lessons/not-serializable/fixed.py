@@ -19,21 +19,13 @@ def job(spark):
 
         def with_copy(self, rdd):
             rate = self.rate
-            return rdd.map(
-                lambda x: x * rate
-            )
+            return rdd.map(lambda x: x * rate)
 
         def with_this(self, rdd):
-            return rdd.map(
-                lambda x: x * self.rate
-            )
+            return rdd.map(lambda x: x * self.rate)
 
         def with_own(self, rdd):
-            return rdd.map(
-                lambda x: (
-                    x, Connection()
-                )
-            ).keys()
+            return rdd.map(lambda x: (x, Connection())).keys()
 
     sc = jvm.Context(spark)
     rdd = sc.parallelize(range(8), 4)

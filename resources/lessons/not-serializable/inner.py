@@ -17,9 +17,7 @@ def job(spark):
 
         def run(self, rdd):
             inner = self.Inner()
-            return rdd.map(
-                lambda x: inner.twice(x)
-            ).count()
+            return rdd.map(lambda x: inner.twice(x)).count()
 
     sc = jvm.Context(spark)
     rdd = sc.parallelize(range(8), 4)

@@ -15,12 +15,8 @@ def job(spark):
 
     sc = jvm.Context(spark)
     rdd = sc.parallelize(range(8), 4)
-    line = jvm.Line(
-        rate=2, db=Connection()
-    )
-    more = rdd.map(
-        lambda x: x * line.rate
-    )
+    line = jvm.Line(rate=2, db=Connection())
+    more = rdd.map(lambda x: x * line.rate)
     print("counted:", more.count())
 
 

@@ -33,9 +33,7 @@ def job(spark, rows):
     print("live:", jvm.size_of(tea))
     print("alone:", len(alone))
 
-    name = spark.conf.get(
-        "shop.level", "MEMORY_ONLY"
-    )
+    name = spark.conf.get("shop.level", "MEMORY_ONLY")
     level = getattr(StorageLevel, name)
     ids = sc.parallelize(range(rows), 4)
     orders = ids.map(order)

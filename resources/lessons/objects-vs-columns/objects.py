@@ -29,13 +29,9 @@ def job(spark, rows):
     ids = sc.parallelize(range(rows), 4)
     orders = ids.map(order)
     orders.cache().count()
-    paid = orders.filter(
-        lambda o: o.paid
-    )
+    paid = orders.filter(lambda o: o.paid)
     sums = paid.map(
-        lambda o: (
-            o.item, o.price * o.quantity
-        )
+        lambda o: (o.item, o.price * o.quantity)
     ).reduceByKey(lambda a, b: a + b)
     home = dict(sums.collect())
     print("total:", sum(home.values()))

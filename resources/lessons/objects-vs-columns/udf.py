@@ -18,9 +18,7 @@ def job(spark, rows):
         (i % 2 == 0).alias("paid"),
     ).cache()
     orders.count()
-    times = F.udf(
-        lambda p, q: p * q, "double"
-    )
+    times = F.udf(lambda p, q: p * q, "double")
     due = times("price", "quantity")
     paid = orders.where(F.col("paid"))
     items = paid.groupBy("item")

@@ -15,9 +15,7 @@ def job(spark):
     salt = 3 + n % 4
     visits = visits.withColumn("s", salt)
     salts = F.expr("sequence(3L, 6L)")
-    pages = pages.withColumn(
-        "s", F.explode(salts)
-    )
+    pages = pages.withColumn("s", F.explode(salts))
     on = ["page", "s"]
     pages = pages.hint("merge")
     both = visits.join(pages, on)

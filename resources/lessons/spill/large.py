@@ -9,15 +9,13 @@ from pyspark.sql import functions as F
 def job(spark, rows):
     ids = spark.range(0, rows, 1, 2)
     text = F.col("id").cast("string")
-    done = ids.select(
-        F.md5(text).alias("c")
-    ).sortWithinPartitions("c")
+    done = ids.select(F.md5(text).alias("c")).sortWithinPartitions(
+        "c"
+    )
     # A rank needs the sort to stay.
     r = F.monotonically_increasing_id()
     ranked = done.select(r.alias("r"))
-    both = ranked.agg(
-        F.count("r"), F.max("r")
-    )
+    both = ranked.agg(F.count("r"), F.max("r"))
     print("rows:", both.first()[0])
 
 

@@ -8,14 +8,10 @@ from pyspark.sql import functions as F
 
 def job(spark, columns):
     n = F.col("id")
-    names = [
-        f"q{i}" for i in range(columns)
-    ]
+    names = [f"q{i}" for i in range(columns)]
     survey = spark.range(0, 10000, 1, 4)
     for i, name in enumerate(names):
-        survey = survey.withColumn(
-            name, n % (i + 2)
-        )
+        survey = survey.withColumn(name, n % (i + 2))
     every = map(F.sum, names)
     sums = survey.agg(*every)
     print("total:", sum(sums.first()))

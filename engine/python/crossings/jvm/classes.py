@@ -30,6 +30,21 @@ class Transient[T]:
     """As an annotation: the field is not serialized, and comes back as null or 0."""
 
 
+class transient_lazy:
+    """@transient lazy val: a method that is read as a field. Its value is made on first use, and never serialized."""
+
+    def __init__(self, make: Callable[[Any], Any]) -> None:
+        self.make = make
+
+    def __get__(self, owner: Any, _: type | None = None) -> Any:
+        if owner is None:
+            return self
+        return vars(owner).setdefault(self.make.__name__, self.make(owner))
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self.make.__name__ = name
+
+
 class Field(NamedTuple):
     name: str
     type: Type
@@ -88,7 +103,7 @@ class AnyRef(metaclass=_Declaration):
         return made
 
     def __getattribute__(self, name: str) -> Any:
-        if tracer and name in type(self)._annotations:
+        if tracer and (name in type(self)._annotations or isinstance(vars(type(self)).get(name), transient_lazy)):
             return getattr(tracer.capture(self), name)
         return object.__getattribute__(self, name)
 

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from crossings import script
 from crossings.jvm import classes, types
+from crossings.jvm.by_hand import written_by_hand
 from crossings.jvm.classes import AnyRef
 from crossings.wire import Json
 from pyspark import SparkContext
@@ -50,6 +51,7 @@ class Link:
                 "serializable": issubclass(cls, classes.Serializable),
                 "case": issubclass(cls, classes.CaseClass),
                 "fields": [(name, kind.descriptor, transient) for name, kind, transient in classes.fields_of(cls)],
+                "written": written_by_hand(cls),
             }
             for cls in fresh
         ]

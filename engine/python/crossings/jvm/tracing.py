@@ -27,6 +27,7 @@ class Trace:
         self.touched: set[tuple[int, str]] = set()  # fields of captured objects
         self.broadcasts: list[Any] = []
         self.effects: list[Traced] = []
+        self.lazy_values: dict[tuple[int, classes.transient_lazy], Traced] = {}
 
     def add(self, op: str, kind: Type, *args: "Traced", number: int = 0, of: Any = None, literal: str = "") -> "Traced":
         depth = 1 + max((arg._depth for arg in args), default=0)
@@ -229,6 +230,8 @@ class Traced:
                 trace.touched.add((id(self._captured), name))
                 return trace.add("field", field.type, self, number=position, of=cls)
         member = getattr(cls, name, None)
+        if isinstance(member, classes.transient_lazy):
+            return self._lazy(member)
         if isinstance(member, property):
             return member.__get__(self)
         if isinstance(member, FunctionType):
@@ -236,6 +239,17 @@ class Traced:
         if isinstance(member, type) and hasattr(member, "__get__"):
             return type(member).__get__(member, self, cls)
         raise AttributeError(f"{name} is not a member of {kind}")
+
+    def _lazy(self, member: classes.transient_lazy) -> "Traced":
+        """A task has one copy of a captured object, and so makes its lazy value once. A record makes its own."""
+        trace = self._trace
+        key = (self._at if self._captured is None else -id(self._captured), member)
+        if key not in trace.lazy_values:
+            value = trace.lift(member.make(self))
+            if self._captured is not None:
+                value = trace.slot("once", value.jvm_type, trace.lift(value, ANY))
+            trace.lazy_values[key] = value
+        return trace.lazy_values[key]
 
     def _called(self, cls: Any, result: Any) -> Any:
         """A method is inlined, and a call on null must still fail."""
@@ -255,6 +269,19 @@ def when(test: Any, then: Any, otherwise: Any) -> Any:
     kind = types.common(types.type_of(then), types.type_of(otherwise))
     branches = trace.lift(then, kind), trace.lift(otherwise, kind)
     return trace.add("when", kind, trace.lift(test, BOOLEAN, "A test"), *branches)
+
+
+def tabulate(length: Any, element: Callable[[Any], Any]) -> Any:
+    """Array.tabulate(length)(element)"""
+    trace = classes.tracer
+    if not trace:
+        items = [element(index) for index in range(length)]
+        return types.Array(types.type_of(items).parts[0], items)
+    count = trace.lift(length, types.LONG, "A length")
+    index = trace.add("index", INT)
+    made = trace.lift(element(index))
+    kind = types.array_of(made.jvm_type)
+    return trace.add("tabulate", kind, count, index, made, of=kind.descriptor)
 
 
 def zeros(length: Any) -> Any:

@@ -74,8 +74,7 @@ class Results:
         return self._derive("limit", count=num)
 
     def collect(self) -> list[Row]:
-        with layouts.collection_paused():
-            return self._ask("collect", read=layouts.reader(layouts.Pickled()), arrow=False)["result"]  # type: ignore[no-any-return]
+        return self._ask("collect", read=layouts.reader(layouts.Pickled()), arrow=False)["result"]  # type: ignore[no-any-return]
 
     def count(self) -> int:
         return int(self._derive("aggregate", [call("count", 1)], results=1).collect()[0][0])

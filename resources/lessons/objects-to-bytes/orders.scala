@@ -1,0 +1,25 @@
+// In spark-shell, :load this file and call job.
+:paste -raw < END
+package shop
+
+@SerialVersionUID(1)
+case class Order(id: Long, item: String, quantity: Int,
+  price: Double, paid: Boolean)
+
+object Orders {
+  def order(i: Int) = Order(i, "item-" + i % 1000,
+    i % 10 + 1, i % 400 * 0.25, i % 2 == 0)
+}
+END
+import shop._
+import shop.Orders.order
+import org.apache.spark.storage.StorageLevel
+
+def job(rows: Int) = {
+  val level = StorageLevel.fromString(
+    spark.conf.get("shop.level", "MEMORY_ONLY"))
+  val ids = sc.parallelize(0 until rows, 4)
+  val orders = ids.map(order)
+  orders.persist(level)
+  orders.count()
+}

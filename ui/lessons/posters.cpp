@@ -1,0 +1,176 @@
+#include "ui/lessons/posters.h"
+
+#include "base/text.h"
+#include "ui/scenes/geometry.h"
+
+#include <QImageReader>
+
+namespace crossings::ui {
+namespace {
+
+/// The largest type in which that many ems fit, within what suits the room.
+double posterType(const Canvas& canvas, const QRectF& area, double emsHigh) {
+    const double largest = area.width() / 36;
+    const double least = std::max(canvas.smallestType, std::min(canvas.em, largest));
+    return std::clamp(area.height() / emsHigh, least, std::max(least, largest));
+}
+
+QRectF withMargins(const QRectF& area) {
+    const double margin = area.width() / 45;
+    return area.adjusted(margin, margin / 2, -margin, -margin / 2);
+}
+
+class Panels final : public Poster {
+public:
+    Panels(std::string headline, std::vector<Panel> panels, analysis::Table table)
+        : headline_(std::move(headline)), panels_(std::move(panels)), table_(std::move(table)) {}
+
+    analysis::Table table() const override { return table_; }
+
+    void paint(Canvas& canvas, const QRectF& whole) override {
+        QRectF area = withMargins(whole);
+        double fixed = headline_.empty() ? 0 : headlineHeight;
+        double wanted = 0;
+        for (const Panel& panel : panels_) {
+            fixed += headingHeight(panel) + gap;
+            wanted += panel.height;
+        }
+        const double usual = std::exchange(canvas.em, posterType(canvas, area, fixed + wanted));
+        const double em = canvas.em;
+        const double share = std::min((area.height() - (fixed * em)) / (wanted * em), 1.0);
+        cutTop(area, (area.height() - ((fixed + (share * wanted)) * em)) * 0.4);
+        if (!headline_.empty()) {
+            canvas.text(cutTop(area, headlineHeight * em), headline_, {.size = 1.3, .bold = true});
+        }
+        for (const Panel& panel : panels_) {
+            cutTop(area, gap * em);
+            paintHeading(canvas, cutTop(area, headingHeight(panel) * em), panel);
+            paintPicture(canvas, cutTop(area, share * panel.height * em), panel);
+        }
+        canvas.em = usual;
+    }
+
+private:
+    static constexpr double headlineHeight = 2;
+    static constexpr double gap = 0.6;
+
+    static double headingHeight(const Panel& panel) { return panel.source.empty() ? 1.9 : 3; }
+
+    static void paintHeading(const Canvas& canvas, QRectF area, const Panel& panel) {
+        canvas.text(cutTop(area, 1.5 * canvas.em), panel.heading, {.bold = true, .color = canvas.theme.accent});
+        if (!panel.source.empty()) {
+            canvas.text(cutTop(area, 1.2 * canvas.em), panel.source, {.size = 0.75, .muted = true});
+        }
+    }
+
+    static void paintPicture(const Canvas& canvas, const QRectF& area, const Panel& panel) {
+        Scene scene{.replay = panel.run ? panel.run.get() : canvas.scene.replay, .theme = &canvas.theme, .em = canvas.em};
+        scene.position = scene.story().length();
+        scene.selection.stage = panel.stage;
+        scene.axisMaximum = panel.axisMaximum;
+        scene.smallestType = canvas.smallestType;
+        scene.lit = canvas.scene.lit;
+        scene.wordless = canvas.scene.wordless;
+        std::vector<Spot> unused; // they would be of another run than the player's
+        Canvas own(canvas, scene, unused);
+        panel.picture->paint(own, area);
+    }
+
+    std::string headline_;
+    std::vector<Panel> panels_;
+    analysis::Table table_;
+};
+
+class ImagePoster final : public Poster {
+public:
+    explicit ImagePoster(QImage image) : image_(std::move(image)) {}
+
+    void paint(Canvas& canvas, const QRectF& area) override {
+        canvas.painter.setRenderHint(QPainter::SmoothPixmapTransform);
+        canvas.painter.drawImage(centred(area.center(), QSizeF(image_.size()).scaled(area.size(), Qt::KeepAspectRatio)), image_);
+    }
+
+private:
+    QImage image_;
+};
+
+class OutlinePoster final : public Poster {
+public:
+    explicit OutlinePoster(lesson::Outline outline) : outline_(std::move(outline)) {}
+
+    void paint(Canvas& canvas, const QRectF& whole) override {
+        QRectF area = withMargins(whole);
+        const double itemHeight = outline_.items.front().detail.empty() ? 2.1 : 3.2;
+        const double emsHigh = 3.4 + (itemHeight * double(outline_.items.size()));
+        const double usual = std::exchange(canvas.em, posterType(canvas, area, emsHigh));
+        const double em = canvas.em;
+        cutTop(area, std::max(area.height() - (emsHigh * em), 0.0) * 0.4);
+        canvas.text(cutTop(area, 3.4 * em), outline_.title, {.size = 1.7, .bold = true});
+        const double height = std::min(itemHeight * em, area.height() / double(outline_.items.size()));
+        for (const auto& [index, item] : outline_.items | std::views::enumerate) {
+            paintItem(canvas, cutTop(area, height), int(index), item);
+        }
+        canvas.em = usual;
+    }
+
+private:
+    /// Where there is room for one line only, the detail is the one that is kept.
+    static void paintItem(const Canvas& canvas, QRectF area, int index, const lesson::Outline::Item& item) {
+        const double em = canvas.em;
+        const double side = std::min(1.6 * em, 0.9 * area.height());
+        const QRectF badge = centred({area.left() + (0.8 * em), area.center().y()}, {side, side});
+        const QColor color = colorOf({analysis::Tint::Palette::Series, index % 8});
+        canvas.box(badge, color, Qt::transparent, 1);
+        canvas.text(badge, std::to_string(index + 1), {.bold = true, .align = Qt::AlignHCenter, .color = inkOn(color)});
+        area.setLeft(area.left() + (2.3 * em));
+        if (item.detail.empty()) {
+            canvas.text(area, item.heading, {.size = 1.1});
+            return;
+        }
+        if (area.height() > 2.8 * em) {
+            area.adjust(0, 0.25 * em, 0, -0.25 * em);
+            canvas.text(cutTop(area, 1.2 * em), item.heading, {.size = 0.8, .muted = true});
+        }
+        canvas.text(area, item.detail, {.size = std::min(1.0, 0.98 * area.width() / canvas.width(item.detail, {}))});
+    }
+
+    lesson::Outline outline_;
+};
+
+class Notice final : public Poster {
+public:
+    explicit Notice(std::string words) : words_(std::move(words)) {}
+
+    void paint(Canvas& canvas, const QRectF& area) override {
+        canvas.paragraph(withMargins(area), words_, {.size = 1.25, .muted = true});
+    }
+
+private:
+    std::string words_;
+};
+
+} // namespace
+
+std::shared_ptr<Poster> makePanels(std::string headline, std::vector<Panel> panels, analysis::Table table) {
+    return std::make_shared<Panels>(std::move(headline), std::move(panels), std::move(table));
+}
+
+std::shared_ptr<Poster> makeImagePoster(const Path& file) {
+    QImageReader reader(qt(file.string()));
+    reader.setAutoTransform(true);
+    QImage image = reader.read();
+    if (image.isNull()) {
+        fail("{} cannot be shown: {}", file.string(), reader.errorString().toStdString());
+    }
+    return std::make_shared<ImagePoster>(std::move(image));
+}
+
+std::shared_ptr<Poster> makeOutlinePoster(lesson::Outline outline) {
+    return std::make_shared<OutlinePoster>(std::move(outline));
+}
+
+std::shared_ptr<Poster> makeNotice(std::string words) {
+    return std::make_shared<Notice>(std::move(words));
+}
+
+} // namespace crossings::ui
