@@ -92,6 +92,12 @@ def lessons() -> None:
         row(lesson["name"], max(times))
 
 
+def waits() -> None:
+    table("Lesson", "Longest wait for a beat (ms)")
+    for line in timed([ROOT / "build" / "bench" / "window_bench", "--course"])[1].splitlines():
+        row(json.loads(line)["lesson"], f"{json.loads(line)['wait']:.0f}")
+
+
 def window() -> None:
     Path("many.py").write_text(MANY_TASKS)
     lesson = ROOT / "resources" / "lessons" / "group-vs-reduce" / "group.py"
@@ -218,7 +224,7 @@ def main() -> None:
     cli.add_argument(
         "parts",
         nargs="*",
-        choices=["lessons", "window", "families", "sizes", "jobs"],
+        choices=["lessons", "waits", "window", "families", "sizes", "jobs"],
         help="all by default",
     )
     cli.add_argument("--spark", type=lambda path: Path(path).resolve(), help="a conda environment with PySpark")
@@ -232,6 +238,7 @@ def main() -> None:
         os.environ |= {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": scratch, "XDG_DATA_HOME": scratch}
         parts: dict[str, Callable[[], None]] = {
             "lessons": lessons,
+            "waits": waits,
             "window": window,
             "families": families,
             "sizes": sizes,

@@ -48,6 +48,35 @@ void measurePlayback(ui::Player& player, const std::string& name) {
                   .c_str());
 }
 
+/// The longest that any beat waits for a run, for a learner who opens each lesson cold and reads for 2 s a beat.
+void measureWaits(ui::Workspace& workspace) {
+    const auto pass = [](const std::function<bool()>& goesOn) {
+        while (goesOn()) {
+            QApplication::processEvents();
+            std::this_thread::sleep_for(2ms);
+        }
+    };
+    ui::Guide& guide = workspace.guide();
+    for (const lesson::Lesson& lesson : lesson::loadCourse().lessons) {
+        guide.rest();
+        pass([&] { return guide.isRunningAhead(); });
+        workspace.runs.takeHistory();
+        double longest = 0;
+        for (std::size_t beat = 0; beat < lesson.beats.size(); ++beat) {
+            longest = std::max(longest, timed([&] {
+                if (beat == 0) {
+                    guide.start(lesson::orderOf(lesson, {}), {});
+                } else {
+                    guide.goTo({.beat = beat});
+                }
+                pass([&] { return guide.isWaiting(); });
+            }));
+            pass([&, end = Clock::now() + 2s] { return guide.isRunningAhead() && Clock::now() < end; });
+        }
+        std::puts(text(R"({{"lesson": "{}", "wait": {}}})", lesson.name, longest).c_str());
+    }
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
@@ -57,6 +86,10 @@ int main(int argc, char** argv) {
     ui::Player& player = window.workspace().player;
     window.showNormal(); // or it would be maximized to whatever screen there is
     window.resize(1920, 1080);
+    if (argv[1] == std::string_view("--course")) {
+        measureWaits(window.workspace());
+        return 0;
+    }
     const auto replay = analysis::Replay::load(argv[1]).at(0);
     window.workspace().showRun(replay);
     QApplication::processEvents();

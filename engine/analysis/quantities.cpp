@@ -132,7 +132,7 @@ Quantity quantityNamed(const std::string& name) {
     if (found == quantities().end()) {
         const auto meant = nearest(name, {std::from_range, quantities() | std::views::transform(&Quantity::name)});
         fail("there is no figure '{}'{}", name,
-             meant ? text("; did you mean '{}'?", *meant) : "; docs/teaching.md lists them");
+             meant ? text("; did you mean '{}'?", *meant) : "; docs/writing-lessons.md lists them");
     }
     return *found;
 }

@@ -61,13 +61,14 @@ Lesson withKnobsOf(const Section& section, Lesson lesson) {
 Variant readVariantOfSetup(const Section& setup, const Lesson& lesson, Variant variant) {
     const std::vector names(std::from_range, lesson.variants | std::views::transform(&Variant::name));
     const auto* node = setup.has("variants") ? setup.child(setup.require("variants"), names).find(variant.name) : nullptr;
-    const auto own = node != nullptr ? std::optional(setup.child(*node, {"script", "conf", "knobs"})) : std::nullopt;
+    const auto own = node != nullptr ? std::optional(setup.child(*node, {"script", "conf", "knobs", "label"})) : std::nullopt;
     const Lesson turned = own ? withKnobsOf(*own, lesson) : lesson;
     const trace::RunRequest request = requestFor(turned, variant, initialPositions(turned));
     variant.arguments = request.arguments;
     variant.settings = setup.settingsOver(request.settings);
     if (own) {
         variant.settings = own->settingsOver(variant.settings);
+        variant.ownSize = own->words("label", "");
         if (own->has("script")) {
             variant.script = lesson.folder / own->words("script");
             variant.arguments.clear();

@@ -3,7 +3,7 @@
 #include "lesson/beat.h"
 #include "trace/run_request.h"
 
-/// A lesson is a folder: lesson.toml and plain PySpark scripts. docs/teaching.md describes the manifest.
+/// A lesson is a folder: lesson.toml and plain PySpark scripts. docs/writing-lessons.md describes the manifest.
 namespace crossings::lesson {
 
 struct Knob {
@@ -24,6 +24,7 @@ struct Variant {
     std::vector<std::string> arguments;
     Settings settings;
     bool fails = false;
+    std::string ownSize; ///< In a setup: how its size differs from that of the others.
     Path twin; ///< The Scala that the script stands for, if any. The lesson shows it, and real Spark runs it.
 };
 

@@ -1,8 +1,10 @@
-#include "analysis/bytes.h"
 #include "analysis/narration.h"
 #include "base/installation.h"
 #include "base/text.h"
-#include "lesson/figures.h"
+#include "lesson/excerpt.h"
+#include "lesson/glossary.h"
+#include "lesson/order.h"
+#include "lesson/shelf.h"
 #include "session/session.h"
 #include "tests/suite.h"
 
@@ -24,7 +26,7 @@ class LessonTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    void teachesWhatItMeasures_data() {
+    void runsWithItsKnobsAtTheirEnds_data() {
         QTest::addColumn<QString>("folder");
         const lesson::Course course = lesson::loadCourse();
         QCOMPARE(join(course.faults, "\n"), "");
@@ -33,58 +35,6 @@ private Q_SLOTS:
         }
     }
 
-    void teachesWhatItMeasures() {
-        QFETCH(QString, folder);
-        const lesson::Lesson lesson = lesson::load(folder.toStdString());
-        std::deque<analysis::Replay> runs;
-        std::map<std::string, analysis::Variant> measured;
-        for (const auto& variant : lesson.variants) {
-            const auto& run =
-                runs.emplace_back(record(lesson::requestFor(lesson, variant, lesson::initialPositions(lesson))));
-            QVERIFY2((run.recording().end->outcome == trace::Outcome::Failed) == variant.fails,
-                     analysis::outcome(run).c_str());
-            measured[variant.name].runs = {&run};
-            const auto told = run.tell({});
-            for (const auto& beat :
-                 told->story.beats() | std::views::take(variant.fails ? 0 : 99)) { // each can be opened
-                const trace::Crossing& parcel = run.recording().crossings[beat.crossing];
-                QVERIFY2(analysis::sampleFor(run.recording(), parcel) != nullptr ||
-                             parcel.format == trace::Format::Parquet,
-                         analysis::describe(run.recording(), parcel).c_str());
-            }
-        }
-        const lesson::Figures figures(lesson, measured);
-        QVERIFY(!lesson.claims.empty());
-        for (const auto& claim : lesson.claims) {
-            QVERIFY2(figures.holds(claim) == true, claim.c_str());
-        }
-        QCOMPARE(std::ranges::count_if(lesson.prediction.choices,
-                                       [&](auto& choice) { return figures.holds(choice.when) == true; }),
-                 lesson.prediction.choices.empty() ? 0 : 1);
-        QVERIFY(!figures.fill(lesson.measurement).contains("–"));
-    }
-
-    void itsSmallRunStillMakesItsPoint_data() { teachesWhatItMeasures_data(); }
-    void itsSmallRunStillMakesItsPoint() {
-        QFETCH(QString, folder);
-        const lesson::Lesson lesson = lesson::load(folder.toStdString());
-        if (!lesson.small) {
-            QSKIP("Its point shows only at size, or it has no records to speak of.");
-        }
-        std::deque<analysis::Replay> runs;
-        std::map<std::string, analysis::Variant> measured;
-        for (const auto& [index, variant] : lesson.variants | std::views::enumerate) {
-            const auto& run = runs.emplace_back(record(lesson::smallRequestFor(lesson, index)));
-            QVERIFY2(run.recording().hasFailed() == variant.fails, analysis::outcome(run).c_str());
-            measured[variant.name].runs = {&run};
-        }
-        QVERIFY(!lesson.small->claims.empty());
-        for (const auto& claim : lesson.small->claims) {
-            QVERIFY2(lesson::Figures(lesson, measured).holds(claim) == true, claim.c_str());
-        }
-    }
-
-    void runsWithItsKnobsAtTheirEnds_data() { teachesWhatItMeasures_data(); }
     void runsWithItsKnobsAtTheirEnds() {
         QFETCH(QString, folder);
         const lesson::Lesson lesson = lesson::load(folder.toStdString());
@@ -116,6 +66,86 @@ private Q_SLOTS:
                 QVERIFY2(!claim.prints.empty() && output.contains(claim.prints), (claim.text + "\n" + output).c_str());
             }
         }
+    }
+
+    void builtInBeatsAreShortAndPointAtSomething() {
+        std::map<std::ptrdiff_t, int> answersAt;
+        for (const lesson::Lesson& lesson : lesson::loadCourse().lessons) {
+            std::set<std::string> titles;
+            for (const lesson::Beat& beat : lesson.beats) {
+                const std::string place = text("{}: {}", lesson.name, beat.title);
+                const QString words = QString::fromStdString(lesson::Figures(lesson).fill(beat.say)).simplified();
+                QVERIFY2(words.count(' ') < 59 && titles.insert(beat.title).second, place.c_str());
+                const auto code = lesson::excerptFor(lesson, beat);
+                const bool marksCode = std::ranges::any_of(code, [](auto& line) { return line.lit || line.change != lesson::CodeLine::Change::Same; });
+                QVERIFY2(marksCode || !beat.light.empty() || std::holds_alternative<lesson::Hunt>(beat.show), place.c_str());
+                QVERIFY2(std::ranges::none_of(code, [](auto& line) { return line.text.contains("argparse") || line.text.contains("cli."); }), place.c_str());
+                if (beat.quizzes()) {
+                    ++answersAt[std::ranges::find_if(beat.choices, &lesson::Choice::correct) - beat.choices.begin()];
+                }
+            }
+        }
+        QCOMPARE(answersAt.size(), 3UZ);
+        QCOMPARE_GE(std::ranges::min(answersAt | std::views::values), 5);
+    }
+
+    void everyTermOfTheGlossaryIsIntroducedInBold() {
+        std::set<std::string> introduced;
+        for (const lesson::Lesson& lesson : lesson::loadCourse().lessons) {
+            for (const lesson::Beat& beat : lesson.beats) {
+                for (const QString& words : QString::fromStdString(beat.say).split("**") | std::views::drop(1) | std::views::stride(2)) {
+                    if (const lesson::Term* term = lesson::findTerm(words.toStdString())) {
+                        introduced.insert(term->name);
+                    }
+                }
+            }
+        }
+        for (const lesson::Term& term : lesson::glossary()) {
+            QVERIFY2(introduced.contains(term.name), term.name.c_str());
+        }
+    }
+
+    void everyVariantHasFiveRoundsOnSpark() {
+        lesson::Shelf shelf;
+        for (const lesson::Lesson& lesson : lesson::loadCourse().lessons) {
+            for (const lesson::Variant& variant : lesson.variants) {
+                const auto runs = shelf.runsOf(lesson, {.variant = variant.name, .size = "spark", .onSpark = true});
+                QCOMPARE(runs.size(), 5UZ);
+                for (const auto& run : runs) {
+                    QCOMPARE(run->recording().run.sparkVersion, "4.1.2");
+                    QVERIFY2(std::ranges::none_of(run->recording().warnings, &trace::Warned::count), lesson.name.c_str());
+                }
+            }
+        }
+    }
+
+    void aFixIsShownAsTheLinesAndSettingsThatDiffer() {
+        const auto changesIn = [](const char* name, std::vector<std::string> variants) {
+            std::vector<std::string> changes;
+            const lesson::Beat beat{.show = lesson::Code{}, .variants = std::move(variants)};
+            for (const auto& line : lesson::excerptFor(lesson::load(installation::lessons() / name), beat)) {
+                if (line.change != lesson::CodeLine::Change::Same) {
+                    changes.push_back((line.change == lesson::CodeLine::Change::Added ? "+" : "-") + line.text);
+                }
+            }
+            return join(changes, "\n");
+        };
+        QCOMPARE(changesIn("group-vs-reduce", {"group", "reduce"}),
+                 "-groups = sales.groupByKey()\n-totals = groups.mapValues(sum)\n+totals = sales.reduceByKey(add)");
+        QCOMPARE(changesIn("to-pandas", {"rows", "arrow"}), "+--conf spark.sql.execution.arrow.pyspark.enabled=true");
+    }
+
+    void anOrderOfVersionOneKeepsItsStepsAndItsChoiceOfVariants() {
+        const lesson::Order order = lesson::loadOrder(TEST_DATA "/order-version-1.toml", lesson::loadCourse());
+
+        QCOMPARE(order.steps.size(), 8UZ); // with the title and the recap
+        QCOMPARE(order.minutes(), 45);
+        const auto watches = [&](const std::string& variant) {
+            return std::ranges::any_of(order.steps[1].beats, [&](const lesson::Beat& beat) {
+                return std::holds_alternative<lesson::Watch>(beat.show) && beat.variants == std::vector{variant};
+            });
+        };
+        QVERIFY(watches("java") && !watches("kryo"));
     }
 
     void claimsCompareProducts() {

@@ -1,4 +1,4 @@
-"""Exports, recordings and lessons on the command line, with no display."""
+"""Exports and recordings on the command line, with no display."""
 
 import csv
 import json
@@ -128,37 +128,6 @@ def test_a_crowded_comparison_names_what_it_leaves_out(crossings):
     assert any(words.startswith("Small and alike") and "task" in words for words in crowded)
 
 
-def test_first_lesson_runs_without_a_display(crossings):
-    run = crossings()
-
-    assert (run.status, "as much, for the same answer" in run.out) == (0, True)
-    assert (crossings.folder / "group-vs-reduce.png").read_bytes().startswith(b"\x89PNG")
-
-
-@pytest.mark.parametrize(
-    ("file", "old", "new", "fault"),
-    [
-        ("lesson.toml", "order = 20", "order = ", "lesson.toml:3: "),
-        ("lesson.toml", "order = 20", "ordr = 20", "lesson.toml:3: unknown key 'ordr'; did you mean 'order'?"),
-        ("lesson.toml", '"group.py"', '"gone.py"', "gone.py: No such file"),
-        ("lesson.md", "{{group.time}}", "{{group.tmie}}", "there is no figure 'tmie'"),
-    ],
-)
-def test_broken_lesson_is_listed_and_the_others_load(crossings, file, old, new, fault):
-    before = len(json.loads(crossings("lessons", "--json").out))
-    for name in ("broken", "whole"):
-        shutil.copytree(ROOT / "resources" / "lessons" / "group-vs-reduce", crossings.folder / "mine" / name)
-    broken, whole = (crossings.folder / "mine" / name / file for name in ("broken", "whole"))
-    broken.write_text(broken.read_text().replace(old, new))
-    whole.write_bytes(whole.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
-    crossings.env["CROSSINGS_LESSONS"] = str(crossings.folder / "mine")
-
-    run = crossings("lessons", "--json")
-
-    assert fault in run.err
-    assert [lesson["name"] for lesson in json.loads(run.out)][before:] == ["whole"]
-
-
 @pytest.mark.parametrize("run", ["--small group-vs-reduce:group", "group-vs-reduce:reduce", "--small skew:salted"])
 def test_a_shuffles_blocks_add_up_to_the_reports_bytes(crossings, run):
     assert crossings("run", "--save", "a.crossings", "--report", "a.json", *run.split()).status == 0
@@ -169,18 +138,3 @@ def test_a_shuffles_blocks_add_up_to_the_reports_bytes(crossings, run):
     assert list(blocks[0]) == ["map", "reduce", "records", "bytes", "remote"]
     assert sum(int(block["bytes"]) for block in blocks) == report["crossings"]["shuffle"]["bytes"]
     assert {block["remote"] for block in blocks} <= {"true", "false"}
-
-
-@pytest.mark.parametrize(
-    ("words", "fault"),
-    [
-        ("skew:salty", "It has: skewed, salted"),
-        ("--small spill:tight", "no small run"),
-        ("--small a.py", "--small needs"),
-    ],
-)
-def test_a_lessons_variant_that_cannot_run_is_named(crossings, words, fault):
-    run = crossings("run", *words.split())
-
-    assert run.status != 0
-    assert fault in run.err

@@ -272,3 +272,71 @@ def test_collected_objects_are_serialized_in_sparks_phase_for_it(crossings):
     """).report
 
     assert report["stages"][0]["resultSerializationTime"] == pytest.approx(report["crossings"]["result"]["encodeMs"])
+
+
+BY_HAND = """
+    class Sale(jvm.Serializable, uid=1):
+        id: jvm.Transient[int]
+        kept: str
+        item: jvm.Transient[str]
+        cups: jvm.Transient[int]
+        def writeObject(self, out):
+            out.defaultWriteObject(); out.writeInt(self.id); out.writeUTF(self.item); out.writeByte(self.cups)
+        def readObject(self, source):
+            source.defaultReadObject()
+            self.id = source.readInt(); self.item = source.readUTF(); self.cups = source.readByte()
+    java = jvm.Serializer({})
+"""
+
+
+def test_write_object_gives_the_jvms_bytes(crossings):
+    body = """
+    print(java.serialize(Sale(7, "k", "téa", -2)).hex(), len(java.serialize(Sale(7, "k", "x" * 1500, -2))))
+    import random
+    rng = random.Random(1)
+    for _ in range(50):
+        item = "".join(rng.choices("aé€\\0", k=rng.choice([0, 9, 130, 700, 3000])))
+        sale = Sale(rng.randrange(-2**31, 2**31), "k", item, rng.randrange(-128, 128))
+        assert vars(java.deserialize(java.serialize(sale))) == vars(sale)
+    """
+    run = crossings.code(BY_HAND + body, PRELUDE)
+
+    assert run.status == 0
+    assert run.out.split() == [
+        "aced00057372000973686f702e53616c6500000000000000010300014c00046b6570747400124c6a6176612f6c"
+        "616e672f537472696e673b78707400016b770b00000007000474c3a961fe78",
+        "1580",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        ("self.id = source.readInt(); ", "", "read back in the order"),
+        ("out.writeInt(self.id)", "out.writeInt(self.id + 1)", "Sale's writeObject and readObject"),
+        ("out.writeInt(self.id)", "out.writeInt(self.item)", "of a type that fits"),
+        ("out.defaultWriteObject(); ", "", "should begin with"),
+    ],
+)
+def test_a_write_object_that_cannot_be_followed_is_refused(crossings, old, new, fault):
+    run = crossings.code(BY_HAND.replace(old, new) + "    java.serialize(Sale(1, 'k', 'a', 1))", PRELUDE)
+
+    assert run.status == 1
+    assert fault in run.err
+
+
+def test_a_lazy_value_stays_out_of_the_closure_and_is_made_again(crossings):
+    body = """
+        class Rates(jvm.Serializable):
+            size: int
+            @jvm.transient_lazy
+            def table(self):
+                return jvm.tabulate(self.size, lambda i: jvm.tabulate(3, lambda j: i * j).sum())
+        rates = Rates(10_000)
+        print(rates.table[5], rdd.map(lambda n: rates.table[n] + rates.table.length).collect()[:3])
+        print(rdd.map(lambda n: Rates(n)).map(lambda own: own.table.length).collect())
+    """
+    run = crossings.code(body, PRELUDE)
+
+    assert run.out == "15 [10003, 10006, 10009]\n[1, 2, 3, 4, 5, 6, 7, 8]\n"
+    assert run.report["closures"][0]["bytes"] < 1000

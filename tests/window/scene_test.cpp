@@ -3,7 +3,8 @@
 #include "lesson/lesson.h"
 #include "session/session.h"
 #include "tests/suite.h"
-#include "ui/scenes/scene_picture.h"
+#include "tests/window/text_audit.h"
+#include "ui/lessons/lesson_check.h"
 
 using namespace crossings;
 using analysis::Replay;
@@ -40,29 +41,7 @@ ui::Scene sceneOf(const Replay& replay, Topic topic) {
 }
 
 std::vector<ui::Lettering> letteringOf(const ui::Scene& scene) {
-    QImage nothing(1, 1, QImage::Format_RGB32);
-    QPainter painter(&nothing);
-    std::vector<ui::Spot> spots;
-    std::vector<ui::Lettering> lettering;
-    ui::Canvas canvas(painter, scene, spots);
-    canvas.lettering = &lettering;
-    ui::makeScenePicture()->paint(canvas, presented);
-    return lettering;
-}
-
-std::string faultInText(const ui::Scene& scene) {
-    const auto all = letteringOf(scene);
-    for (const auto& [index, one] : all | std::views::enumerate) {
-        if (one.cut || one.pixels < 18 || !presented.adjusted(-2, -2, 2, 2).contains(one.ink)) {
-            return text("“{}” is cut, too small or outside, at {} px", one.words, one.pixels);
-        }
-        for (const ui::Lettering& other : all | std::views::take(index)) {
-            if (one.ink.adjusted(0.5, 0.5, -0.5, -0.5).intersects(other.ink)) {
-                return text("“{}” overlaps “{}”", one.words, other.words);
-            }
-        }
-    }
-    return "";
+    return tests::letteringOf(scene, presented);
 }
 
 /// At the start, in the middle and at the end of each notable moment of every scene.
@@ -76,9 +55,20 @@ void checkText(const Replay& replay, const Replay* beside) {
         }
         for (const StoryTime moment : moments) {
             scene.position = moment;
-            const std::string fault = faultInText(scene);
+            const std::string fault = tests::faultInText(scene, presented, 18);
             QVERIFY2(fault.empty(), text("{}, {}: {}", replay.title(), term.name, fault).c_str());
         }
+    }
+}
+
+void checkThatEachCrossingOpens(const Replay& run) {
+    if (run.recording().hasFailed()) {
+        return;
+    }
+    for (const auto& beat : run.story().beats()) {
+        const trace::Crossing& parcel = run.recording().crossings[beat.crossing];
+        QVERIFY2(analysis::sampleFor(run.recording(), parcel) != nullptr || parcel.format == trace::Format::Parquet,
+                 analysis::describe(run.recording(), parcel).c_str());
     }
 }
 
@@ -103,27 +93,31 @@ class SceneTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    void everyLessonCanBeReadFromTheBackRow_data() {
+    void everyLessonIsTrueAndCanBeReadFromTheBackRow_data() {
         QTest::addColumn<QString>("folder");
+        QCOMPARE(join(lesson::loadCourse().faults, "\n"), "");
         for (const auto& lesson : lesson::loadCourse().lessons) {
             QTest::newRow(lesson.name.c_str()) << QString::fromStdString(lesson.folder.string());
         }
     }
 
-    void everyLessonCanBeReadFromTheBackRow() {
+    void everyLessonIsTrueAndCanBeReadFromTheBackRow() {
         QFETCH(QString, folder);
         const lesson::Lesson lesson = lesson::load(folder.toStdString());
-        for (const bool small : lesson.small ? std::vector{true, false} : std::vector{false}) {
-            std::shared_ptr<Replay> previous;
-            for (const auto& [index, variant] : lesson.variants | std::views::enumerate) {
-                const auto run = runOf(small ? lesson::smallRequestFor(lesson, index)
-                                             : lesson::requestFor(lesson, variant, lesson::initialPositions(lesson)));
-                checkText(*run, previous ? previous.get() : run.get()); // where there is least room
-                if (!previous) {
-                    checkText(*run, nullptr);
-                }
-                previous = run;
+        std::map<bool, lesson::Replays> bySize;
+        ui::LessonCheck check(lesson, [&](const trace::RunRequest& request) {
+            return bySize[lesson.small && request.title.ends_with(lesson.small->label)].emplace_back(runOf(request));
+        });
+        QCOMPARE(join(check.faults(), "\n"), "");
+        QVERIFY(!lesson.claims.empty() && (!lesson.small || !lesson.small->claims.empty()));
+        for (const lesson::Replays& runs : bySize | std::views::values) {
+            checkText(*runs.front(), nullptr);
+            for (const auto& [index, run] : runs | std::views::enumerate) {
+                checkText(*run, runs[index > 0 ? index - 1 : 0].get()); // where there is least room
             }
+        }
+        for (const auto& run : bySize[false]) {
+            checkThatEachCrossingOpens(*run);
         }
     }
 

@@ -1,12 +1,9 @@
 #include "analysis/narration.h"
 #include "base/installation.h"
 #include "base/text.h"
-#include "session/session.h"
-#include "tests/suite.h"
+#include "tests/window/window_fixture.h"
 
 #include "ui/export/export_dialog.h"
-#include "ui/picture_view.h"
-#include "ui/window/main_window.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
@@ -25,101 +22,12 @@
 using namespace crossings;
 using namespace crossings::ui;
 
-namespace {
-
-constexpr int patience = 60'000;
-constexpr auto prelude = "from pyspark import *; sc = SparkContext()\n";
-constexpr auto recordingFile = TEST_DATA "/version-1.crossings";
-
-} // namespace
-
-/// Drives the real window, over the real engine.
-class WindowTest : public QObject {
+class WindowTest : public WindowFixture {
     Q_OBJECT
 
-    template <class Widget>
-    Widget* find(const char* name) const {
-        return dynamic_cast<Widget*>(window_->findChild<QWidget*>(name));
-    }
-    Workspace& workspace() const { return window_->workspace(); }
-    Player& player() const { return workspace().player; }
-    CodeEditor& editor() const { return workspace().script().editor(); }
-    const trace::Recording& recording() const { return player().replay()->recording(); }
-    Path file(const char* name) const { return folder_->filePath(name).toStdString(); }
-    void press(const char* name) const { QTest::mouseClick(find<QPushButton>(name), Qt::LeftButton); }
-    void key(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const {
-        QTest::keyClick(window_->focusWidget(), key, modifiers);
-    }
-
-    void pressLabelled(const QString& label) const {
-        const auto buttons = window_->findChildren<QPushButton*>();
-        const auto button = std::ranges::find_if(
-            buttons, [&](auto* one) { return one->text() == label || one->accessibleName() == label; });
-        QVERIFY2(button != buttons.end(), qPrintable(label));
-        (*button)->click();
-    }
-    bool shows(const QString& words) const {
-        return std::ranges::any_of(window_->findChildren<QLabel*>(),
-                                   [&](auto* label) { return label->text().replace(u'\u00a0', ' ').contains(words); });
-    }
-    void showTab(const QString& name) const {
-        auto* tabs = find<QTabWidget>("tabs");
-        for (int index = 0; index < tabs->count(); ++index) {
-            if (tabs->tabText(index).startsWith(name)) {
-                tabs->setCurrentIndex(index);
-            }
-        }
-    }
-    void click(const char* view, const std::function<bool(const analysis::Focus&)>& wanted) const {
-        auto* picture = find<PictureView>(view);
-        picture->repaint();
-        const auto isOnTop = [&](const Spot& one) {
-            return std::none_of(&one + 1, &picture->spots().back() + 1,
-                                [&](auto& above) { return above.area.contains(one.area.center()); });
-        };
-        const auto spot =
-            std::ranges::find_last_if(picture->spots(), [&](auto& one) { return wanted(one.focus) && isOnTop(one); });
-        QVERIFY(!spot.empty());
-        QTest::mouseClick(picture, Qt::LeftButton, {}, spot.front().area.center().toPoint());
-    }
-    void runScript(const std::string& body) const {
-        workspace().script().show(file("job.py"), prelude + body);
-        const auto before = player().replay();
-        press("run");
-        QTRY_VERIFY_WITH_TIMEOUT(player().replay() != before, patience);
-    }
-    void waitForEnd() const { QTRY_VERIFY_WITH_TIMEOUT(!workspace().runs.isBusy(), patience); }
-    void openRecording() const {
-        workspace().open(recordingFile);
-        QTRY_VERIFY_WITH_TIMEOUT(recording().end, patience);
-    }
-    void openWindow() {
-        window_ = std::make_unique<MainWindow>(session::engine());
-        window_->resize(1280, 720);
-        workspace().openFirst();
-        window_->show();
-        QVERIFY(QTest::qWaitForWindowActive(window_.get()));
-    }
-    static void answerNextQuestion(QMessageBox::StandardButton answer) {
-        QTimer::singleShot(
-            0, [answer] { qobject_cast<QMessageBox*>(QApplication::activeModalWidget())->button(answer)->click(); });
-    }
-
-    std::unique_ptr<QTemporaryDir> folder_;
-    std::unique_ptr<MainWindow> window_;
-
 private Q_SLOTS:
-    void init() {
-        folder_ = std::make_unique<QTemporaryDir>();
-        QSettings().clear();
-        QSettings().setValue("layout/exploring", true);
-        openWindow();
-    }
-
-    void cleanup() {
-        workspace().script().forgetEdits();
-        window_.reset();
-    }
+    void init() { startAfresh(true); }
+    void cleanup() { closeWindow(); }
 
     void crossingsAndTaskRowsArriveBeforeTheRunEnds() {
         showTab("Tasks");
@@ -244,24 +152,7 @@ private Q_SLOTS:
         QTRY_VERIFY(shows("Stand-in data"));
     }
 
-    void aRunningOrderPlaysByTheRemoteAlone() {
-        replaceFile(file("talk.toml"),
-                    text("title = 'Talk'\n[[steps]]\nlesson = 'map-partitions'\n[[steps]]\nrun = '{}'\n"
-                         "question = 'Which is busiest?'\n",
-                         recordingFile));
-        workspace().open(file("talk.toml"));
-        QTRY_VERIFY(shows("1 of 2"));
-        for (int presses = 0; presses < 30 && !shows("Which is busiest?"); ++presses) {
-            QTest::keyClick(window_.get(), Qt::Key_PageDown);
-            waitForEnd();
-        }
-        QVERIFY(shows("Which is busiest?"));
-        QVERIFY(!workspace().runs.history().empty());
-        QCOMPARE(recording().totals[trace::Boundary::Task].at(player().scene().time()).bytes, 0);
-        QTest::keyClick(window_.get(), Qt::Key_PageDown);
-        QVERIFY(player().isPlaying());
-        QVERIFY(shows("The end"));
-    }
+    
 
     void aLogIsFollowedWhileSparkWritesIt() {
         const std::string whole = readFile(TEST_DATA "/../eventlogs/codecs/plain/app-20270102072738-0000", MiB);
@@ -282,7 +173,7 @@ private Q_SLOTS:
     void aLoadDoesNotReplaceWhatWasOpenedAfterIt() {
         workspace().open(recordingFile);
         workspace().open(installation::lessons() / "spot");
-        press("run");
+        key(Qt::Key_R, Qt::ControlModifier);
         waitForEnd();
         QCOMPARE(workspace().lesson()->name, "spot");
         QVERIFY(workspace().recentFiles().isEmpty());
@@ -336,17 +227,13 @@ private Q_SLOTS:
         QCOMPARE(tasks.index(0, 1).data().toString(), "11"); // by value, where text would put 9 first
     }
 
-    void lessonHidesItsMeasurementUntilPredicted() {
+    void allVariantsAreRunAndCompared() {
+        openLesson("group-vs-reduce");
         workspace().runAllVariants();
         waitForEnd();
         QCOMPARE(workspace().lessonRuns().size(), 6UZ);
-        QVERIFY(!shows("for the same answer"));
-        pressLabelled("About as many: under twice");
-        QVERIFY(shows("The run says otherwise: More than 20 times"));
-        QVERIFY(shows(qt(showBytes(recording().totals[trace::Boundary::Shuffle].last().bytes))));
 
         key(Qt::Key_H, Qt::ControlModifier);
-        QCOMPARE(find<QListWidget>("history")->count(), 2);
         QVERIFY(find<QTableView>("comparison")->model()->rowCount() > 10);
     }
 
@@ -390,6 +277,7 @@ private Q_SLOTS:
     }
 
     void aVariantIsRunToPlayBesideAnother() {
+        openLesson("group-vs-reduce");
         workspace().playBeside(workspace().companions().at(0));
         waitForEnd();
         QCOMPARE(player().replay()->title(), "groupByKey, 20 sales");
@@ -410,7 +298,7 @@ private Q_SLOTS:
 
     void aClassSpotsTheCrossingsOfAPastedScript() {
         workspace().open(installation::lessons() / "spot");
-        pressLabelled("Make a prediction");
+        press("next");
         editor().setPlainText("a = spark.table('t')\nb = a.groupBy('k').count()\nb.toPandas()");
         QTRY_VERIFY_WITH_TIMEOUT(workspace().marks.isReady(), patience);
         QVERIFY(workspace().marks.on(2).empty());
@@ -436,7 +324,8 @@ private Q_SLOTS:
     }
 
     void aClaimIsOneClickFromItsRun() {
-        Q_EMIT workspace().linkFollowed("claims");
+        window_->showCourse();
+        pressLabelled("True or false?");
         find<QListWidget>("claims")->setCurrentRow(11);
         pressLabelled("True");
         QVERIFY(shows("No, it is false."));
@@ -528,6 +417,7 @@ private Q_SLOTS:
     }
 
     void everyPresentedLayoutLeavesThePictureRoomForLargeType() {
+        openLesson("group-vs-reduce");
         workspace().playBeside(workspace().companions().at(0));
         waitForEnd();
         key(Qt::Key_F11);

@@ -48,7 +48,7 @@ public:
         QRectF place(area.topLeft(), QSizeF(area.width(), height));
         if (rows.size() > room) {
             canvas.text(place.translated(0, double(room - 1) * height),
-                        text("and {} more", showCount(Count(rows.size() - room + 1), "line")), {.muted = true});
+                        text("{} more lines do not fit", rows.size() - room + 1), {.muted = true});
             rows.resize(room - 1);
         }
         const auto colors = colorsOf(canvas.theme);

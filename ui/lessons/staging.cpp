@@ -183,6 +183,16 @@ std::string Stager::titleOf(const std::string& variant) const {
     return lesson_.variants[lesson_.variantNamed(variant)].title;
 }
 
+std::string Stager::titleOf(const std::string& variant, const Source& source) const {
+    if (const lesson::Setup* setup = lesson_.findRecorded(source.size)) {
+        const auto own = std::ranges::find(setup->variants, variant, &lesson::Variant::name);
+        if (own != setup->variants.end() && !own->ownSize.empty()) {
+            return text("{} ({})", own->title, own->ownSize);
+        }
+    }
+    return titleOf(variant);
+}
+
 std::string Stager::headingOf(const Source& source) const {
     if (const lesson::Setup* setup = lesson_.findRecorded(source.size)) {
         return text("{}: {}", source.onSpark ? "Recorded on real Spark" : "Recorded on Crossings' engine", setup->label);
@@ -265,7 +275,7 @@ void Stager::stageBars(const lesson::Beat& beat, const lesson::Bars& bars, Stage
         lesson::Replays runs;
         for (const std::string& name : beat.variants) {
             runs = soundRuns(name, source);
-            variants.push_back(lesson::variantOf(titleOf(name), runs));
+            variants.push_back(lesson::variantOf(titleOf(name, source), runs));
         }
         const analysis::Chart chart = analysis::barChart(variants, quantity);
         if (chart.categories.empty()) {
@@ -299,7 +309,7 @@ void Stager::stagePage(const lesson::Beat& beat, const lesson::Page& page, Stage
     for (const auto& [source, variant] : std::views::cartesian_product(sourcesOf(beat), beat.variants)) {
         const auto whole = typicalOf(soundRuns(variant, source));
         const auto run = analysis::Replay::disclosed(whole, trace::Data::Withheld);
-        Panel panel{.heading = text("{} · {}", titleOf(variant), headingOf(source)),
+        Panel panel{.heading = text("{} · {}", titleOf(variant, source), headingOf(source)),
                     .picture = view.picture(false),
                     .height = 16,
                     .run = run,

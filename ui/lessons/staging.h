@@ -51,6 +51,8 @@ private:
     /// Throws an Error if they are not there, or failed where the lesson does not expect it.
     lesson::Replays soundRuns(const std::string& variant, const Source& source) const;
     std::string titleOf(const std::string& variant) const;
+    /// With its own size, if it has one there.
+    std::string titleOf(const std::string& variant, const Source& source) const;
     std::string headingOf(const Source& source) const;
 
     void stageWatch(const lesson::Beat& beat, const lesson::Watch& watch, Staged& staged) const;
