@@ -188,7 +188,7 @@ bool Player::finishSpan() {
         return false;
     }
     playing_ = false;
-    seek(*spanEnd_);
+    seek(*std::exchange(spanEnd_, std::nullopt));
     return true;
 }
 
@@ -209,8 +209,8 @@ void Player::advance(Duration elapsed) {
         position_ =
             std::clamp(position_, live_ ? std::max<StoryTime>(story.length() - 1400ms, {}) : StoryTime(), length());
         playing_ = isRunning() || position_ < length();
-        if (spanEnd_ && position_ >= *spanEnd_) {
-            position_ = *std::exchange(spanEnd_, std::nullopt);
+        if (spanEnd_ && position_ >= std::min(*spanEnd_, length())) {
+            position_ = std::min(*std::exchange(spanEnd_, std::nullopt), length());
             playing_ = false;
         }
         touch(!playing_);

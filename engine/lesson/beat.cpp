@@ -4,6 +4,24 @@
 
 namespace crossings::lesson {
 
+std::string asProse(std::string_view plain) {
+    std::string prose;
+    for (const char letter : plain) {
+        if (std::string_view("\\`*_{[<#|~&").contains(letter)) {
+            prose += '\\';
+        }
+        prose += letter;
+    }
+    return prose;
+}
+
+std::string withoutFigures(std::string markdown) {
+    for (auto at = markdown.find("{{"); at != std::string::npos; at = markdown.find("{{", at + 1)) {
+        markdown.insert(at + 1, "\\");
+    }
+    return markdown;
+}
+
 std::optional<std::size_t> predictionSettledAt(std::span<const Beat> beats, std::size_t index) {
     const auto isChart = [&](std::size_t at) { return std::holds_alternative<Bars>(beats[at].show); };
     if (!isChart(index) && index + 1 < beats.size()) {

@@ -90,6 +90,11 @@ struct Beat {
     bool quizzes() const { return !choices.empty() && !predicts(); }
 };
 
+/// Plain text as a beat's Markdown, in which no mark has a meaning.
+std::string asProse(std::string_view plain);
+/// Markdown in which two braces do not begin a figure.
+std::string withoutFigures(std::string markdown);
+
 /// The prediction that this beat settles: a chart settles the one before it, and so does the last beat.
 std::optional<std::size_t> predictionSettledAt(std::span<const Beat> beats, std::size_t index);
 

@@ -42,9 +42,9 @@ Bars barsFor(const Lesson& lesson, const std::string& measurement) {
 
 Beat questionOf(const Section& top, const std::string& key, const Lesson& lesson, Beat beat) {
     const Section section = top.child(top.require(key), {"question", "choices", "explanation"});
-    beat.say = section.words("question");
+    beat.say = asProse(section.words("question"));
     beat.choices = readChoices(section, lesson, beat.say);
-    beat.explanation = section.words("explanation", "");
+    beat.explanation = withoutFigures(section.words("explanation", ""));
     beat.line = section.line();
     return beat;
 }
@@ -76,7 +76,7 @@ std::vector<Beat> beatsOfPages(const Section& top, const Lesson& lesson) {
     }
     if (top.has("spark_ui")) {
         beats.push_back({.title = "In Spark's own UI",
-                         .say = "In the real Spark UI: " + top.words("spark_ui"),
+                         .say = "In the real Spark UI: " + withoutFigures(top.words("spark_ui")),
                          .show = Page{.view = "stages"},
                          .variants = firstTwo});
     }

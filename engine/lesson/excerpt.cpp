@@ -14,7 +14,7 @@ using Statements = std::vector<Statement>;
 constexpr std::size_t mostStatements = 400;
 
 std::size_t indentOf(const std::string& line) {
-    return line.find_first_not_of(' ');
+    return line.find_first_not_of(" \t");
 }
 
 bool mentions(const Statement& statement, const std::string& words) {

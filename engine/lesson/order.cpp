@@ -10,7 +10,7 @@ Order::Step savedStep(const Section& section, const Path& folder) {
     std::shared_ptr<const analysis::Replay> run;
     const Path file = folder / section.words("run");
     section.checking("run", [&] { run = analysis::Replay::load(file).at(0); });
-    const std::string question = section.words("question", "Which boundary will carry the most?");
+    const std::string question = asProse(section.words("question", "Which boundary will carry the most?"));
     return {.title = run->title(),
             .beats = {{.title = "Predict", .say = question, .show = Saved{.run = run}},
                       {.title = "Watch", .say = question, .show = Saved{.run = run, .plays = true}}}};
@@ -44,7 +44,7 @@ Order::Step lessonStep(const Section& section, const Path& folder, const Course&
 }
 
 Order::Step outlineStep(const std::string& title, const std::string& say, Outline outline) {
-    return {.title = title, .beats = {{.title = title, .say = say, .show = std::move(outline)}}};
+    return {.title = title, .beats = {{.title = title, .say = withoutFigures(say), .show = std::move(outline)}}};
 }
 
 } // namespace
@@ -67,7 +67,7 @@ Order loadOrder(const Path& file, const Course& course) {
         std::string& notes = step.beats.front().notes;
         notes = trimmed(section.words("notes", "") + "\n\n" + notes);
         agenda.items.push_back({.heading = step.title});
-        recap.items.push_back({.heading = step.title, .detail = step.lesson ? step.lesson->takeaway : step.beats.front().say});
+        recap.items.push_back({.heading = step.title, .detail = step.lesson ? step.lesson->takeaway : section.words("question", "")});
         order.steps.push_back(std::move(step));
     }
     order.steps.insert(order.steps.begin(),

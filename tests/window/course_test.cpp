@@ -202,6 +202,7 @@ private Q_SLOTS:
 
         auto* beats = find<QListWidget>("beats");
         Q_EMIT beats->itemClicked(beats->item(beats->count() - 3));
+        QTRY_COMPARE(guide().beat().title, "Predict");
         QVERIFY(shows("Which is busiest?"));
         QCOMPARE(recording().totals[trace::Boundary::Task].at(player().scene().time()).bytes, 0);
         guide().next();

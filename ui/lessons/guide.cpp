@@ -32,6 +32,11 @@ void Guide::rest() {
     ahead_.want({}, 0);
 }
 
+void Guide::stopRunning() {
+    mayRun_ = false;
+    show(Motion::Still);
+}
+
 std::optional<Guide::Place> Guide::following() const {
     if (place_.beat + 1 < step().beats.size()) {
         return Place{place_.step, place_.beat + 1};
@@ -107,18 +112,20 @@ Staged Guide::preview(Place place) {
     const OpenLesson other = owner.lesson && place.step != place_.step ? OpenLesson(*owner.lesson) : open_;
     const Stager stager = stagerFor(other);
     const lesson::Beat& shown = beatAt(place);
+    Staged staged{.say = lesson::Figures(other.lesson).fill(shown.say)};
     try {
-        const auto lacking = stager.lacking(owner.beats, place.beat);
-        if (lacking.empty()) {
-            return stager.stage(shown);
+        staged = stager.wordsOf(shown);
+        if (const auto lacking = stager.lacking(owner.beats, place.beat); lacking.empty()) {
+            staged = stager.stage(shown);
+        } else if (mayRun_) {
+            staged.poster = makeNotice(text("Running {}…", lacking.front().title));
+        } else {
+            staged.poster = makeNotice("Press Next to run this lesson's scripts.");
         }
-        const std::string notice = mayRun_ ? text("Running {}…", lacking.front().title)
-                                           : "Press Next to run this lesson's scripts.";
-        return {.say = lesson::Figures(other.lesson).fill(shown.say), .poster = makeNotice(notice)};
     } catch (const Error& error) {
-        return {.say = lesson::Figures(other.lesson).fill(shown.say),
-                .poster = makeNotice(text("There is nothing to show: {}", error.what()))};
+        staged.poster = makeNotice(text("There is nothing to show: {}", error.what()));
     }
+    return staged;
 }
 
 void Guide::show(Motion motion) {
@@ -134,6 +141,7 @@ void Guide::show(Motion motion) {
 void Guide::play(Motion motion) {
     player_.show(staged_.run);
     player_.setBeside(staged_.beside);
+    player_.setHousekeeping(false); // which would move the moments that the beat stops at
     player_.setTopic(staged_.topic);
     player_.select(staged_.focus);
     player_.light(staged_.lit);

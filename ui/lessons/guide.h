@@ -26,6 +26,9 @@ public:
     /// Until it is next told to go somewhere.
     void rest();
 
+    /// Nothing more is run until the user moves on.
+    void stopRunning();
+
     /// It first finishes what is moving, and reveals what was asked.
     void next();
     /// To that beat as it ended.
@@ -48,6 +51,8 @@ public:
     /// With a notice for its picture, if it cannot be shown yet.
     Staged preview(Place place);
     bool isWaiting() const { return waiting_; }
+    /// It waits for a run that is under way.
+    bool isHeldUp() const { return waiting_ && mayRun_; }
     bool isRunningAhead() const { return ahead_.isBusy(); }
 
     bool hasAnswerToReveal() const;

@@ -139,6 +139,9 @@ void GuideCard::fillBody() {
     const lesson::Beat& beat = guide_.beat();
     clear(body_);
     addProse(guide_.staged().say);
+    if (guide_.step().lesson && guide_.open().hasTurnedKnobs() && !band_) {
+        body_->addWidget(makeWrappedLabel("Knobs are turned. The words and Spark's figures are for the lesson's own values.", "muted"));
+    }
     if (!guide_.verdict().empty()) {
         body_->addWidget(makeWrappedLabel(qt(guide_.verdict()), "verdict"));
     }

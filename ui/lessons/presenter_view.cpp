@@ -8,6 +8,7 @@
 #include <QScrollArea>
 #include <QTime>
 #include <QRegularExpression>
+#include <QTextDocument>
 
 namespace crossings::ui {
 
@@ -20,7 +21,10 @@ PresenterView::PresenterView(QWidget* parent, Guide& guide, Player& player)
     beats_->setObjectName("beats");
     beats_->setAccessibleName("Beats");
     beats_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    const auto jump = [this](const QListWidgetItem* item) { guide_.goTo(places_.at(beats_->row(item))); };
+    const auto jump = [this](const QListWidgetItem* item) {
+        // Later, since leaving a lesson can close this window.
+        QTimer::singleShot(0, &guide_, [&guide = guide_, place = places_.at(beats_->row(item))] { guide.goTo(place); });
+    };
     connect(beats_, &QListWidget::itemClicked, this, jump);
     connect(beats_, &QListWidget::itemActivated, this, jump);
     preview_->adjust = [this](Scene& scene) { scene = next_.scene({.theme = scene.theme, .em = 10}); };
@@ -79,8 +83,10 @@ void PresenterView::refresh() {
     if (const auto right = std::ranges::find_if(beat.choices, &lesson::Choice::correct); right != beat.choices.end()) {
         notes += "\n\nThe answer: " + right->text;
     }
-    notes += "\n\nOn screen: " + guide_.staged().say;
-    notes_->setText(qt(trimmed(notes)).remove("**").remove('`').replace(QRegularExpression("(?<!\n)\n(?!\n)"), " "));
+    QTextDocument said;
+    said.setMarkdown(qt(guide_.staged().say), QTextDocument::MarkdownNoHTML);
+    static const QRegularExpression lineBreak("(?<!\n)\n(?!\n)");
+    notes_->setText((qt(notes).replace(lineBreak, " ") + "\n\nOn screen: " + said.toPlainText()).trimmed());
     beats_->setCurrentRow(int(std::ranges::find(places_, guide_.place()) - places_.begin()));
     showNext();
     showClock();

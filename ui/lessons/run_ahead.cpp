@@ -4,6 +4,7 @@ namespace crossings::ui {
 
 RunAhead::RunAhead(Runs& history) : history_(history), maker_(history.engine()) {
     connect(&maker_, &Runs::timingEnded, this, &RunAhead::finish);
+    connect(&history, &Runs::changed, this, &RunAhead::giveWay, Qt::QueuedConnection);
 }
 
 void RunAhead::want(const std::vector<trace::RunRequest>& requests, std::size_t awaited) {
@@ -18,11 +19,22 @@ void RunAhead::want(const std::vector<trace::RunRequest>& requests, std::size_t 
     }
 }
 
+/// Or it would take a core from runs whose times are being compared.
+void RunAhead::giveWay() {
+    if (!running_) {
+        startNext();
+        Q_EMIT arrived(); // the user may have made the run that was wanted
+    } else if (history_.isTiming()) {
+        wanted_.push_front(*running_);
+        maker_.stop();
+    }
+}
+
 void RunAhead::startNext() {
     while (!wanted_.empty() && !history_.runsOf(wanted_.front()).empty()) {
         wanted_.pop_front();
     }
-    if (!wanted_.empty()) {
+    if (!wanted_.empty() && !history_.isTiming()) {
         running_ = std::move(wanted_.front());
         wanted_.pop_front();
         maker_.startTimed({*running_}, 1);
@@ -33,6 +45,7 @@ void RunAhead::finish() {
     running_.reset();
     for (Runs::Entry& entry : maker_.takeHistory()) {
         if (entry.replay->recording().end->outcome != trace::Outcome::Stopped) {
+            entry.timed = false; // the picture may have been moving
             history_.remember(std::move(entry));
         }
     }

@@ -4,7 +4,7 @@
 
 namespace crossings::ui {
 
-/// Makes the runs that a lesson is going to need, one at a time, beside whatever the user runs.
+/// Makes the runs that a lesson is going to need, one at a time, and gives way while the user times runs.
 class RunAhead : public QObject {
     Q_OBJECT
 
@@ -22,6 +22,7 @@ Q_SIGNALS:
 
 private:
     void startNext();
+    void giveWay();
     void finish();
 
     Runs& history_;

@@ -209,8 +209,13 @@ std::string Stager::headingOf(const Source& source) const {
     return values.empty() ? "Measured here" : "Measured here: " + join(values, ", ");
 }
 
+Staged Stager::wordsOf(const lesson::Beat& beat) const {
+    return {.say = figures().fill(beat.say), .explanation = figures().fill(beat.explanation)};
+}
+
 Staged Stager::stage(const lesson::Beat& beat) const {
-    Staged staged{.say = figures().fill(beat.say), .explanation = figures().fill(beat.explanation), .lit = beat.light};
+    Staged staged = wordsOf(beat);
+    staged.lit = beat.light;
     std::visit(Overloaded{
                    [&](const lesson::Watch& watch) { stageWatch(beat, watch, staged); },
                    [&](const lesson::Bars& bars) { stageBars(beat, bars, staged); },
@@ -274,7 +279,7 @@ void Stager::stageBars(const lesson::Beat& beat, const lesson::Bars& bars, Stage
         std::vector<analysis::Variant> variants;
         lesson::Replays runs;
         for (const std::string& name : beat.variants) {
-            runs = soundRuns(name, source);
+            runs = runsOf({.variant = name, .size = source.size, .onSpark = source.onSpark});
             variants.push_back(lesson::variantOf(titleOf(name, source), runs));
         }
         const analysis::Chart chart = analysis::barChart(variants, quantity);

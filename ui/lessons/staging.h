@@ -33,6 +33,8 @@ public:
 
     /// The runs that must still be made before that beat can be staged.
     std::vector<trace::RunRequest> lacking(std::span<const lesson::Beat> beats, std::size_t index) const;
+    /// With no picture.
+    Staged wordsOf(const lesson::Beat& beat) const;
     /// Throws an Error if the beat finds nothing to show.
     Staged stage(const lesson::Beat& beat) const;
     /// Of the lesson's runs. They hold on to this stager.

@@ -95,10 +95,10 @@ MainWindow::MainWindow(trace::Engine engine)
     }
     applyLook();
     qApp->installEventFilter(this);
+    connectLessons();
     connect(&workspace_, &Workspace::opened, this, &MainWindow::showVariants);
     connect(&workspace_, &Workspace::statusChanged, this, &MainWindow::showStatus);
     connect(&workspace_, &Workspace::sweepOpened, this, &MainWindow::showSweep);
-    connectLessons();
     connect(&workspace_, &Workspace::checked, this, &MainWindow::showComparison);
     connect(&workspace_, &Workspace::runStarted, panes_->map(), qOverload<>(&QWidget::setFocus));
     showStatus();
@@ -177,7 +177,7 @@ void MainWindow::showStatus() {
     title_->setWords(qt(workspace_.title()));
     setWindowTitle(qt(workspace_.title()) + " – Crossings");
     const bool guided = workspace_.document().isGuided();
-    const bool led = guided && (presenting_ ? presented_->currentIndex() == lessonPresentation : !panes_->isExploring());
+    const bool led = panes_->isLed();
     const bool runnable = !led && workspace_.document().kind != Document::Kind::Order;
     runCell_->setVisible(!guided && !presenting_ && !log);
     run_->setText(log ? "Play" : "Run");
@@ -270,11 +270,11 @@ void MainWindow::showExport(Slide slide) {
 }
 
 void MainWindow::escape() {
-    if (showsCourse()) {
+    if (showsCourse_) {
         leaveCourse();
         return;
     }
-    if (blank_->isVisible()) {
+    if (blanked_) {
         setBlank(false);
         return;
     }
@@ -343,11 +343,10 @@ void MainWindow::presentPanes(int choice) {
     if (presenting_) {
         presented_->setCurrentIndex(choice);
         const std::vector<Pane>& shown = presentations.at(choice).second;
-        const bool led = choice == lessonPresentation && workspace_.document().isGuided();
-        if (shown.size() > 1 && shown.front() == Pane::Map && !led) { // two runs need the whole width for large type
+        panes_->present(shown);
+        if (shown.size() > 1 && shown.front() == Pane::Map && !panes_->isLed()) { // two runs need the whole width for large type
             workspace_.playBeside({});
         }
-        panes_->present(shown);
         showGuidance();
         showStatus();
         (panes_->map()->isVisible() ? panes_->map() : centralWidget())->setFocus();

@@ -44,7 +44,6 @@ private:
 
     // main_window_lessons.cpp
     void connectLessons();
-    bool showsCourse() const { return screens_->currentWidget() == course_; }
     void leaveCourse();
     void follow(const QString& link);
     void showGuidance();
@@ -80,6 +79,8 @@ private:
     QWidget* presentButtons_ = nullptr;
     QComboBox* presented_ = makeChooser("Panes to present");
     bool presenting_ = false;
+    bool showsCourse_ = false;
+    bool blanked_ = false;
     Qt::WindowStates stateAtDesk_;
     bool dark_ = false;
     std::pair<bool, int> look_;

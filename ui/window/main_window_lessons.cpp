@@ -34,13 +34,14 @@ void MainWindow::showCourse() {
     }
     player_.setPlaying(false);
     course_->refresh();
+    showsCourse_ = true;
     screens_->setCurrentWidget(course_);
     course_->findChild<QWidget*>("start")->setFocus();
     setWindowTitle("Crossings");
 }
 
 void MainWindow::leaveCourse() {
-    if (showsCourse()) {
+    if (std::exchange(showsCourse_, false)) {
         screens_->setCurrentIndex(0);
         panes_->map()->setFocus();
         showStatus();
@@ -90,9 +91,9 @@ void MainWindow::presentOrder() {
 }
 
 void MainWindow::turn(int direction) {
-    if (blank_->isVisible()) {
+    if (blanked_) {
         setBlank(false);
-    } else if (showsCourse()) {
+    } else if (showsCourse_) {
         course_->verticalScrollBar()->triggerAction(direction > 0 ? QScrollBar::SliderPageStepAdd : QScrollBar::SliderPageStepSub);
     } else if (!workspace_.document().isGuided()) {
         player_.step(direction);
@@ -107,6 +108,7 @@ void MainWindow::setBlank(bool blank) {
     if (blank) {
         player_.setPlaying(false);
     }
+    blanked_ = blank;
     blank_->setGeometry(rect());
     blank_->setVisible(blank);
     blank_->raise();
@@ -119,7 +121,7 @@ void MainWindow::showPresenterView() {
     if (!presenter_) {
         presenter_ = new PresenterView(this, workspace_.guide(), player_);
         connect(presenter_, &PresenterView::turned, this, &MainWindow::turn, Qt::QueuedConnection);
-        connect(presenter_, &PresenterView::blankToggled, this, [this] { setBlank(!blank_->isVisible()); });
+        connect(presenter_, &PresenterView::blankToggled, this, [this] { setBlank(!blanked_); });
         const auto screens = QGuiApplication::screens();
         if (const auto other = std::ranges::find_if(screens, [this](QScreen* one) { return one != screen(); });
             other != screens.end()) {
@@ -127,7 +129,7 @@ void MainWindow::showPresenterView() {
             presenter_->setGeometry((*other)->availableGeometry().adjusted(20, 40, -20, -20));
         }
     }
-    presenter_->setBlank(blank_->isVisible());
+    presenter_->setBlank(blanked_);
     presenter_->show();
     presenter_->raise();
 }

@@ -193,9 +193,9 @@ void MainWindow::makeMenus() {
     view.add("&Usual size", "Ctrl+0", [this] { zoomBy(0); });
     view.toggle("&Present", "F11", [this] { return presenting_; }, [this](bool on) { setPresenting(on); });
     view.addIf("Presenter's &view", "N", [this] { return workspace_.document().isGuided(); }, [this] { showPresenterView(); });
-    view.addIf("&Blank the screen", "B", [this] { return presenting_; }, [this] { setBlank(!blank_->isVisible()); });
+    view.addIf("&Blank the screen", "B", [this] { return presenting_; }, [this] { setBlank(!blanked_); });
     // Remotes send either key. The timeline has its own use for this one, which it keeps at the desk.
-    blankKey_ = addAction({}, QKeySequence(Qt::Key_Period), [this] { setBlank(!blank_->isVisible()); });
+    blankKey_ = addAction({}, QKeySequence(Qt::Key_Period), [this] { setBlank(!blanked_); });
     blankKey_->setEnabled(false);
     for (int choice = 0; choice < presented_->count(); ++choice) {
         addAction({}, QKeySequence(Qt::Key_1 + choice), [this, choice] { presentPanes(choice); });

@@ -149,13 +149,16 @@ bool Panes::presentsLesson() const {
     return guidance_ != Guidance::None && presented_ == std::vector{Pane::Map, Pane::Lesson};
 }
 
+bool Panes::isLed() const {
+    return presented_.empty() ? guidance_ != Guidance::None && !exploring_ : presentsLesson();
+}
+
 bool Panes::hasWordsAbove() const {
     return presentsLesson() && guidance_ == Guidance::BesidePair;
 }
 
 void Panes::layOut() {
-    const bool leads = presented_.empty() ? !exploring_ : presentsLesson();
-    if (leads && guidance_ == Guidance::BesideScript) {
+    if (isLed() && guidance_ == Guidance::BesideScript) {
         layOutOnly({Pane::Lesson, Pane::Script});
     } else if (presented_.empty()) {
         layOutDesk();
@@ -170,7 +173,7 @@ void Panes::layOutDesk() {
         if (scriptless_) {
             return pane == Pane::Map || (pane > Pane::Map && isWanted(pane));
         }
-        if (guidance_ != Guidance::None && !exploring_) {
+        if (isLed()) {
             return pane == Pane::Map || pane == Pane::Lesson;
         }
         return isWanted(pane);

@@ -31,6 +31,7 @@ public:
     void setScriptless(bool scriptless);
     /// While a lesson leads, only its words and its picture are shown, until the user explores.
     void setGuidance(Guidance guidance);
+    bool isLed() const;
     /// Two runs side by side in large type need all the width, so the words go above them.
     bool hasWordsAbove() const;
     void reset();

@@ -70,7 +70,8 @@ Workspace::Workspace(QWidget* window, trace::Engine engine)
     connect(&runs, &Runs::changed, this, [this] {
         // Nobody wants to watch the rest of a run that they stopped, or wait half a minute to learn of an error.
         const auto* end = player.replay()->recording().ending();
-        if (!runs.isBusy() && end && end->outcome != trace::Outcome::Succeeded && player.isPlaying()) {
+        const bool justEnded = std::exchange(wasRunning_, runs.isBusy()) && !runs.isBusy();
+        if (justEnded && end && end->outcome != trace::Outcome::Succeeded && player.isPlaying()) {
             player.seekToEnd();
         }
         Q_EMIT statusChanged();

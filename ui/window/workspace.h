@@ -76,7 +76,7 @@ public:
     void chooseSparkMaster();
     /// The opening of a file, or else the run.
     void stop();
-    bool canStop() const { return loader_.isBusy() || runs.isBusy(); }
+    bool canStop() const { return loader_.isBusy() || runs.isBusy() || guide_.isHeldUp(); }
     /// The runs of the lesson's variants with the knobs as they stand.
     std::vector<SharedReplay> lessonRuns() const;
 
@@ -126,6 +126,7 @@ private:
     std::optional<std::size_t> besideVariant_;
     bool awaitingCompanion_ = false;
     bool awaitingStart_ = false;
+    bool wasRunning_ = false;
     std::optional<Time> cellAskedAt_; ///< Where in the session to play from, once the cell has begun.
     std::vector<trace::RunRequest> checked_;
     Loader loader_;

@@ -8,6 +8,7 @@ void Workspace::connectGuide() {
         return document_.isGuided() && std::holds_alternative<lesson::Hunt>(guide_.beat().show);
     };
     connect(&guide_, &Guide::stepEntered, this, &Workspace::enterStep);
+    connect(&guide_, &Guide::changed, this, &Workspace::statusChanged);
     connect(&guide_, &Guide::beatShown, this, &Workspace::matchBeat);
     connect(&guide_, &Guide::changed, this, [this, isHunting] {
         if (isHunting() && guide_.isRevealed() && marks.mode() != Marks::Mode::Revealed) {
@@ -36,7 +37,7 @@ bool Workspace::follow(lesson::Order order, Guide::Place place) {
     if (!script_->mayDiscard()) {
         return false;
     }
-    script_->editor().document()->setModified(false);
+    script_->show("untitled.py", "\n");
     letGo();
     guide_.start(std::move(order), place);
     return true;

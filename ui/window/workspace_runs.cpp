@@ -100,6 +100,8 @@ void Workspace::finishTiming() {
 void Workspace::stop() {
     if (loader_.isBusy()) {
         loader_.stop();
+    } else if (!runs.isBusy() && guide_.isHeldUp()) {
+        guide_.stopRunning();
     } else {
         runs.stop();
     }
