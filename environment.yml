@@ -4,13 +4,13 @@ channels:
   - nodefaults
 dependencies:
   # Build
-  - cxx-compiler
-  - cmake
+  - gxx=16
+  - cmake>=4.4
   - ninja
   - pkg-config
   - mold
   # Libraries
-  - qt6-main=6.11
+  - qt6-main=6.11 # the newest for which conda-forge has the charts
   - qt6-charts=6.11
   - libgl-devel
   - libboost-devel
@@ -31,7 +31,7 @@ dependencies:
   - tomlplusplus
   - indicators
   # What scripts and exports run on
-  - python=3.13
+  - python=3.13 # this and pandas are those of the Spark whose bytes we match
   - cloudpickle
   - numpy
   - pandas<3
