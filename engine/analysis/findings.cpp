@@ -1,6 +1,7 @@
 #include "analysis/findings.h"
 
 #include "base/text.h"
+#include <climits>
 
 namespace crossings::analysis {
 namespace {

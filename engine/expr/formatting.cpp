@@ -2,6 +2,7 @@
 #include "expr/function.h"
 
 #include <cmath>
+#include <climits>
 
 namespace crossings::expr {
 namespace {
