@@ -1,14 +1,14 @@
 #include "analysis/report.h"
 #include "app/commands.h"
-#include "base/text.h"
-#include "lesson/shelf.h"
-#include "ui/lessons/users_course.h"
 #include "app/qt_application.h"
 #include "base/platform.h"
+#include "base/text.h"
+#include "lesson/shelf.h"
 #include "ui/lessons/lesson_check.h"
+#include "ui/lessons/users_course.h"
 
-#include <boost/json.hpp>
 #include <QBuffer>
+#include <boost/json.hpp>
 
 namespace crossings::app {
 namespace {
@@ -63,12 +63,8 @@ boost::json::object describeLesson(const lesson::Lesson& lesson) {
     for (const lesson::Setup& setup : lesson.recorded) {
         recorded.push_back(describeSetup(lesson, setup));
     }
-    return {{"name", lesson.name},
-            {"title", lesson.title},
-            {"chapter", lesson.chapter},
-            {"beats", lesson.beats.size()},
-            {"variants", std::move(variants)},
-            {"recorded", std::move(recorded)}};
+    return {{"name", lesson.name},          {"title", lesson.title},           {"chapter", lesson.chapter},
+            {"beats", lesson.beats.size()}, {"variants", std::move(variants)}, {"recorded", std::move(recorded)}};
 }
 
 } // namespace

@@ -216,7 +216,8 @@ int main(int argc, char** argv) {
     auto* listing = cli.add_subcommand("lessons", "List the lessons, or check them")->callback([&] {
         status = check ? checkLessons(file, covers) : lessons(json);
     });
-    auto* checking = listing->add_flag("--check", check, "Run each, and fail on a false claim or a beat with nothing to show");
+    auto* checking =
+        listing->add_flag("--check", check, "Run each, and fail on a false claim or a beat with nothing to show");
     listing->add_option("FOLDER", file, "A lesson, or a folder of them; the whole course by default")->needs(checking);
     listing->add_flag("--covers", covers, "Draw each lesson's cover.png again")->needs(checking);
     auto* scanning = cli.add_subcommand("scan", "Find the crossings in scripts without running them")->callback([&] {

@@ -33,7 +33,8 @@ int withoutDisplay(const Path& file) {
     const lesson::Figures figures(*first, [&](const lesson::RunName& name) {
         return lesson::Replays{runs.at(first->variantNamed(name.variant))};
     });
-    const auto result = std::ranges::find_if(first->beats, [](auto& beat) { return std::holds_alternative<lesson::Bars>(beat.show); });
+    const auto result =
+        std::ranges::find_if(first->beats, [](auto& beat) { return std::holds_alternative<lesson::Bars>(beat.show); });
     print(stdout, text("\n{}\n", figures.fill(result->say)));
     const QtApplication qt(false);
     const Path picture = first->name + ".png";

@@ -64,13 +64,13 @@ void measureWaits(ui::Workspace& workspace) {
         double longest = 0;
         for (std::size_t beat = 0; beat < lesson.beats.size(); ++beat) {
             longest = std::max(longest, timed([&] {
-                if (beat == 0) {
-                    guide.start(lesson::orderOf(lesson, {}), {});
-                } else {
-                    guide.goTo({.beat = beat});
-                }
-                pass([&] { return guide.isWaiting(); });
-            }));
+                                   if (beat == 0) {
+                                       guide.start(lesson::orderOf(lesson, {}), {});
+                                   } else {
+                                       guide.goTo({.beat = beat});
+                                   }
+                                   pass([&] { return guide.isWaiting(); });
+                               }));
             pass([&, end = Clock::now() + 2s] { return guide.isRunningAhead() && Clock::now() < end; });
         }
         std::puts(text(R"({{"lesson": "{}", "wait": {}}})", lesson.name, longest).c_str());

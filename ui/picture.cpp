@@ -34,7 +34,8 @@ Canvas::Canvas(QPainter& target, const Scene& shown, std::vector<Spot>& found)
     painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
 }
 
-Canvas::Canvas(const Canvas& whole, const Scene& shown, std::vector<Spot>& found) : Canvas(whole.painter, shown, found) {
+Canvas::Canvas(const Canvas& whole, const Scene& shown, std::vector<Spot>& found)
+    : Canvas(whole.painter, shown, found) {
     lettering = whole.lettering;
     parts = whole.parts;
 }

@@ -28,9 +28,9 @@ struct Scene {
     double smallestType = 0;                      ///< In pixels. Present mode sets one, for the back row.
     bool housekeeping = false;
     std::vector<const analysis::Replay*> beside; ///< Runs that play next to it, on one scale.
-    std::vector<std::string> lit; ///< The parts of the picture that a lesson points at.
-    std::shared_ptr<Poster> poster; ///< If set, the main picture shows this in place of the run.
-    bool wordless = false; ///< For a thumbnail, in which no text could be read.
+    std::vector<std::string> lit;                ///< The parts of the picture that a lesson points at.
+    std::shared_ptr<Poster> poster;              ///< If set, the main picture shows this in place of the run.
+    bool wordless = false;                       ///< For a thumbnail, in which no text could be read.
     std::optional<QPointF> pointer;
     int skippedRuns = 0; ///< In a close-up, which then goes on past its record.
 
@@ -103,7 +103,7 @@ public:
     double em;
     double smallestType;
     std::vector<Lettering>* lettering = nullptr; ///< If set, it gets all the text.
-    std::set<std::string>* parts = nullptr; ///< If set, it gets the name of every part that can be lit.
+    std::set<std::string>* parts = nullptr;      ///< If set, it gets the name of every part that can be lit.
 };
 
 class Picture {

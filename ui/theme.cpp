@@ -76,7 +76,8 @@ QColor colorOf(analysis::Tint tint) {
     // Okabe and Ito's palette, with some of Paul Tol's; the two directions of a pipe share a hue.
     static const std::vector<QRgb> boundaries{0x0072b2, 0x56b4e9, 0xe69f00, 0x7a8494, 0x009e73, 0xd55e00,
                                               0xaa4499, 0xe78ac3, 0x6f5bd0, 0xb3a5f0, 0x999933, 0x8c6d31};
-    static const std::vector<QRgb> sparkPhases{0x80b1d3, 0xfb8072, 0xb8b8c4, 0xfdb462, 0xb3de69, 0xffed6f, 0xbc80bd, 0x8dd3c7};
+    static const std::vector<QRgb> sparkPhases{0x80b1d3, 0xfb8072, 0xb8b8c4, 0xfdb462,
+                                               0xb3de69, 0xffed6f, 0xbc80bd, 0x8dd3c7};
     static const std::vector<QRgb> series{0xee7733, 0x0077bb, 0x009988, 0xee3377,
                                           0x33bbee, 0x999999, 0xddaa33, 0x8866cc};
     static const std::vector<QRgb> roles{0x7a8494, 0x8866cc, 0x0077bb, 0xe69f00, 0xd5dae3, 0x009e73, 0xcc5588};
@@ -135,11 +136,18 @@ void applyTheme(const Theme& theme, int fontPixels, int smallestPixels) {
                                       {"@text", theme.text},
                                       {"@muted", theme.muted},
                                       {"@accent", theme.accent},
-                                      {"@highlight", theme.highlight}, {"@danger", theme.danger}}) {
+                                      {"@highlight", theme.highlight},
+                                      {"@danger", theme.danger}}) {
         sheet.replace(name, color.name());
     }
     const double prose = smallestPixels > 0 ? 1 : 1.23; // type that is large already needs no more
-    for (const auto& [name, scale] : {std::pair("@size", 1.0), {"@small", 0.85}, {"@code", 0.92}, {"@large", 1.25}, {"@prose", prose}, {"@beat", 1.25 * prose}, {"@banner", 2.0}}) {
+    for (const auto& [name, scale] : {std::pair("@size", 1.0),
+                                      {"@small", 0.85},
+                                      {"@code", 0.92},
+                                      {"@large", 1.25},
+                                      {"@prose", prose},
+                                      {"@beat", 1.25 * prose},
+                                      {"@banner", 2.0}}) {
         sheet.replace(name, QString::number(std::max(qRound(fontPixels * scale), smallestPixels)));
     }
     qApp->setStyleSheet(sheet);

@@ -140,7 +140,10 @@ std::vector<View> makeViews() {
          .label = "The lesson's picture",
          .picture = [](bool) { return makeScenePicture(); },
          .table = [](const Scene& scene) { return scene.poster ? scene.poster->table() : topicTable(scene); },
-         .title = [](const Scene& scene) { return scene.poster ? scene.poster->title : named(scene, termFor(scene.topic).title); }},
+         .title =
+             [](const Scene& scene) {
+                 return scene.poster ? scene.poster->title : named(scene, termFor(scene.topic).title);
+             }},
         ofPicture("timeline", "Task timeline", makeTimeline, atPlayhead(taskTable),
                   [](const Scene& scene) {
                       const auto* stage = scene.moment().stage();

@@ -4,9 +4,9 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QDialog>
 #include <QLabel>
 #include <QPushButton>
-#include <QDialog>
 
 /// Small makers, so that every widget is named, styled and safe for users' text in the same way.
 namespace crossings::ui {

@@ -55,10 +55,20 @@ std::optional<Shipment> follow(const trace::Recording& recording, trace::Cargo c
         }
         if (crossing.step == trace::Step::Encode && shipment.packed == trace::never) {
             shipment.packed = crossing.at;
-            cues.push_back({.at = crossing.at, .name = shipment.isBroadcast ? "broadcast packed" : "function packed", .kind = 2 * item, .boundary = boundary, .crossing = int(index), .item = item});
+            cues.push_back({.at = crossing.at,
+                            .name = shipment.isBroadcast ? "broadcast packed" : "function packed",
+                            .kind = 2 * item,
+                            .boundary = boundary,
+                            .crossing = int(index),
+                            .item = item});
         } else if (isUnpacking(crossing) && crossing.line == heaviest->line) {
             shipment.copies[lanes.of(crossing.to.executor)].add(crossing.at, crossing.encodedBytes);
-            cues.push_back({.at = crossing.at, .name = shipment.isBroadcast ? "broadcast rebuilt" : "function rebuilt", .kind = (2 * item) + 1, .boundary = boundary, .crossing = int(index), .item = item});
+            cues.push_back({.at = crossing.at,
+                            .name = shipment.isBroadcast ? "broadcast rebuilt" : "function rebuilt",
+                            .kind = (2 * item) + 1,
+                            .boundary = boundary,
+                            .crossing = int(index),
+                            .item = item});
         }
     }
     shipment.packed = std::min(shipment.packed, heaviest->at);

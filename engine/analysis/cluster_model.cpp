@@ -31,7 +31,11 @@ std::vector<Cue> cuesOnMap(const trace::Recording& recording, bool housekeeping)
     trace::PerBoundary<Bytes> carried{};
     for (const auto& [index, crossing] : recording.crossings | std::views::enumerate) {
         if (crossing.moves() && (housekeeping || !isHousekeeping(crossing))) {
-            cues.push_back({.at = crossing.at, .name = termFor(crossing.boundary).key, .kind = kindOfCue(crossing), .boundary = crossing.boundary, .crossing = int(index)});
+            cues.push_back({.at = crossing.at,
+                            .name = termFor(crossing.boundary).key,
+                            .kind = kindOfCue(crossing),
+                            .boundary = crossing.boundary,
+                            .crossing = int(index)});
             carried[crossing.boundary] +=
                 crossing.step == trace::Step::Encode ? crossing.bytes * weightOf(crossing.boundary) : 0;
         }

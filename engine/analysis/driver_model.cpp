@@ -37,7 +37,8 @@ std::vector<Count> recordsThatStay(const trace::Recording& recording, const Driv
             read[model.lanes.of(task.executor)] += task.metrics[trace::Metric::InputRecords].value_or(0);
         }
     }
-    const bool mostStay = model.fate == Fate::Held && std::ranges::fold_left(read, Count{}, std::plus()) >= 2 * model.records;
+    const bool mostStay =
+        model.fate == Fate::Held && std::ranges::fold_left(read, Count{}, std::plus()) >= 2 * model.records;
     return mostStay ? read : std::vector<Count>(model.lanes.count);
 }
 
@@ -80,12 +81,20 @@ Told<DriverModel> tellDriver(const trace::Recording& recording) {
             model.records += crossing.records;
             model.crossings.push_back(int(index));
             const bool held = model.fate == Fate::Held;
-            cues.push_back({.at = crossing.at, .name = held ? "result" : "refusal", .kind = held ? 0 : 2, .boundary = crossing.boundary, .crossing = int(index)});
+            cues.push_back({.at = crossing.at,
+                            .name = held ? "result" : "refusal",
+                            .kind = held ? 0 : 2,
+                            .boundary = crossing.boundary,
+                            .crossing = int(index)});
         } else if (crossing.boundary == trace::Boundary::ToDriverPython && crossing.at >= stage->ended &&
                    crossing.at < until) {
             model.toScript.add(crossing.at, crossing.bytes);
             model.recordsToScript += crossing.records;
-            cues.push_back({.at = crossing.at, .name = "hand over", .kind = 1, .boundary = crossing.boundary, .crossing = int(index)});
+            cues.push_back({.at = crossing.at,
+                            .name = "hand over",
+                            .kind = 1,
+                            .boundary = crossing.boundary,
+                            .crossing = int(index)});
         }
     }
     model.job = stage->job;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analysis/lanes.h"
-#include "analysis/subject.h"
 #include "analysis/record_sample.h"
+#include "analysis/subject.h"
 
 namespace crossings::analysis {
 

@@ -80,8 +80,13 @@ private:
         if (isNew) {
             model_.datasetLines.push_back(dataset.line);
         }
-        model_.stays.push_back({.shelf = shelf, .form = formOf(dataset, shelf), .dataset = ordinal->second,
-                                .partition = change.partition, .bytes = bytes, .from = change.at, .origin = origin});
+        model_.stays.push_back({.shelf = shelf,
+                                .form = formOf(dataset, shelf),
+                                .dataset = ordinal->second,
+                                .partition = change.partition,
+                                .bytes = bytes,
+                                .from = change.at,
+                                .origin = origin});
         return int(model_.stays.size()) - 1;
     }
 
@@ -180,12 +185,20 @@ Told<MemoryModel> tellMemory(const trace::Recording& recording, int task) {
     std::vector<Cue> cues;
     for (const auto& [index, stay] : model.stays | std::views::enumerate) {
         const auto boundary = stay.shelf == Shelf::Spilled ? trace::Boundary::Spill : trace::Boundary::Cache;
-        cues.push_back({.at = stay.from, .name = names.at(std::to_underlying(stay.shelf)), .kind = std::to_underlying(stay.shelf), .boundary = boundary, .item = int(index)});
+        cues.push_back({.at = stay.from,
+                        .name = names.at(std::to_underlying(stay.shelf)),
+                        .kind = std::to_underlying(stay.shelf),
+                        .boundary = boundary,
+                        .item = int(index)});
     }
     constexpr int firstKindOfPause = MemoryModel::shelves;
     for (const trace::Collected& collection : recording.collections) {
         if (collection.executor == model.executor) {
-            cues.push_back({.at = collection.at, .name = collection.full ? "full pause" : "minor pause", .kind = firstKindOfPause + int(collection.full), .boundary = trace::Boundary::Spill, .item = int(model.collections.size())});
+            cues.push_back({.at = collection.at,
+                            .name = collection.full ? "full pause" : "minor pause",
+                            .kind = firstKindOfPause + int(collection.full),
+                            .boundary = trace::Boundary::Spill,
+                            .item = int(model.collections.size())});
             model.collections.push_back(collection);
             model.paused += collection.pause;
         }

@@ -24,7 +24,7 @@ struct MemoryModel {
 
     int executor = 0;
     Bytes pool = 0;
-    Bytes heap = 0; ///< 0 unless the script made JVM objects.
+    Bytes heap = 0;                ///< 0 unless the script made JVM objects.
     std::vector<int> datasetLines; ///< Where the script cached each.
     std::vector<Stay> stays;
     std::array<Bytes, shelves> fullest{};

@@ -1,8 +1,8 @@
 #include "analysis/narration.h"
 
 #include "analysis/vocabulary.h"
-#include "base/text.h"
 #include "base/settings.h"
+#include "base/text.h"
 
 namespace crossings::analysis {
 namespace {

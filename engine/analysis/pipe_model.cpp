@@ -78,7 +78,11 @@ Told<PipeModel> tellPipe(const trace::Recording& recording, int stage) {
         model.messages.add(crossing.at, crossing.batches);
         way.format = crossing.format;
         way.crossings.push_back(int(index));
-        cues.push_back({.at = crossing.at, .name = returns ? "fromPython" : "toPython", .kind = int(returns), .boundary = crossing.boundary, .crossing = int(index)});
+        cues.push_back({.at = crossing.at,
+                        .name = returns ? "fromPython" : "toPython",
+                        .kind = int(returns),
+                        .boundary = crossing.boundary,
+                        .crossing = int(index)});
     }
     model.out.sample = sampleOf(recording, model.out.crossings);
     model.back.sample = sampleOf(recording, model.back.crossings);
@@ -92,7 +96,8 @@ Told<PipeModel> tellPipe(const trace::Recording& recording, int stage) {
                                {EngineEncode, EngineDecode, WorkerDecode, ConvertIn, ConvertOut, WorkerEncode});
     if (model.isTooSmallToTime()) {
         summary = text("{} crossed in {}: {}.", showCount(main.records, noun), main.parcels(),
-                       main.format == Format::Arrow ? "Python uses the columns as they lie" : "each value is an object in Python");
+                       main.format == Format::Arrow ? "Python uses the columns as they lie"
+                                                    : "each value is an object in Python");
     } else if (main.records > 0 && !model.packing.times.empty()) {
         summary = text("{} crossed in {}. Packing took {}, and your function {}.", showCount(main.records, noun),
                        main.parcels(), showDuration(model.packing.last()),

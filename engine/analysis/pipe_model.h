@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/subject.h"
 #include "analysis/record_sample.h"
+#include "analysis/subject.h"
 
 namespace crossings::analysis {
 

@@ -121,7 +121,7 @@ Told<RecordModel> tellRecord(const trace::Recording& recording, const Focus& foc
         if (phase != RecordModel::Compressing || compressed) {
             cues.push_back({.at = model.phases.at(phase),
                             .name = names.at(phase),
-.kind = phase,
+                            .kind = phase,
                             .boundary = sample.boundary,
                             .dwell = phase == RecordModel::Packing ? 2 : 1});
         }

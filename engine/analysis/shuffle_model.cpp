@@ -39,12 +39,20 @@ public:
         std::vector<Cue> cues;
         for (const int index : stages_.writes) {
             const trace::Crossing& write = recording_.crossings[index];
-            cues.push_back({.at = write.at, .name = "write", .kind = stages_.sideOf(write.stage), .boundary = trace::Boundary::Shuffle, .crossing = index});
+            cues.push_back({.at = write.at,
+                            .name = "write",
+                            .kind = stages_.sideOf(write.stage),
+                            .boundary = trace::Boundary::Shuffle,
+                            .crossing = index});
         }
         for (const int index : stages_.fetches) {
             const trace::Crossing& fetch = recording_.crossings[index];
             const bool local = fetch.from.executor == fetch.to.executor;
-            cues.push_back({.at = fetch.at, .name = local ? "local fetch" : "remote fetch", .kind = local ? 2 : 3, .boundary = trace::Boundary::Shuffle, .crossing = index});
+            cues.push_back({.at = fetch.at,
+                            .name = local ? "local fetch" : "remote fetch",
+                            .kind = local ? 2 : 3,
+                            .boundary = trace::Boundary::Shuffle,
+                            .crossing = index});
         }
         Story story(recording_, std::move(cues),
                     [&](const Cue& cue) { return captionOf(recording_.crossings[cue.crossing]); });
@@ -157,8 +165,7 @@ private:
 
     bool listSources(int task, std::span<const ShuffleModel::Record> records) {
         const auto add = [&](const ShuffleModel::Record& record, const Seen& seen) {
-            model_.sources.push_back(
-                {int(&record - model_.records.data()), wordsOf(seen)});
+            model_.sources.push_back({int(&record - model_.records.data()), wordsOf(seen)});
         };
         if (combinedBy(task) == 0) {
             std::ranges::for_each(records, [&](const ShuffleModel::Record& record) { add(record, record.seen); });
@@ -242,7 +249,10 @@ std::optional<Told<ShuffleModel>> tellBroadcastJoin(const trace::Recording& reco
                    crossing.moves() && arrival == trace::never) {
             arrival = crossing.at;
             stage = recording.findStage(crossing.stage);
-            cues.push_back({.at = crossing.at, .name = "broadcast", .boundary = trace::Boundary::Broadcast, .crossing = int(index)});
+            cues.push_back({.at = crossing.at,
+                            .name = "broadcast",
+                            .boundary = trace::Boundary::Broadcast,
+                            .crossing = int(index)});
         }
     }
     if (stage == nullptr) {

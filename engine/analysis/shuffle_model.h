@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analysis/lanes.h"
-#include "analysis/subject.h"
 #include "analysis/record_sample.h"
+#include "analysis/subject.h"
 
 namespace crossings::analysis {
 
@@ -64,9 +64,9 @@ struct ShuffleModel {
     std::vector<Channel> channels;
     std::vector<std::vector<Count>> recordsIn; ///< By lane and side, before any combining.
     bool holdsLists = false;                   ///< Each record is a key with all its values.
-    bool combines = false; ///< Fewer records are written than came in.
+    bool combines = false;                     ///< Fewer records are written than came in.
     RecordSample sample;
-    std::vector<Record> records;                ///< Empty unless every one was recorded.
+    std::vector<Record> records; ///< Empty unless every one was recorded.
     std::vector<Source> sources;
     std::optional<BroadcastJoin> broadcastJoin;
 

@@ -21,7 +21,7 @@ inline StoryTime fromSeconds(double seconds) {
 struct Cue {
     Time at;
     const char* name = ""; ///< By which a lesson can stop at it.
-    int kind = 0;  ///< The story dwells on the first of each kind.
+    int kind = 0;          ///< The story dwells on the first of each kind.
     trace::Boundary boundary = trace::Boundary::Task;
     int crossing = trace::none; ///< Position in Recording::crossings, if it is one.
     int item = trace::none;     ///< For the caption: a position in some list of the picture's model.

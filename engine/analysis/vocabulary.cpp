@@ -96,8 +96,8 @@ constexpr auto metrics = std::to_array<MetricTerm>({
     {Metric::ShuffleReadRecords, Unit::Count, "Shuffle Read Records",
      "As on Spark, a Python RDD's shuffle records are pickled batches, not pairs.", "count", onExecutor},
     {Metric::FetchWaitTime, Unit::Time, "Shuffle Read Fetch Wait Time",
-     "Waiting for shuffle blocks: reading their files, and any wait in a link that spark.crossings.network limits.", "sum over blocks",
-     onExecutor},
+     "Waiting for shuffle blocks: reading their files, and any wait in a link that spark.crossings.network limits.",
+     "sum over blocks", onExecutor},
     {Metric::ShuffleRemoteBytes, Unit::Bytes, "Shuffle Remote Reads", "Shuffle data fetched from other executors.",
      "sum over blocks", onExecutor},
     {Metric::ShuffleWriteBytes, Unit::Bytes, "Shuffle Write Size", "The task's shuffle file.",
@@ -110,7 +110,8 @@ constexpr auto metrics = std::to_array<MetricTerm>({
      "in a worker, by how much the process shrank; in the engine, the buffer's size", "Measured at each spill."},
     {Metric::DiskSpilled, Unit::Bytes, "Spill (disk)", "What the same data took on disk.", "bytes after compression",
      "Measured at each spill."},
-    {Metric::WorkerStartTime, Unit::Time, "Python: Worker Start", "Starting a worker process, and importing pandas or Arrow in it. Next to 0 when one is reused.",
+    {Metric::WorkerStartTime, Unit::Time, "Python: Worker Start",
+     "Starting a worker process, and importing pandas or Arrow in it. Next to 0 when one is reused.",
      "from launching it until it is ready + imports", onExecutor},
     {Metric::UnpickleFunctionTime, Unit::Time, "Python: Unpickle Function",
      "Rebuilding the function with all that it captured, and any broadcast value on first use.", "sum of unpicklings",
@@ -153,10 +154,11 @@ Cell MetricTerm::cell(const trace::Metrics& values) const {
 
 std::array<Duration, phaseNames.size()> phasesOf(const trace::Metrics& values) {
     const auto time = [&](Metric metric) { return Duration(values[metric].value_or(0)); };
-    const Duration computing = time(Metric::RunTime) - time(Metric::FetchWaitTime) - time(Metric::ShuffleWriteTime) - time(Metric::WorkerStartTime);
-    return {time(Metric::SchedulerDelay),    time(Metric::DeserializeTime), time(Metric::WorkerStartTime), time(Metric::FetchWaitTime),
-            std::max(computing, Duration()), time(Metric::ShuffleWriteTime), time(Metric::ResultSerializationTime),
-            time(Metric::GettingResultTime)};
+    const Duration computing = time(Metric::RunTime) - time(Metric::FetchWaitTime) - time(Metric::ShuffleWriteTime) -
+                               time(Metric::WorkerStartTime);
+    return {time(Metric::SchedulerDelay),          time(Metric::DeserializeTime),   time(Metric::WorkerStartTime),
+            time(Metric::FetchWaitTime),           std::max(computing, Duration()), time(Metric::ShuffleWriteTime),
+            time(Metric::ResultSerializationTime), time(Metric::GettingResultTime)};
 }
 
 Cell figure(const trace::Recording& recording, Unit unit, std::int64_t value) {

@@ -38,9 +38,9 @@ std::span<const MetricTerm> metricTerms();
 const MetricTerm& termFor(trace::Metric metric);
 
 /// The segments of Spark's task timeline, in order.
-inline constexpr std::array phaseNames{
-    "Scheduler Delay",    "Task Deserialization Time", "Python Worker Start", "Shuffle Read Time",  "Executor Computing Time",
-    "Shuffle Write Time", "Result Serialization Time", "Getting Result Time"};
+inline constexpr std::array phaseNames{"Scheduler Delay",           "Task Deserialization Time", "Python Worker Start",
+                                       "Shuffle Read Time",         "Executor Computing Time",   "Shuffle Write Time",
+                                       "Result Serialization Time", "Getting Result Time"};
 std::array<Duration, phaseNames.size()> phasesOf(const trace::Metrics& metrics);
 
 /// A sum to which an event log may have had nothing to add, and whose 0 then means unknown.

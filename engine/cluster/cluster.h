@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cluster/block_store.h"
-#include "heap/heap.h"
 #include "cluster/network.h"
+#include "heap/heap.h"
 
 #include <deque>
 #include <functional>

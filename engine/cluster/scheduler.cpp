@@ -185,7 +185,12 @@ private:
         if (!checkSize(attempt, task, std::ssize(message), line)) {
             return;
         }
-        cluster_.inbox.post(trace::TaskStarted{.task = task, .stage = stage, .index = attempt.index, .attempt = attempt.number, .executor = attempt.executor, .partition = partition});
+        cluster_.inbox.post(trace::TaskStarted{.task = task,
+                                               .stage = stage,
+                                               .index = attempt.index,
+                                               .attempt = attempt.number,
+                                               .executor = attempt.executor,
+                                               .partition = partition});
         Meter meter(cluster_.inbox, {{},
                                      trace::Step::Encode,
                                      Boundary::Task,

@@ -424,7 +424,8 @@ private:
         if (described.hasBlocks) {
             readByHand(*objects_, made, *in_);
         } else if (type.handWritten && !type.handWritten->empty()) {
-            fail("java.io.EOFException: {} has a readObject, and these bytes were written with no writeObject", type.name);
+            fail("java.io.EOFException: {} has a readObject, and these bytes were written with no writeObject",
+                 type.name);
         }
         return made;
     }

@@ -352,7 +352,8 @@ Time Translator::taskStart(const Json& event, bool again) {
                                          id(info["Index"]),
                                          int(number(info["Attempt"], 0)),
                                          host.state.executor,
-                                         flag(info["Speculative"]), int(number(info["Partition ID"], trace::none))},
+                                         flag(info["Speculative"]),
+                                         int(number(info["Partition ID"], trace::none))},
                       launched, std::max(stage(key).since, host.state.removal.empty() ? host.since : Time()));
 }
 

@@ -1,8 +1,8 @@
+#include "codec/unsafe_row.h"
 #include "data/keys.h"
 #include "exec/sorter.h"
 #include "exec/step.h"
 #include "expr/accumulator.h"
-#include "codec/unsafe_row.h"
 #include "trace/sampler.h"
 
 namespace crossings::exec {

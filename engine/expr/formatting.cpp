@@ -1,8 +1,8 @@
 #include "data/decimal.h"
 #include "expr/function.h"
 
-#include <cmath>
 #include <climits>
+#include <cmath>
 
 namespace crossings::expr {
 namespace {

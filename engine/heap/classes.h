@@ -4,9 +4,9 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
-#include <optional>
 
 /// Objects as the JVM lays them out, for the lessons that are Scala's on real Spark.
 namespace crossings::heap {
@@ -48,8 +48,8 @@ struct Class {
     bool serializable = true;
     bool isCase = false; ///< Equal, hashed and printed by its fields.
     const Class* super = nullptr;
-    std::string element;     ///< An array's descriptor of its elements.
-    bool isDeclared = false; ///< By the script.
+    std::string element;                                 ///< An array's descriptor of its elements.
+    bool isDeclared = false;                             ///< By the script.
     std::optional<std::vector<HandWritten>> handWritten; ///< Set if it has a writeObject.
 
     // Worked out when it is defined.

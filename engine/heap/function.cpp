@@ -55,10 +55,10 @@ std::uint64_t onWholeNumbers(Op op, Value left, Value right) {
 } // namespace
 
 Op opNamed(std::string_view name) {
-    static const auto names =
-        split("constant literal argument captured broadcast field make array zeros element length sum box "
-              "unbox convert add subtract multiply divide modulo less equal concat when then nonNull index tabulate once",
-              ' ');
+    static const auto names = split(
+        "constant literal argument captured broadcast field make array zeros element length sum box "
+        "unbox convert add subtract multiply divide modulo less equal concat when then nonNull index tabulate once",
+        ' ');
     return Op(std::ranges::find(names, name) - names.begin());
 }
 

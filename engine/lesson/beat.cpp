@@ -51,7 +51,8 @@ analysis::StoryTime positionOf(std::string_view moment, const trace::Recording& 
     if (word == "job") {
         const auto job = recording.jobs.find(parseNumber<int>(rest).value_or(trace::none));
         if (job == recording.jobs.end()) {
-            fail("there is no '{}': the run has {}, counted from 0", moment, showCount(std::ssize(recording.jobs), "job"));
+            fail("there is no '{}': the run has {}, counted from 0", moment,
+                 showCount(std::ssize(recording.jobs), "job"));
         }
         return story.at(job->second.ended);
     }

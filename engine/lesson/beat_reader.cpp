@@ -44,8 +44,8 @@ public:
 
 private:
     Show readShow() {
-        const std::vector given(std::from_range,
-                                showKeys | std::views::filter([&](const std::string& key) { return section_.has(key); }));
+        const std::vector given(
+            std::from_range, showKeys | std::views::filter([&](const std::string& key) { return section_.has(key); }));
         if (given.size() != 1) {
             section_.reject("title", text("a beat should have exactly one of: {}", join(showKeys, ", ")));
         }
@@ -89,8 +89,8 @@ private:
 
     void takeSize(std::string_view usual) {
         beat_.size = section_.words("size", std::string(usual));
-        const bool known =
-            beat_.size == fullSize || (beat_.size == smallSize && lesson_.small) || lesson_.findRecorded(beat_.size) != nullptr;
+        const bool known = beat_.size == fullSize || (beat_.size == smallSize && lesson_.small) ||
+                           lesson_.findRecorded(beat_.size) != nullptr;
         if (!known) {
             section_.reject("size", text("the lesson has no size '{}'", beat_.size));
         }
@@ -160,7 +160,9 @@ analysis::Topic readTopic(const Section& section, analysis::Topic fallback) {
     const analysis::Topic topic = analysis::topicNamed(scene);
     if (analysis::termFor(topic).name != scene) {
         section.reject("scene", text("'scene' should be one of: {}",
-                 join({std::from_range, analysis::topicTerms | std::views::transform(&analysis::TopicTerm::name)}, ", ")));
+                                     join({std::from_range,
+                                           analysis::topicTerms | std::views::transform(&analysis::TopicTerm::name)},
+                                          ", ")));
     }
     return topic;
 }
@@ -197,8 +199,9 @@ std::vector<Beat> readBeats(const Section& top, const Lesson& lesson) {
             top.reject(key, text("in a lesson with beats, '{}' should be one of them", key));
         }
     }
-    Section::Names keys{"title", "say", "notes", "light", "lines", "size", "spark_alone", "choices", "explanation", "cover",
-                        "scene", "boundary", "stage", "from", "until", "label", "variants", "columns", "rows"};
+    Section::Names keys{"title",   "say",         "notes",    "light",   "lines",    "size",  "spark_alone",
+                        "choices", "explanation", "cover",    "scene",   "boundary", "stage", "from",
+                        "until",   "label",       "variants", "columns", "rows"};
     keys.append_range(showKeys);
     std::vector<Beat> beats;
     for (const auto& node : top.list("beats", 1)) {

@@ -61,7 +61,8 @@ std::vector<Beat> beatsOfPages(const Section& top, const Lesson& lesson) {
     if (top.flag("spot")) {
         beats.push_back({.title = "Spot the crossings", .show = Hunt{}, .variants = first});
     } else if (top.has("prediction")) {
-        beats.push_back(questionOf(top, "prediction", lesson, {.title = "Predict", .show = Code{}, .variants = firstTwo}));
+        beats.push_back(
+            questionOf(top, "prediction", lesson, {.title = "Predict", .show = Code{}, .variants = firstTwo}));
     }
     for (const Variant& variant : lesson.variants) {
         beats.push_back({.title = variant.title,
@@ -70,9 +71,11 @@ std::vector<Beat> beatsOfPages(const Section& top, const Lesson& lesson) {
                          .variants = {variant.name},
                          .size = watched});
     }
-    beats.push_back({.title = "The result", .say = page.measurement, .show = barsFor(lesson, page.measurement), .variants = all});
+    beats.push_back(
+        {.title = "The result", .say = page.measurement, .show = barsFor(lesson, page.measurement), .variants = all});
     if (top.has("quiz")) {
-        beats.push_back(questionOf(top, "quiz", lesson, {.title = "Check yourself", .show = Code{}, .variants = firstTwo}));
+        beats.push_back(
+            questionOf(top, "quiz", lesson, {.title = "Check yourself", .show = Code{}, .variants = firstTwo}));
     }
     if (top.has("spark_ui")) {
         beats.push_back({.title = "In Spark's own UI",

@@ -46,8 +46,8 @@ Variant readVariant(const Section& section, const Lesson& lesson, const Settings
 /// The lesson, with the section's values as its knobs' defaults.
 Lesson withKnobsOf(const Section& section, Lesson lesson) {
     if (section.has("knobs")) {
-        const Section values =
-            section.child(section.require("knobs"), {std::from_range, lesson.knobs | std::views::transform(&Knob::name)});
+        const Section values = section.child(section.require("knobs"),
+                                             {std::from_range, lesson.knobs | std::views::transform(&Knob::name)});
         for (Knob& knob : lesson.knobs) {
             if (values.has(knob.name)) {
                 knob.values.at(knob.initial) = values.scalar(values.require(knob.name));
@@ -60,8 +60,10 @@ Lesson withKnobsOf(const Section& section, Lesson lesson) {
 /// A variant with a script of its own takes no arguments. Any other keeps its own, with the setup's knobs.
 Variant readVariantOfSetup(const Section& setup, const Lesson& lesson, Variant variant) {
     const std::vector names(std::from_range, lesson.variants | std::views::transform(&Variant::name));
-    const auto* node = setup.has("variants") ? setup.child(setup.require("variants"), names).find(variant.name) : nullptr;
-    const auto own = node != nullptr ? std::optional(setup.child(*node, {"script", "conf", "knobs", "label"})) : std::nullopt;
+    const auto* node =
+        setup.has("variants") ? setup.child(setup.require("variants"), names).find(variant.name) : nullptr;
+    const auto own =
+        node != nullptr ? std::optional(setup.child(*node, {"script", "conf", "knobs", "label"})) : std::nullopt;
     const Lesson turned = own ? withKnobsOf(*own, lesson) : lesson;
     const trace::RunRequest request = requestFor(turned, variant, initialPositions(turned));
     variant.arguments = request.arguments;
@@ -115,7 +117,8 @@ void readSetups(const Section& top, Lesson& lesson) {
         }
     }
     for (const auto& node : top.list("recorded")) {
-        const Section section = top.child(node, {"name", "label", "knobs", "conf", "variants", "only", "here", "rounds"});
+        const Section section =
+            top.child(node, {"name", "label", "knobs", "conf", "variants", "only", "here", "rounds"});
         const std::string name = section.words("name");
         if (name == fullSize || name == smallSize || name.contains('.') || lesson.findRecorded(name) != nullptr) {
             section.reject("name", text("'{}' is taken, or has a dot in it", name));
@@ -175,8 +178,8 @@ Lesson load(const Path& folder) {
     const Path file = fs::weakly_canonical(fs::absolute(folder) / "lesson.toml");
     const toml::table document = parseManifest(file);
     const Section top(file, document,
-                      {"title", "summary", "chapter", "takeaway", "order", "spark_ui", "spot", "claims", "conf", "knobs",
-                       "variants", "prediction", "quiz", "scene", "noun", "small", "recorded", "beats"});
+                      {"title", "summary", "chapter", "takeaway", "order", "spark_ui", "spot", "claims", "conf",
+                       "knobs", "variants", "prediction", "quiz", "scene", "noun", "small", "recorded", "beats"});
     Lesson lesson{.name = file.parent_path().filename().string(),
                   .title = top.words("title"),
                   .summary = top.words("summary", ""),

@@ -25,7 +25,7 @@ struct Variant {
     Settings settings;
     bool fails = false;
     std::string ownSize; ///< In a setup: how its size differs from that of the others.
-    Path twin; ///< The Scala that the script stands for, if any. The lesson shows it, and real Spark runs it.
+    Path twin;           ///< The Scala that the script stands for, if any. The lesson shows it, and real Spark runs it.
 };
 
 /// The variants with data and settings of their own: so few records that each can be drawn, or a size at which they
@@ -95,9 +95,5 @@ struct Claim {
     bool isRunnable() const { return !lesson.empty() || !script.empty(); }
 };
 std::vector<Claim> loadClaims();
-
-
-
-
 
 } // namespace crossings::lesson

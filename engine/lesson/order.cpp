@@ -67,7 +67,8 @@ Order loadOrder(const Path& file, const Course& course) {
         std::string& notes = step.beats.front().notes;
         notes = trimmed(section.words("notes", "") + "\n\n" + notes);
         agenda.items.push_back({.heading = step.title});
-        recap.items.push_back({.heading = step.title, .detail = step.lesson ? step.lesson->takeaway : section.words("question", "")});
+        recap.items.push_back(
+            {.heading = step.title, .detail = step.lesson ? step.lesson->takeaway : section.words("question", "")});
         order.steps.push_back(std::move(step));
     }
     order.steps.insert(order.steps.begin(),

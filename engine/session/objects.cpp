@@ -210,7 +210,7 @@ json::object Objects::hold(std::shared_ptr<const heap::Roots> value) {
 
 json::object Objects::collect(const Request& request) {
     const exec::CollectObjects sink{request.number("arrayClass"), encodingIn(request), request.number("line")};
-    
+
     trace::Meter meter(context_.around.inbox, {.step = trace::Step::Decode,
                                                .boundary = trace::Boundary::Result,
                                                .line = sink.line,
@@ -225,8 +225,12 @@ json::object Objects::collect(const Request& request) {
         }
         meter.flush();
     };
-    auto results = context_.runJob({.name = request.string("name"), .line = sink.line, .root = request.number("id"), .sink = sink, .rebuild = rebuild},
-                        request.numbers("partitions"));
+    auto results = context_.runJob({.name = request.string("name"),
+                                    .line = sink.line,
+                                    .root = request.number("id"),
+                                    .sink = sink,
+                                    .rebuild = rebuild},
+                                   request.numbers("partitions"));
     std::vector<Batch> parts(std::from_range, std::exchange(results, {}) | std::views::join | std::views::as_rvalue);
     if (request.fields.contains("function")) {
         const heap::Function merge = ship(request);

@@ -240,13 +240,18 @@ private:
             started.settings.push_back({std::move(name), std::move(value), std::move(note), given});
         }
         started.heap = std::min(config.executorMemory, heap::largestHeap);
-Context::Surroundings around{inbox_, counters_, scratch_.path(), workingFolder_, stop_,
-                                                       request_.script.filename().string(), python_,
-                                                       request.fields.at("greeting").as_object(),
-                                                       console_.descriptor(Stream::Task),
-                                                       [this](const std::string& line) { console_.say(line); },
-                                                       [this](const auto& job) { return whileDriverLives(job); },
-                                                       [this](const Settings& given) { refuseOverriding(given); }};
+        Context::Surroundings around{inbox_,
+                                     counters_,
+                                     scratch_.path(),
+                                     workingFolder_,
+                                     stop_,
+                                     request_.script.filename().string(),
+                                     python_,
+                                     request.fields.at("greeting").as_object(),
+                                     console_.descriptor(Stream::Task),
+                                     [this](const std::string& line) { console_.say(line); },
+                                     [this](const auto& job) { return whileDriverLives(job); },
+                                     [this](const Settings& given) { refuseOverriding(given); }};
         Context::Workers workers = Context::startWorkers(config, around);
         inbox_.post(std::move(started));
         context_.emplace(config, std::move(around), std::move(workers));

@@ -198,7 +198,8 @@ public:
                             event.attempt,
                             event.executor,
                             int(slot),
-                            event.speculative, event.partition != none ? event.partition : event.index});
+                            event.speculative,
+                            event.partition != none ? event.partition : event.index});
         r_.taskPositions_[event.task] = position;
         host.slots.resize(std::max<std::size_t>(host.slots.size(), slot + 1));
         host.slots[slot].set(event.at, position);

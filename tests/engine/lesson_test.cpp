@@ -77,9 +77,14 @@ private Q_SLOTS:
                 const QString words = QString::fromStdString(lesson::Figures(lesson).fill(beat.say)).simplified();
                 QVERIFY2(words.count(' ') < 59 && titles.insert(beat.title).second, place.c_str());
                 const auto code = lesson::excerptFor(lesson, beat);
-                const bool marksCode = std::ranges::any_of(code, [](auto& line) { return line.lit || line.change != lesson::CodeLine::Change::Same; });
-                QVERIFY2(marksCode || !beat.light.empty() || std::holds_alternative<lesson::Hunt>(beat.show), place.c_str());
-                QVERIFY2(std::ranges::none_of(code, [](auto& line) { return line.text.contains("argparse") || line.text.contains("cli."); }), place.c_str());
+                const bool marksCode = std::ranges::any_of(
+                    code, [](auto& line) { return line.lit || line.change != lesson::CodeLine::Change::Same; });
+                QVERIFY2(marksCode || !beat.light.empty() || std::holds_alternative<lesson::Hunt>(beat.show),
+                         place.c_str());
+                QVERIFY2(
+                    std::ranges::none_of(
+                        code, [](auto& line) { return line.text.contains("argparse") || line.text.contains("cli."); }),
+                    place.c_str());
                 if (beat.quizzes()) {
                     ++answersAt[std::ranges::find_if(beat.choices, &lesson::Choice::correct) - beat.choices.begin()];
                 }
@@ -93,7 +98,8 @@ private Q_SLOTS:
         std::set<std::string> introduced;
         for (const lesson::Lesson& lesson : lesson::loadCourse().lessons) {
             for (const lesson::Beat& beat : lesson.beats) {
-                for (const QString& words : QString::fromStdString(beat.say).split("**") | std::views::drop(1) | std::views::stride(2)) {
+                for (const QString& words :
+                     QString::fromStdString(beat.say).split("**") | std::views::drop(1) | std::views::stride(2)) {
                     if (const lesson::Term* term = lesson::findTerm(words.toStdString())) {
                         introduced.insert(term->name);
                     }
@@ -113,7 +119,8 @@ private Q_SLOTS:
                 QCOMPARE(runs.size(), 5UZ);
                 for (const auto& run : runs) {
                     QCOMPARE(run->recording().run.sparkVersion, "4.1.2");
-                    QVERIFY2(std::ranges::none_of(run->recording().warnings, &trace::Warned::count), lesson.name.c_str());
+                    QVERIFY2(std::ranges::none_of(run->recording().warnings, &trace::Warned::count),
+                             lesson.name.c_str());
                 }
             }
         }

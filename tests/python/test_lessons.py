@@ -62,9 +62,13 @@ def test_a_lessons_variant_that_cannot_run_is_named(crossings, words, fault):
 def write_lesson(crossings, beats, claims=""):
     folder = crossings.folder / "mes leçons" / "own"
     folder.mkdir(parents=True)
-    (folder / "job.py").write_text("from pyspark import *\nprint('total:', SparkContext().range(4, numSlices=2).sum())\n")
+    (folder / "job.py").write_text(
+        "from pyspark import *\nprint('total:', SparkContext().range(4, numSlices=2).sum())\n"
+    )
     pixel = [(b"IHDR", struct.pack(">IIBBBBB", 1, 1, 8, 0, 0, 0, 0)), (b"IDAT", zlib.compress(b"\0\0")), (b"IEND", b"")]
-    chunks = (struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data)) for kind, data in pixel)
+    chunks = (
+        struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data)) for kind, data in pixel
+    )
     (folder / "dot.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(chunks))
     head = f"title = 'Own'\nclaims = [{claims}]\nvariants = [{{ name = 'a', script = 'job.py' }}]\n"
     text = head + "".join(f"[[beats]]\ntitle = 'One'\nsay = 'Look.'\n{beat}\n" for beat in beats)

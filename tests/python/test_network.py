@@ -38,7 +38,9 @@ def test_a_bad_rate_is_named(crossings, rate):
 
 
 def test_a_local_master_has_no_link_to_wait_in(crossings):
-    run = crossings.code(NOISE + "noise.collect()", conf={"spark.crossings.network": "1kbit", "spark.master": "local[2]"})
+    run = crossings.code(
+        NOISE + "noise.collect()", conf={"spark.crossings.network": "1kbit", "spark.master": "local[2]"}
+    )
 
     assert (run.status, "links of" in run.err) == (0, False)
 

@@ -18,15 +18,19 @@ class CourseTest : public WindowFixture {
     }
     void goTo(const std::string& title) const {
         const auto& beats = guide().step().beats;
-        guide().goTo({guide().place().step, std::size_t(std::ranges::find(beats, title, &lesson::Beat::title) - beats.begin())});
+        guide().goTo(
+            {guide().place().step, std::size_t(std::ranges::find(beats, title, &lesson::Beat::title) - beats.begin())});
         settle();
     }
 
     /// With CROSSINGS_PICTURES set to a folder, it also saves each screen there.
     void checkScreen(int leastPixels) {
-        const std::string place = text("{}-{:02}", guide().step().lesson ? guide().step().lesson->name : guide().step().title, guide().place().beat + 1);
+        const std::string place =
+            text("{}-{:02}", guide().step().lesson ? guide().step().lesson->name : guide().step().title,
+                 guide().place().beat + 1);
         if (const QString folder = qEnvironmentVariable("CROSSINGS_PICTURES"); !folder.isEmpty()) {
-            window_->grab().save(qt(text("{}/{}-{}{}.png", folder.toStdString(), leastPixels, place, guide().isRevealed() ? "r" : "")));
+            window_->grab().save(
+                qt(text("{}/{}-{}{}.png", folder.toStdString(), leastPixels, place, guide().isRevealed() ? "r" : "")));
         }
         if (find<QScrollArea>("beat")->verticalScrollBar()->maximum() > 0) {
             faults_.push_back(place + ": its words do not fit");
@@ -40,7 +44,10 @@ class CourseTest : public WindowFixture {
             faults_.push_back(text("{}: {}", place, fault));
         }
         const auto lettering = tests::letteringOf(player().scene(), area);
-        if (std::ranges::any_of(lettering, [](auto& one) { return one.words.contains("nothing to show") || one.words.contains("the CSV has") || one.words.ends_with(" do not fit"); })) {
+        if (std::ranges::any_of(lettering, [](auto& one) {
+                return one.words.contains("nothing to show") || one.words.contains("the CSV has") ||
+                       one.words.ends_with(" do not fit");
+            })) {
             faults_.push_back(place + ": its picture is not whole");
         }
         if (const QImage image = picture->grab().toImage(); std::exchange(lastPicture_, image) == image) {
@@ -92,7 +99,8 @@ private Q_SLOTS:
         const int seen = walk(10, [&] { return find<QWidget>("course")->isVisible(); });
 
         QCOMPARE(join(faults_, "\n"), "");
-        QCOMPARE(seen, std::ranges::distance(lessons | std::views::transform(&lesson::Lesson::beats) | std::views::join));
+        QCOMPARE(seen,
+                 std::ranges::distance(lessons | std::views::transform(&lesson::Lesson::beats) | std::views::join));
         QVERIFY(shows(qt(text("{0} of {0} lessons done", lessons.size()))));
     }
 
@@ -146,7 +154,8 @@ private Q_SLOTS:
     void aPredictionIsJudgedByTheRunsAtTheKnobsAsTheyStand() {
         openLesson("group-vs-reduce");
         goTo("Add up first");
-        guide().choose(std::ranges::find(guide().beat().choices, "Under twice as many", &lesson::Choice::text) - guide().beat().choices.begin());
+        guide().choose(std::ranges::find(guide().beat().choices, "Under twice as many", &lesson::Choice::text) -
+                       guide().beat().choices.begin());
         goTo("At full size");
         QVERIFY(shows("The run says otherwise: Over 20 times as many"));
 
@@ -171,7 +180,8 @@ private Q_SLOTS:
             titles.push_back(guide().beat().title);
             QVERIFY(guide().beat().title != "The result" || shows("as much, for the same answer"));
         }
-        QCOMPARE(join(titles, "; "), "groupByKey or reduceByKey; Predict; groupByKey; reduceByKey; The result; Check yourself");
+        QCOMPARE(join(titles, "; "),
+                 "groupByKey or reduceByKey; Predict; groupByKey; reduceByKey; The result; Check yourself");
     }
 
     void progressOfVersionOneIsKeptAndTheCourseGoesOnWhereItWasLeft() {
@@ -190,7 +200,8 @@ private Q_SLOTS:
     void aPresenterReadsNotesJumpsAndBlanksTheScreen() {
         replaceFile(file("talk.toml"),
                     text("title = 'Talk'\n[[steps]]\nlesson = 'skew'\nnotes = '<b>Breathe</b>'\n[[steps]]\nrun = '{}'\n"
-                         "question = 'Which is busiest?'\n", recordingFile));
+                         "question = 'Which is busiest?'\n",
+                         recordingFile));
         present(file("talk.toml"));
         remote(Qt::Key_PageDown);
         remote(Qt::Key_B);

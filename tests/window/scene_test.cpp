@@ -181,9 +181,10 @@ private Q_SLOTS:
             return bytes.toHex().toStdString();
         };
         const auto samples = run->recording().samples | std::views::values;
-        const Annotation& pickle = (*std::ranges::find_if(samples, [](auto& one) {
-                                       return one.boundary == trace::Boundary::FromPython && one.cargo == trace::Cargo::Rows;
-                                   })).notes;
+        const Annotation& pickle =
+            (*std::ranges::find_if(samples, [](auto& one) {
+                return one.boundary == trace::Boundary::FromPython && one.cargo == trace::Cargo::Rows;
+            })).notes;
         const Annotation& row = notesAt(*run, trace::Boundary::Shuffle);
         const auto reader = runOf(text("import pickle, struct\n"
                                        "for key, value in pickle.loads(bytes.fromhex('{}')): print(key, value)\n"
@@ -201,9 +202,12 @@ private Q_SLOTS:
                                "sc.range(9000, numSlices=4).map(str).persist(StorageLevel.MEMORY_ONLY).collect()",
                                {{"spark.executor.instances", "1"}});
         const auto total = [&](trace::Boundary boundary) { return run->recording().totals[boundary].last().bytes; };
-        QCOMPARE(std::get<analysis::DriverModel>(run->tell({Topic::Driver, {}})->model).bytes, total(trace::Boundary::Result));
-        QCOMPARE(std::get<analysis::MemoryModel>(run->tell({Topic::Memory, {}})->model).fullest[0], total(trace::Boundary::Cache));
-        QCOMPARE(std::get<analysis::PipeModel>(run->tell({Topic::Pipe, {}})->model).back.bytes.last(), total(trace::Boundary::FromPython));
+        QCOMPARE(std::get<analysis::DriverModel>(run->tell({Topic::Driver, {}})->model).bytes,
+                 total(trace::Boundary::Result));
+        QCOMPARE(std::get<analysis::MemoryModel>(run->tell({Topic::Memory, {}})->model).fullest[0],
+                 total(trace::Boundary::Cache));
+        QCOMPARE(std::get<analysis::PipeModel>(run->tell({Topic::Pipe, {}})->model).back.bytes.last(),
+                 total(trace::Boundary::FromPython));
         trace::PerBoundary<Bytes> drawn{};
         for (const auto& flow : std::get<analysis::ClusterModel>(run->tell({Topic::Map, {}, true})->model).flows) {
             drawn[flow.route.boundary] += flow.bytes.last();

@@ -20,11 +20,13 @@ inline std::vector<ui::Lettering> letteringOf(const ui::Scene& scene, const QRec
 inline std::string faultInText(const ui::Scene& scene, const QRectF& area, int leastPixels) {
     const auto all = letteringOf(scene, area);
     for (const auto& [index, one] : all | std::views::enumerate) {
-        if (one.cut || one.pixels < leastPixels || (!one.ink.isEmpty() && !area.adjusted(-2, -2, 2, 2).contains(one.ink))) {
+        if (one.cut || one.pixels < leastPixels ||
+            (!one.ink.isEmpty() && !area.adjusted(-2, -2, 2, 2).contains(one.ink))) {
             return text("“{}” is cut, too small or outside, at {} px", one.words, one.pixels);
         }
         for (const ui::Lettering& other : all | std::views::take(index)) {
-            if (!trimmed(one.words).empty() && !trimmed(other.words).empty() && one.ink.adjusted(0.5, 0.5, -0.5, -0.5).intersects(other.ink)) {
+            if (!trimmed(one.words).empty() && !trimmed(other.words).empty() &&
+                one.ink.adjusted(0.5, 0.5, -0.5, -0.5).intersects(other.ink)) {
                 return text("“{}” overlaps “{}”", one.words, other.words);
             }
         }

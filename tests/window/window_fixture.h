@@ -1,10 +1,10 @@
 #pragma once
 
+#include "base/installation.h"
 #include "session/session.h"
 #include "tests/suite.h"
 #include "ui/picture_view.h"
 #include "ui/window/main_window.h"
-#include "base/installation.h"
 
 #include <QApplication>
 #include <QMessageBox>
@@ -105,7 +105,6 @@ protected:
 
     std::unique_ptr<QTemporaryDir> folder_;
     std::unique_ptr<MainWindow> window_;
-
 };
 
 } // namespace crossings::ui

@@ -152,8 +152,6 @@ private Q_SLOTS:
         QTRY_VERIFY(shows("Stand-in data"));
     }
 
-    
-
     void aLogIsFollowedWhileSparkWritesIt() {
         const std::string whole = readFile(TEST_DATA "/../eventlogs/codecs/plain/app-20270102072738-0000", MiB);
         OutputFile log(file("app.inprogress"));
@@ -428,7 +426,8 @@ private Q_SLOTS:
             QTest::qWait(50); // for the layout
             const QSize size = find<QWidget>("map")->size();
             const QSize needed = player().beside() ? QSize(1235, 504) : QSize(614, 472);
-            QVERIFY2(size.width() >= needed.width() && size.height() >= needed.height(), qPrintable(QDebug::toString(size)));
+            QVERIFY2(size.width() >= needed.width() && size.height() >= needed.height(),
+                     qPrintable(QDebug::toString(size)));
         }
     }
 

@@ -71,7 +71,8 @@ ExportDialog::ExportDialog(QWidget* parent, Slide slide, std::vector<std::shared
 
 QWidget* ExportDialog::makeForm() {
     for (const View& view : views()) {
-        const bool needsItsOwnSource = view.name == std::string_view("sweep") || view.name == std::string_view("lesson");
+        const bool needsItsOwnSource =
+            view.name == std::string_view("sweep") || view.name == std::string_view("lesson");
         if (needsItsOwnSource ? base_.view == view.name : !view.compares || !base_.compared.empty()) {
             view_->addItem(view.label, view.name);
         }

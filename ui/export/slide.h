@@ -12,7 +12,7 @@ struct Slide {
     std::optional<analysis::StoryTime> position;                 ///< The end, unless set.
     analysis::Focus inspected;                                   ///< For a close-up.
     std::vector<std::shared_ptr<const analysis::Replay>> beside; ///< In a view that plays.
-    std::shared_ptr<Poster> poster; ///< For the view "lesson".
+    std::shared_ptr<Poster> poster;                              ///< For the view "lesson".
     std::vector<std::string> lit;
     bool housekeeping = false;
     int stage = trace::none;

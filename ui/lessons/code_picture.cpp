@@ -101,14 +101,16 @@ private:
         return colors;
     }
 
-    void paintRow(const Canvas& canvas, const QRectF& place, const CodeRow& row, const std::vector<QColor>& colors) const {
+    void paintRow(const Canvas& canvas, const QRectF& place, const CodeRow& row,
+                  const std::vector<QColor>& colors) const {
         const CodeLine& line = lines_[row.line];
         if (line.change != CodeLine::Change::Same) {
             const bool added = line.change == CodeLine::Change::Added;
             const QColor color = added ? QColor(0x009e73) : canvas.theme.danger;
             canvas.box(place, faded(color, 0.17), Qt::transparent, 0);
             if (row.start == 0) {
-                canvas.text(place.adjusted(0.4 * canvas.em, 0, 0, 0), added ? "+" : "-", {.bold = true, .color = color, .mono = true});
+                canvas.text(place.adjusted(0.4 * canvas.em, 0, 0, 0), added ? "+" : "-",
+                            {.bold = true, .color = color, .mono = true});
             }
         } else if (line.lit) {
             canvas.box(place, canvas.theme.highlight, Qt::transparent, 0);

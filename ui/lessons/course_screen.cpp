@@ -64,7 +64,8 @@ std::string stateOf(const lesson::Lesson& lesson) {
         return "Done";
     }
     const std::size_t reached = progress::beatReached(lesson);
-    return reached > 0 ? text("At step {} of {}", reached + 1, lesson.beats.size()) : showCount(std::ssize(lesson.beats), "step");
+    return reached > 0 ? text("At step {} of {}", reached + 1, lesson.beats.size())
+                       : showCount(std::ssize(lesson.beats), "step");
 }
 
 } // namespace
@@ -115,13 +116,16 @@ QWidget* CourseScreen::makeHeader() {
     const auto done = std::ranges::count_if(course_.lessons, progress::isDone);
     const lesson::Lesson* next = nextLesson();
     const bool isNew = next == nullptr || (done == 0 && progress::beatReached(*next) == 0);
-    QPushButton* start = makeButton(isNew ? "Start the course" : verbatim("Go on: " + shortened(next->title, 40)),
-                                    [this] { this->start(); }, "primary");
+    QPushButton* start = makeButton(
+        isNew ? "Start the course" : verbatim("Go on: " + shortened(next->title, 40)), [this] { this->start(); },
+        "primary");
     start->setObjectName("start");
     start->setEnabled(next != nullptr);
-    QLabel* count = makeLabel(qt(text("{} of {} done", done, showCount(std::ssize(course_.lessons), "lesson"))), "muted");
-    QWidget* words = column({makeLabel("See where Spark turns objects into bytes", "banner"),
-                             makeWrappedLabel("Short lessons with real runs. You need to know Python, and nothing about Spark.", "prose")});
+    QLabel* count =
+        makeLabel(qt(text("{} of {} done", done, showCount(std::ssize(course_.lessons), "lesson"))), "muted");
+    QWidget* words = column(
+        {makeLabel("See where Spark turns objects into bytes", "banner"),
+         makeWrappedLabel("Short lessons with real runs. You need to know Python, and nothing about Spark.", "prose")});
     QWidget* top = row({words, count, start});
     static_cast<QBoxLayout*>(top->layout())->setStretch(0, 1);
     top->layout()->setSpacing(14);
@@ -143,7 +147,8 @@ QWidget* CourseScreen::makeTile(const lesson::Lesson& lesson) {
     content->setAttribute(Qt::WA_TransparentForMouseEvents);
     content->layout()->setSpacing(2);
     arrange(QBoxLayout::TopToBottom, {content}, tile)->setContentsMargins(7, 7, 7, 5);
-    connect(tile, &QPushButton::clicked, this, [this, lesson] { Q_EMIT lessonChosen(lesson, progress::beatReached(lesson)); });
+    connect(tile, &QPushButton::clicked, this,
+            [this, lesson] { Q_EMIT lessonChosen(lesson, progress::beatReached(lesson)); });
     return tile;
 }
 
@@ -152,7 +157,9 @@ QWidget* CourseScreen::makeChapters() {
     auto* grid = new QGridLayout(holder);
     grid->setContentsMargins(0, 0, 0, 0);
     grid->setSpacing(10);
-    const auto sameChapter = [](const lesson::Lesson& one, const lesson::Lesson& other) { return one.chapter == other.chapter; };
+    const auto sameChapter = [](const lesson::Lesson& one, const lesson::Lesson& other) {
+        return one.chapter == other.chapter;
+    };
     int line = 0;
     for (const auto& [number, lessons] : course_.lessons | std::views::chunk_by(sameChapter) | std::views::enumerate) {
         const std::string& chapter = lessons.front().chapter;
@@ -171,7 +178,8 @@ QWidget* CourseScreen::makeChapters() {
         grid->setColumnStretch(place, place == 0 ? 4 : 5);
     }
     for (const std::string& fault : course_.faults) {
-        grid->addWidget(makeWrappedLabel("This lesson did not load: " + qt(fault), "error"), line++, 0, 1, tilesInRow + 1);
+        grid->addWidget(makeWrappedLabel("This lesson did not load: " + qt(fault), "error"), line++, 0, 1,
+                        tilesInRow + 1);
     }
     return holder;
 }
@@ -185,7 +193,8 @@ QWidget* CourseScreen::makeFooter() {
         progress::forget();
         refresh();
     });
-    QWidget* footer = row({makeButton("Add a folder of lessons…", [this] { addFolder(); }), forgetFolders, forgetProgress, nullptr});
+    QWidget* footer =
+        row({makeButton("Add a folder of lessons…", [this] { addFolder(); }), forgetFolders, forgetProgress, nullptr});
     forgetFolders->setVisible(!addedFolders().isEmpty());
     forgetProgress->setVisible(progress::any());
     return footer;

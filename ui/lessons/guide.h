@@ -7,7 +7,8 @@
 
 namespace crossings::ui {
 
-/// Takes the player through the beats of a lesson or a running order, and keeps the learner's answers. It has no widget.
+/// Takes the player through the beats of a lesson or a running order, and keeps the learner's answers. It has no
+/// widget.
 class Guide : public QObject {
     Q_OBJECT
 

@@ -140,7 +140,8 @@ void GuideCard::fillBody() {
     clear(body_);
     addProse(guide_.staged().say);
     if (guide_.step().lesson && guide_.open().hasTurnedKnobs() && !band_) {
-        body_->addWidget(makeWrappedLabel("Knobs are turned. The words and Spark's figures are for the lesson's own values.", "muted"));
+        body_->addWidget(makeWrappedLabel(
+            "Knobs are turned. The words and Spark's figures are for the lesson's own values.", "muted"));
     }
     if (!guide_.verdict().empty()) {
         body_->addWidget(makeWrappedLabel(qt(guide_.verdict()), "verdict"));

@@ -38,7 +38,9 @@ QWidget* makeKnobPanel(Guide& guide) {
             knobs->layout()->addWidget(makeKnobRow(guide, index));
         }
     };
-    const auto offerReset = [&guide, reset] { reset->setVisible(guide.step().lesson && guide.open().hasTurnedKnobs()); };
+    const auto offerReset = [&guide, reset] {
+        reset->setVisible(guide.step().lesson && guide.open().hasTurnedKnobs());
+    };
     QWidget* panel = column({knobs, reset});
     QObject::connect(&guide, &Guide::stepEntered, panel, fill);
     QObject::connect(&guide, &Guide::changed, panel, offerReset);

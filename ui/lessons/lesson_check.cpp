@@ -1,10 +1,10 @@
 #include "ui/lessons/lesson_check.h"
 
 #include "analysis/narration.h"
+#include "analysis/quantities.h"
 #include "base/text.h"
 #include "ui/runs.h"
 #include "ui/scenes/scene_picture.h"
-#include "analysis/quantities.h"
 
 namespace crossings::ui {
 namespace {

@@ -64,7 +64,8 @@ private:
     }
 
     static void paintPicture(const Canvas& canvas, const QRectF& area, const Panel& panel) {
-        Scene scene{.replay = panel.run ? panel.run.get() : canvas.scene.replay, .theme = &canvas.theme, .em = canvas.em};
+        Scene scene{
+            .replay = panel.run ? panel.run.get() : canvas.scene.replay, .theme = &canvas.theme, .em = canvas.em};
         scene.position = scene.story().length();
         scene.selection.stage = panel.stage;
         scene.axisMaximum = panel.axisMaximum;
@@ -87,7 +88,8 @@ public:
 
     void paint(Canvas& canvas, const QRectF& area) override {
         canvas.painter.setRenderHint(QPainter::SmoothPixmapTransform);
-        canvas.painter.drawImage(centred(area.center(), QSizeF(image_.size()).scaled(area.size(), Qt::KeepAspectRatio)), image_);
+        canvas.painter.drawImage(centred(area.center(), QSizeF(image_.size()).scaled(area.size(), Qt::KeepAspectRatio)),
+                                 image_);
     }
 
 private:

@@ -10,7 +10,7 @@ struct Panel {
     std::string heading;
     std::string source; ///< Whose figures they are.
     std::shared_ptr<Picture> picture;
-    double height = 0; ///< What it would like, in ems.
+    double height = 0;                           ///< What it would like, in ems.
     std::shared_ptr<const analysis::Replay> run; ///< What its picture shows, if that is one run.
     int stage = trace::none;
     double axisMaximum = 0;

@@ -5,10 +5,10 @@
 #include "ui/lessons/posters.h"
 #include "ui/scenes/scene_picture.h"
 
-#include <QScrollArea>
-#include <QTime>
 #include <QRegularExpression>
+#include <QScrollArea>
 #include <QTextDocument>
+#include <QTime>
 
 namespace crossings::ui {
 
@@ -36,8 +36,9 @@ PresenterView::PresenterView(QWidget* parent, Guide& guide, Player& player)
     QWidget* now = column({makeCard("Notes", notes), makeKnobPanel(guide)});
     static_cast<QBoxLayout*>(now->layout())->setStretch(0, 1);
     auto* panes = new QWidget;
-    QBoxLayout* across = arrange(QBoxLayout::LeftToRight,
-                                 {makeCard("Beats", beats_), now, makeCard("Next", column({nextTitle_, preview_}))}, panes);
+    QBoxLayout* across =
+        arrange(QBoxLayout::LeftToRight,
+                {makeCard("Beats", beats_), now, makeCard("Next", column({nextTitle_, preview_}))}, panes);
     for (const auto& [place, share] : {std::pair(0, 3), {1, 4}, {2, 5}}) {
         across->setStretch(place, share);
     }

@@ -62,7 +62,8 @@ analysis::Table narrowed(const analysis::Table& whole, const lesson::Page& page)
         const analysis::Row row = whole.row(index);
         const std::string name = row.cells.front().show();
         if (page.rows.empty() || std::ranges::any_of(page.rows, [&](auto& wanted) { return name.contains(wanted); })) {
-            rows.push_back({{std::from_range, kept | std::views::transform([&](std::size_t at) { return row.cells[at]; })}});
+            rows.push_back(
+                {{std::from_range, kept | std::views::transform([&](std::size_t at) { return row.cells[at]; })}});
         }
     }
     table.setRows(std::move(rows));
@@ -79,7 +80,9 @@ std::vector<lesson::CodeLine> printedBy(const trace::Recording& recording, const
     std::vector<std::string> texts = split(printed, '\n');
     if (recording.hasFailed()) { // from the exception on, without Python's frames
         const auto error = split(recording.end->error, '\n');
-        const auto isFrame = [](const std::string& line) { return line.starts_with("Traceback") || line.starts_with("  "); };
+        const auto isFrame = [](const std::string& line) {
+            return line.starts_with("Traceback") || line.starts_with("  ");
+        };
         texts.append_range(error | std::views::drop_while(isFrame) | std::views::take(errorLines));
     }
     std::vector<lesson::CodeLine> lines;
@@ -195,7 +198,8 @@ std::string Stager::titleOf(const std::string& variant, const Source& source) co
 
 std::string Stager::headingOf(const Source& source) const {
     if (const lesson::Setup* setup = lesson_.findRecorded(source.size)) {
-        return text("{}: {}", source.onSpark ? "Recorded on real Spark" : "Recorded on Crossings' engine", setup->label);
+        return text("{}: {}", source.onSpark ? "Recorded on real Spark" : "Recorded on Crossings' engine",
+                    setup->label);
     }
     if (source.size == lesson::smallSize) {
         return "Measured here: " + lesson_.small->label;
@@ -273,7 +277,8 @@ void Stager::stageBars(const lesson::Beat& beat, const lesson::Bars& bars, Stage
     double highest = 0;
     for (const Source& source : sourcesOf(beat)) {
         if (source.onSpark && open_.hasTurnedKnobs()) {
-            panels.push_back({.heading = "On real Spark", .picture = makeNotice("Unknown at these knob values."), .height = 3});
+            panels.push_back(
+                {.heading = "On real Spark", .picture = makeNotice("Unknown at these knob values."), .height = 3});
             continue;
         }
         std::vector<analysis::Variant> variants;
@@ -354,7 +359,9 @@ void Stager::stageOutput(const lesson::Beat& beat, Staged& staged) const {
         for (const lesson::CodeLine& line : lines) {
             height += codeLineHeight * std::ceil(double(line.text.size()) / 60);
         }
-        panels.push_back({.heading = text("What “{}” prints", titleOf(variant)), .picture = makeOutputPicture(lines), .height = height});
+        panels.push_back({.heading = text("What “{}” prints", titleOf(variant)),
+                          .picture = makeOutputPicture(lines),
+                          .height = height});
     }
     std::erase_if(staged.lit, [&](const std::string& words) { // those that are left were not found
         return std::ranges::any_of(beat.variants, [&](const std::string& variant) {

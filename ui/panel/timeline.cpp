@@ -18,8 +18,7 @@ public:
         const double em = canvas.em;
         if (stage == nullptr || stage->started > canvas.scene.time()) {
             canvas.hint(area, canvas.scene.moment().ranNoJob() ? "No task ran."
-                              : stage == nullptr
-                                  ? "Each task will appear here as a bar, split into its phases."
+                              : stage == nullptr ? "Each task will appear here as a bar, split into its phases."
                               : stage->skipped != trace::never
                                   ? text("Stage {} was skipped.", trace::stageName(stage->id))
                                   : text("Stage {} has not started yet.", trace::stageName(stage->id)));

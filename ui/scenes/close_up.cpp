@@ -78,9 +78,9 @@ public:
             std::min(double(objects_.size()), std::floor(((area.height() * 0.52 / em_) - 1.9) / rowPitch)), 2.0);
         const QRectF top = cutTop(area, ((rows * rowPitch) + 1.9) * em_);
         easel_.part("objects", columnOf(top, 0, 0.42));
- easel_.part("copy", columnOf(top, 0.58, 1));
- easel_.part("bytes", area);
- left_ = layOutTree(easel_.machine(columnOf(top, 0, 0.42), view_.from));
+        easel_.part("copy", columnOf(top, 0.58, 1));
+        easel_.part("bytes", area);
+        left_ = layOutTree(easel_.machine(columnOf(top, 0, 0.42), view_.from));
         right_ = layOutTree(easel_.machine(columnOf(top, 0.58, 1), view_.to));
         band_ = columnOf(top, 0.43, 0.57);
         cutTop(area, 0.4 * em_);

@@ -48,10 +48,10 @@ public:
             easel_.network(band_);
         }
         QRectF inside = easel_.machine(driver_, "Driver");
- easel_.part("driver", driver_);
+        easel_.part("driver", driver_);
         for (const auto& [lane, box] : lanes_ | std::views::enumerate) {
             easel_.machine(box, model_.lanes.names[lane]);
- easel_.part("executors", box);
+            easel_.part("executors", box);
         }
         const double share = inside.height() / double(model_.shipments.size());
         Bytes rebuilt = 0;
@@ -112,7 +112,8 @@ private:
             }
         }
         if (holdings.empty()) {
-            // A broadcast value takes the colour of the heaviest thing that a function holds, in whose place it travels.
+            // A broadcast value takes the colour of the heaviest thing that a function holds, in whose place it
+            // travels.
             holdings.push_back(shipment.isBroadcast ? Holding{"its value", shipment.bytes, heaviestColor_}
                                                     : Holding{"its code", shipment.bytes, baseColor(shipment)});
         }
@@ -139,7 +140,7 @@ private:
         const QRectF packed = centred(middleOf(foot), squareOf(shipment.bytes));
         const double progress = take_.progressTo(shipment.packed);
         name(foot, "packed once", shipment.bytes);
- easel_.part("packed", foot);
+        easel_.part("packed", foot);
         easel_.spot(
             foot,
             analysis::Focus::on(shipment.isBroadcast ? trace::Boundary::Broadcast : trace::Boundary::FromDriverPython),
@@ -156,7 +157,7 @@ private:
             above.setY(circle.bottom());
             easel_.mark(Easel::object(circle), holding.color);
             name(row, holding.name, holding.bytes);
- easel_.part(lastNameIn(holding.name), row);
+            easel_.part(lastNameIn(holding.name), row);
             const double share =
                 std::min(double(holding.bytes) / double(std::max<Bytes>(shipment.bytes, 1)), 1 - passed);
             easel_.fly(Easel::object(circle), Easel::bytes(columnOf(packed, passed, passed + share)), progress,
@@ -250,7 +251,7 @@ void paintRefusal(Easel& easel, const QRectF& area, const Take& take) {
             easel.canvas.line(*above, circle.center(), color, 0.15 * em);
         }
         above = circle.center();
- easel.part(lastNameIn(link.path), row);
+        easel.part(lastNameIn(link.path), row);
         easel.mark(Easel::object(circle), color);
         const QRectF name(row.left() + (2.2 * em), row.center().y() - (1.15 * em), row.width() - (2.2 * em), 1.15 * em);
         easel.label(name, easel.fitted(link.path, name.width(), {.bold = true}), {.bold = true});

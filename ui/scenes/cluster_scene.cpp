@@ -86,7 +86,7 @@ private:
             easel_.label(chip.adjusted(em_, 0, 0, 0),
                          text("{} {}", term->name, showBytes(take_.recording().totals[term->boundary].at(now_).bytes)));
             easel_.part(term->key, chip.adjusted(-0.15 * em_, 0, 0, 0));
- easel_.spot(chip, analysis::Focus::on(term->boundary), analysis::topicOf(term->boundary));
+            easel_.spot(chip, analysis::Focus::on(term->boundary), analysis::topicOf(term->boundary));
         }
     }
 
@@ -106,7 +106,7 @@ private:
             cutBottom(area, 0.4 * em_);
         }
         easel_.part("driver", area);
- QRectF inside = frame(area, "Driver");
+        QRectF inside = frame(area, "Driver");
         if (!take_.recording().run.ranOnSpark || model_.uses(Site::DriverPython)) {
             boxes_[{Site::DriverPython}] = cutTop(inside, inside.height() * 0.28);
             cutTop(inside, inside.height() * 0.28);
@@ -116,7 +116,7 @@ private:
 
     void paintMachine(int lane, const QRectF& area) {
         easel_.part("executors", area);
- const QRectF inside = frame(area, model_.lanes.names[lane]);
+        const QRectF inside = frame(area, model_.lanes.names[lane]);
         const bool hasAnnex = model_.uses(Site::Worker) || model_.uses(Site::Memory);
         const double jvmStarts = model_.uses(Site::Disk) ? 0.36 : 0.1;
         const double jvmEnds = hasAnnex ? 0.58 : 0.9;
@@ -174,7 +174,8 @@ private:
     void paintPath(const ClusterModel::Flow& flow, const Way& way) {
         const Boundary boundary = flow.route.boundary;
         const auto carried = double(flow.bytes.at(now_));
-        const bool selected = easel_.canvas.scene.selection.has(boundary) || std::ranges::contains(easel_.canvas.scene.lit, analysis::termFor(boundary).key);
+        const bool selected = easel_.canvas.scene.selection.has(boundary) ||
+                              std::ranges::contains(easel_.canvas.scene.lit, analysis::termFor(boundary).key);
         const double opacity = carried > 0 ? 0.5 : 0.2;
         easel_.ribbon(way, 1.1 * em_ * carried / widest_, faded(colorOf(boundary), selected ? 0.9 : opacity));
         constexpr int stops = 24;
@@ -188,7 +189,7 @@ private:
         constexpr std::array names{"Script", "JVM", "JVM", "Cache", "Disk", "Python", "Storage"};
         const QRectF inside = easel_.room(box, names.at(std::to_underlying(place.site)), easel_.theme.border);
         easel_.part(lowered(names.at(std::to_underlying(place.site))), box);
- const auto topics = std::to_array({analysis::Topic::Closure, analysis::Topic::Driver, analysis::Topic::Map,
+        const auto topics = std::to_array({analysis::Topic::Closure, analysis::Topic::Driver, analysis::Topic::Map,
                                            analysis::Topic::Memory, analysis::Topic::Shuffle, analysis::Topic::Pipe,
                                            analysis::Topic::Map});
         const analysis::Topic topic = topics.at(std::to_underlying(place.site));

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "ui/scenes/pairing.h"
-#include "ui/scenes/scenes.h"
 #include "ui/scenes/record_marks.h"
+#include "ui/scenes/scenes.h"
 
 namespace crossings::ui {
 namespace {
@@ -21,7 +21,8 @@ public:
 
     void paint(QRectF area) {
         const QRectF footer = cutBottom(area, 1.5 * em_);
-        if (mostOf<DriverModel>(all_, [](auto& model) { return !model.sample.complete && !model.sample.records.empty(); }) > 0) {
+        if (mostOf<DriverModel>(
+                all_, [](auto& model) { return !model.sample.complete && !model.sample.records.empty(); }) > 0) {
             paintSampleRow(easel_, area, model_.sample, color_);
         }
         if (!model_.lanes.local) {
@@ -30,15 +31,15 @@ public:
         for (const auto& [lane, box] :
              stacked(columnOf(area, 0, 0.28), model_.lanes.count, 0.4 * em_) | std::views::enumerate) {
             easel_.part("executors", box);
- sources_.push_back(
+            sources_.push_back(
                 easel_.machine(box, easel_.fitted(model_.lanes.names[lane], box.width() - em_, {.bold = true})));
         }
         const QRectF inside = easel_.machine(columnOf(area, 0.36, 1), text("Driver, in job {}", model_.job));
         tank_ = easel_.room(columnOf(inside, 0, 0.54), "JVM: " + showBytes(held()), easel_.theme.border);
         script_ = easel_.room(columnOf(inside, 0.6, 1), "Script", easel_.theme.border);
         easel_.part("jvm", columnOf(inside, 0, 0.54));
- easel_.part("script", columnOf(inside, 0.6, 1));
- const QRectF notes = cutTop(tank_, 2 * easel_.lineHeight);
+        easel_.part("script", columnOf(inside, 0.6, 1));
+        const QRectF notes = cutTop(tank_, 2 * easel_.lineHeight);
         easel_.spot(tank_, {.crossing = model_.crossings.front()}, analysis::Topic::Record);
         chooseScale();
         paintLimits(notes);
@@ -64,8 +65,9 @@ private:
         const double top = std::max({largest, limit, smallestTank});
         unit_ = roundBytes(top / 160);
         pitch_ = Grid::pitchFor(tank_.size(), (1.08 * top / unit_) + 2, 2 * em_);
-        const double records =
-            mostOf<DriverModel>(all_, [](auto& model) { return std::max({model.records, model.recordsToScript, std::ranges::max(model.staying)}); });
+        const double records = mostOf<DriverModel>(all_, [](auto& model) {
+            return std::max({model.records, model.recordsToScript, std::ranges::max(model.staying)});
+        });
         const QSizeF room = script_.size().boundedTo(sources_[0].size() - QSizeF(0, 2 * easel_.lineHeight));
         dotPitch_ = Grid::pitchFor(room, std::min(records, 90.0), 1.3 * em_);
         recordsInDot_ = roundCount(records / Grid(QRectF({}, room), dotPitch_, Grid::From::Top).capacity());
@@ -100,8 +102,10 @@ private:
                 continue;
             }
             QRectF room = source;
-            easel_.label(cutBottom(room, easel_.lineHeight), showCount(records) + " stay here", {.muted = true, .align = Qt::AlignHCenter});
-            for (const Easel::Shape& dot : dotsIn(Grid(room, dotPitch_, Grid::From::Bottom), double(records) / recordsInDot_)) {
+            easel_.label(cutBottom(room, easel_.lineHeight), showCount(records) + " stay here",
+                         {.muted = true, .align = Qt::AlignHCenter});
+            for (const Easel::Shape& dot :
+                 dotsIn(Grid(room, dotPitch_, Grid::From::Bottom), double(records) / recordsInDot_)) {
                 easel_.mark(dot, easel_.theme.muted);
             }
         }
@@ -161,7 +165,8 @@ private:
                 {.size = 1.12, .muted = true});
         }
         const QColor color = colorOf(trace::Boundary::ToDriverPython);
-        auto dots = dotsIn(Grid(script_, dotPitch_, Grid::From::Bottom), double(model_.recordsToScript) / recordsInDot_);
+        auto dots =
+            dotsIn(Grid(script_, dotPitch_, Grid::From::Bottom), double(model_.recordsToScript) / recordsInDot_);
         const bool areRecords = model_.sample.complete && dots.size() == model_.sample.records.size();
         if (auto pills = pillsFor(easel_, model_.sample, script_, Grid::From::Bottom); areRecords && !pills.empty()) {
             dots = std::move(pills);

@@ -117,7 +117,7 @@ private:
     void heading(const QRectF& row, const std::string& name, const std::string& figure, const QColor& color) {
         const QRectF line(row.topLeft(), QSizeF(row.width(), easel_.lineHeight));
         easel_.part(lowered(name), row.adjusted(-0.15 * em_, 0.1 * em_, 0.15 * em_, -0.1 * em_));
- easel_.label(line, name, {.bold = true, .color = color});
+        easel_.label(line, name, {.bold = true, .color = color});
         easel_.label(columnOf(line, 0.3, 1), figure, {.align = Qt::AlignRight, .color = color});
     }
 
@@ -184,7 +184,8 @@ private:
             area.width() < easel_.width(name, {.bold = true}) + (0.3 * em_)) {
             return;
         }
-        easel_.inscribe(area, name, {.bold = true, .color = stay.shelf == Shelf::Lost ? easel_.theme.text : QColor(Qt::white)});
+        easel_.inscribe(area, name,
+                        {.bold = true, .color = stay.shelf == Shelf::Lost ? easel_.theme.text : QColor(Qt::white)});
     }
 
     void paintBlocks() {
@@ -277,9 +278,7 @@ bool paintMemory(Easel& easel, QRectF area, const Take& take, Takes all) {
     if (take.model<MemoryModel>().isEmpty()) {
         return false;
     }
-    easel.label(cutBottom(area, 1.5 * easel.em),
-                describeMarks(take.model<MemoryModel>()),
-                {.muted = true});
+    easel.label(cutBottom(area, 1.5 * easel.em), describeMarks(take.model<MemoryModel>()), {.muted = true});
     MemoryPainter(easel, take, all).paint(area);
     return true;
 }

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "ui/scenes/pairing.h"
-#include "ui/scenes/scenes.h"
 #include "ui/scenes/record_marks.h"
+#include "ui/scenes/scenes.h"
 
 namespace crossings::ui {
 namespace {
@@ -15,7 +15,8 @@ public:
 
     void paint(QRectF area) {
         const QRectF footer = cutBottom(area, 1.5 * em_);
-        if (mostOf<PipeModel>(all_, [](auto& model) { return !model.isTooSmallToTime() && model.stage != trace::none; }) > 0) {
+        if (mostOf<PipeModel>(
+                all_, [](auto& model) { return !model.isTooSmallToTime() && model.stage != trace::none; }) > 0) {
             const PipeModel::Way& main = model_.out.sample.records.empty() ? model_.back : model_.out;
             paintSampleRow(easel_, area, main.sample, colorOf(trace::Boundary::ToPython));
             if (!take_.recording().legs.empty()) {
@@ -39,7 +40,8 @@ public:
         const double records =
             mostOf<PipeModel>(all_, [](auto& model) { return std::max(model.out.records, model.back.records); });
         // No more squares than records, so that each record of a small run can be followed into its own.
-        const double squares = std::min(double(Grid(under(lefts[0]), 0.9 * em_, Grid::From::Top).capacity()), std::max(1.5 * records, 8.0));
+        const double squares = std::min(double(Grid(under(lefts[0]), 0.9 * em_, Grid::From::Top).capacity()),
+                                        std::max(1.5 * records, 8.0));
         unit_ = roundBytes(bytes / squares);
         dotPitch_ = Grid::pitchFor(under(rights[0]).size(), std::min(records, 260.0), 1.4 * em_);
         recordsInDot_ = roundCount(records / Grid(under(rights[0]), dotPitch_, Grid::From::Top).capacity());
@@ -72,7 +74,7 @@ private:
         const std::string carried = showBytes(way.bytes.at(take_.now()));
         easel_.label(tube.translated(0, 1.45 * em_), outward ? carried + " ›" : "‹ " + carried, centredType);
         easel_.part(outward ? "toPython" : "fromPython", tube.adjusted(0, -1.5 * em_, 0, 1.5 * em_));
- easel_.spot(tube.adjusted(0, -em_, 0, em_), {.crossing = way.crossings.front()}, analysis::Topic::Record);
+        easel_.spot(tube.adjusted(0, -em_, 0, em_), {.crossing = way.crossings.front()}, analysis::Topic::Record);
         const QPointF left(tube.left(), tube.center().y());
         const QPointF right(tube.right(), tube.center().y());
         const Way through(outward ? QPolygonF{left, right} : QPolygonF{right, left});
@@ -108,7 +110,8 @@ private:
                 paintEnd(there, square.progress, !outward);
             }
             if (first && areRecords && (!outward || square.progress == 1)) {
-                nameRecord(easel_, there.area, way.sample.records[&there - inPython.data()], outward || square.progress == 0);
+                nameRecord(easel_, there.area, way.sample.records[&there - inPython.data()],
+                           outward || square.progress == 0);
             }
             easel_.fly(outward ? square.shape : there, through, square.shape.area.size(),
                        outward ? there : square.shape, square.progress, color);
@@ -127,7 +130,7 @@ private:
     void paintCosts(const QRectF& area) {
         const auto rows = stacked(area.adjusted(0, 0.3 * em_, 0, 0), 2, 0);
         easel_.part("costs", rows[0].united(rows[1]));
- const auto paintBar =  [&](const QRectF& row, const char* name, double share, const std::string& figure) {
+        const auto paintBar = [&](const QRectF& row, const char* name, double share, const std::string& figure) {
             easel_.label(row, name);
             const QRectF track = columnOf(row, 0.38, 0.85).adjusted(0, 0.22 * em_, 0, -0.22 * em_);
             easel_.mark(Easel::bytes(columnOf(track, 0, share)), easel_.theme.muted);

@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "ui/scenes/shuffle_layout.h"
 #include "ui/scenes/record_marks.h"
+#include "ui/scenes/shuffle_layout.h"
 
 namespace crossings::ui {
 namespace {
@@ -159,9 +159,9 @@ bool paintShuffle(Easel& easel, QRectF area, const Take& take, Takes all) {
     for (const auto& [column, title] : {std::pair(first.objects, model.sides > 1 ? "Objects of two tables" : "Objects"),
                                         {first.disk, model.combines ? "Combined, on disk" : "Bytes on disk"},
                                         {first.rebuilt, "Objects again"}}) {
-        easel.label({column.left() - easel.em, layout.header.top(), column.width() + (2 * easel.em),
-                     layout.header.height()},
-                    title, {.bold = true, .muted = true, .align = Qt::AlignHCenter});
+        easel.label(
+            {column.left() - easel.em, layout.header.top(), column.width() + (2 * easel.em), layout.header.height()},
+            title, {.bold = true, .muted = true, .align = Qt::AlignHCenter});
     }
     for (const auto& [lane, boxes] : layout.lanes | std::views::enumerate) {
         paintShuffleLane(easel, boxes, int(lane), take);

@@ -279,7 +279,8 @@ private:
         const std::string note =
             payload_ < bytes ? text("Values: {}. Grey packaging: {}.", showBytes(payload_), showBytes(bytes - payload_))
                              : "A block is as wide as its compressed bytes.";
-        easel_.label(layout_.footer, note + (model_.sides > 1 ? " Ringed: the small table." : " Pale: it has left."), {.muted = true});
+        easel_.label(layout_.footer, note + (model_.sides > 1 ? " Ringed: the small table." : " Pale: it has left."),
+                     {.muted = true});
     }
 
     static constexpr double arrives = 0.62;

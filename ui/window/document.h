@@ -32,7 +32,7 @@ struct Document {
         Script, ///< Or a notebook, or the script of a recording.
         Lesson,
         Order, ///< A running order's title, its recap or one of its saved runs.
-        Log, ///< One that comes with no script.
+        Log,   ///< One that comes with no script.
     };
     Kind kind = Kind::Script;
     OpenLesson lesson; ///< The latest, even while something else is open.

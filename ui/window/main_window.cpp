@@ -61,8 +61,6 @@ bool keepsKey(const QWidget* widget, int key) {
            (widget->inherits("QAbstractSlider") || widget->inherits("QTabBar") || widget->inherits("QTableView"));
 }
 
-
-
 } // namespace
 
 void prepareApplication() {
@@ -219,8 +217,6 @@ void MainWindow::showSweep() {
     openAndForget(new SweepDialog(this, workspace_, [this](Slide slide) { showExport(std::move(slide)); }));
 }
 
-
-
 void MainWindow::showComparison(const std::vector<SharedReplay>& runs) {
     auto* dialog = new CompareDialog(this, player_, workspace_.runs, runs.empty() ? workspace_.lessonRuns() : runs);
     connect(dialog, &CompareDialog::showWanted, &workspace_, &Workspace::showRun);
@@ -284,7 +280,8 @@ void MainWindow::escape() {
     if (panes_->setPanelRaised(false)) {
         return;
     }
-    const bool inCloseUp = player_.topic() == analysis::Topic::Record && workspace_.guide().staged().topic != player_.topic();
+    const bool inCloseUp =
+        player_.topic() == analysis::Topic::Record && workspace_.guide().staged().topic != player_.topic();
     if (presenting_ && !inCloseUp) {
         setPresenting(false);
     } else if (workspace_.script().editor().hasFocus()) {
@@ -344,7 +341,8 @@ void MainWindow::presentPanes(int choice) {
         presented_->setCurrentIndex(choice);
         const std::vector<Pane>& shown = presentations.at(choice).second;
         panes_->present(shown);
-        if (shown.size() > 1 && shown.front() == Pane::Map && !panes_->isLed()) { // two runs need the whole width for large type
+        if (shown.size() > 1 && shown.front() == Pane::Map &&
+            !panes_->isLed()) { // two runs need the whole width for large type
             workspace_.playBeside({});
         }
         showGuidance();

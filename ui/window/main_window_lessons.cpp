@@ -94,7 +94,8 @@ void MainWindow::turn(int direction) {
     if (blanked_) {
         setBlank(false);
     } else if (showsCourse_) {
-        course_->verticalScrollBar()->triggerAction(direction > 0 ? QScrollBar::SliderPageStepAdd : QScrollBar::SliderPageStepSub);
+        course_->verticalScrollBar()->triggerAction(direction > 0 ? QScrollBar::SliderPageStepAdd
+                                                                  : QScrollBar::SliderPageStepSub);
     } else if (!workspace_.document().isGuided()) {
         player_.step(direction);
     } else if (direction > 0) {

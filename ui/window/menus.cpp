@@ -1,7 +1,7 @@
 #include "analysis/vocabulary.h"
 #include "base/installation.h"
-#include "ui/window/main_window.h"
 #include "ui/lessons/prose.h"
+#include "ui/window/main_window.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -138,7 +138,9 @@ void MainWindow::makeMenus() {
     const Menu run(this, "&Run");
     const auto inLesson = [this] { return workspace_.lesson() != nullptr; };
     run.addIf(
-        "&Run", "Ctrl+R; F5", [this] { return !workspace_.runs.isBusy() && workspace_.document().kind != Document::Kind::Order; }, [this] { workspace_.run(); });
+        "&Run", "Ctrl+R; F5",
+        [this] { return !workspace_.runs.isBusy() && workspace_.document().kind != Document::Kind::Order; },
+        [this] { workspace_.run(); });
     run.addIf("Run ce&ll or selection", "Ctrl+Return", editable, [this] { workspace_.runCell(); });
     run.addIf("Run cell and &move on", "Shift+Return", editable, [&] {
         workspace_.runCell();
@@ -192,7 +194,8 @@ void MainWindow::makeMenus() {
     view.add("Zoom &out", "Ctrl+-", [this] { zoomBy(1 / 1.1); });
     view.add("&Usual size", "Ctrl+0", [this] { zoomBy(0); });
     view.toggle("&Present", "F11", [this] { return presenting_; }, [this](bool on) { setPresenting(on); });
-    view.addIf("Presenter's &view", "N", [this] { return workspace_.document().isGuided(); }, [this] { showPresenterView(); });
+    view.addIf(
+        "Presenter's &view", "N", [this] { return workspace_.document().isGuided(); }, [this] { showPresenterView(); });
     view.addIf("&Blank the screen", "B", [this] { return presenting_; }, [this] { setBlank(!blanked_); });
     // Remotes send either key. The timeline has its own use for this one, which it keeps at the desk.
     blankKey_ = addAction({}, QKeySequence(Qt::Key_Period), [this] { setBlank(!blanked_); });

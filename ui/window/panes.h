@@ -53,7 +53,7 @@ private:
     std::array<QWidget*, paneNames.size()> cards_{};
     std::array<bool, paneNames.size()> wanted_{};
     std::array<QSplitter*, 5> splitters_{}; ///< Inner ones first.
-    std::vector<QByteArray> deskLayout_; ///< Kept while another is in force.
+    std::vector<QByteArray> deskLayout_;    ///< Kept while another is in force.
     std::vector<Pane> presented_;
     Guidance guidance_ = Guidance::None;
     bool scriptless_ = false;

@@ -221,9 +221,8 @@ void Workspace::settle(const lesson::Claim& claim) {
     if (!claim.lesson.empty()) {
         reportingFaults([&] {
             const lesson::Lesson lesson = lesson::load(installation::lessons() / claim.lesson);
-            const auto chart = std::ranges::find_if(lesson.beats, [](const lesson::Beat& beat) {
-                return std::holds_alternative<lesson::Bars>(beat.show);
-            });
+            const auto chart = std::ranges::find_if(
+                lesson.beats, [](const lesson::Beat& beat) { return std::holds_alternative<lesson::Bars>(beat.show); });
             openLesson(lesson, chart == lesson.beats.end() ? 0 : chart - lesson.beats.begin());
         });
     } else if (script_->mayDiscard()) {
@@ -263,8 +262,6 @@ void Workspace::switchTo(std::size_t index, bool small) {
     });
     Q_EMIT opened();
 }
-
-
 
 void Workspace::showLatestRun() {
     if (lesson() != nullptr) {

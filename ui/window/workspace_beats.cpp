@@ -15,11 +15,14 @@ void Workspace::connectGuide() {
             marks.setMode(Marks::Mode::Revealed);
         }
     });
-    connect(&marks, &Marks::changed, this, [this, isHunting] {
-        if (isHunting() && marks.mode() == Marks::Mode::Revealed) {
-            guide_.reveal();
-        }
-    }, Qt::QueuedConnection);
+    connect(
+        &marks, &Marks::changed, this,
+        [this, isHunting] {
+            if (isHunting() && marks.mode() == Marks::Mode::Revealed) {
+                guide_.reveal();
+            }
+        },
+        Qt::QueuedConnection);
     connect(&guide_, &Guide::ended, this, [this] {
         if (const std::optional<lesson::Lesson> sequel = guide_.order().sequel) {
             openLesson(*sequel);
@@ -53,7 +56,8 @@ void Workspace::enterStep() {
             script_->open(document_.lesson.watchedRequest(0).script, false);
         } else if (const auto* saved = std::get_if<lesson::Saved>(&step.beats.front().show)) {
             const trace::RunStarted& run = saved->run->recording().run;
-            script_->show(Path(run.script).filename().replace_extension(".py"), run.source.empty() ? noScript : run.source);
+            script_->show(Path(run.script).filename().replace_extension(".py"),
+                          run.source.empty() ? noScript : run.source);
         }
     });
     become(step.lesson ? Document::Kind::Lesson : Document::Kind::Order);
@@ -74,9 +78,9 @@ void Workspace::matchBeat() {
         }
     }
     const auto& beats = guide_.step().beats;
-    const bool huntIsToCome = std::ranges::any_of(beats | std::views::drop(guide_.place().beat), [](const lesson::Beat& one) {
-        return std::holds_alternative<lesson::Hunt>(one.show);
-    });
+    const bool huntIsToCome =
+        std::ranges::any_of(beats | std::views::drop(guide_.place().beat),
+                            [](const lesson::Beat& one) { return std::holds_alternative<lesson::Hunt>(one.show); });
     marks.setMode(huntIsToCome ? Marks::Mode::Guessing : Marks::Mode::Shown);
     Q_EMIT opened();
 }
