@@ -36,6 +36,7 @@ dependencies:
   - numpy
   - pandas<3
   - pyarrow
+  - python-pptx
   - ffmpeg
   - font-ttf-opensans
   - font-ttf-source-code-pro

@@ -1,6 +1,7 @@
 #include "app/commands.h"
 
 #include "analysis/report.h"
+#include "base/platform.h"
 #include "base/text.h"
 #include "session/scan.h"
 
@@ -20,6 +21,20 @@ void print(std::FILE* stream, std::string_view words) {
         stream == stdout && errno != EPIPE) { // a reader such as head may leave when it likes
         outputFault = errno;
     }
+}
+
+int withProgress(const std::function<bool(const std::function<bool(double)>&)>& work) {
+    platform::catchInterrupts();
+    const bool interactive = platform::isTerminal(2);
+    int shown = -1;
+    const bool whole = work([&](double done) {
+        if (const int percent = int(done * 100); interactive && std::exchange(shown, percent) != percent) {
+            print(stderr, text("\r{}%", percent));
+        }
+        return !platform::interrupted();
+    });
+    print(stderr, interactive ? "\r\033[K" : "");
+    return whole ? Success : Interrupted;
 }
 
 void checkOutput() {

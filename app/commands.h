@@ -33,7 +33,7 @@ struct ExportOptions {
     int job = trace::none;
     std::string boundary;
     std::string format;
-    analysis::SweepLook sweep;
+    analysis::ChartLook chart;
     int width = 0; ///< 0 for the format's own.
     int height = 0;
     std::string theme = "light";
@@ -42,6 +42,7 @@ struct ExportOptions {
     bool transparent = false;
     trace::Data data = trace::Data::Withheld;
     std::vector<std::string> hidden;
+    std::vector<std::string> highlighted;
     std::optional<double> at;
     std::optional<double> from;
     std::optional<double> to;
@@ -58,6 +59,9 @@ int scan(const std::vector<Path>& paths, bool json);
 int lessons(bool json);
 /// Those in `folder`, or else the whole course. With `covers`, it draws each lesson's cover.png again.
 int checkLessons(const Path& folder, bool covers);
+/// `subjects` are recordings, or one lesson, running order or "course".
+int publish(const std::vector<Path>& subjects, const Path& output, trace::Data data, bool dark);
+int answers(const std::vector<Path>& files, const Path& output);
 int window(const Path& file);
 
 void print(std::FILE* stream, std::string_view words);
@@ -67,6 +71,8 @@ std::vector<std::shared_ptr<const analysis::Replay>> loadAll(const std::vector<P
 std::vector<const analysis::Replay*> pointersTo(const std::vector<std::shared_ptr<const analysis::Replay>>& runs);
 /// Throws an Error if two of an input and its outputs are one file.
 void requireDistinct(std::initializer_list<Path> files);
+/// Shows how far `work` has come on a terminal, and tells it of Ctrl-C. It returns false if it was cancelled.
+int withProgress(const std::function<bool(const std::function<bool(double)>&)>& work);
 /// Runs until the end or Ctrl-C. `grew` is called as it goes, and returns false to stop the run.
 void record(const trace::RunRequest& request, analysis::Replay& replay, const std::function<bool()>& grew);
 

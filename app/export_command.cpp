@@ -2,7 +2,6 @@
 #include "analysis/vocabulary.h"
 #include "app/commands.h"
 #include "app/qt_application.h"
-#include "base/platform.h"
 #include "base/text.h"
 #include "ui/export/exporter.h"
 
@@ -25,7 +24,7 @@ int exportView(const ExportOptions& options) {
                        options.data};
     try {
         request.check();
-        analysis::quantityNamed(options.sweep.metric);
+        analysis::quantityNamed(options.chart.metric);
     } catch (const Error& error) {
         print(stderr, text("crossings: {}\n", error.what()));
         return WrongUsage;
@@ -45,7 +44,7 @@ int exportView(const ExportOptions& options) {
             slide.inspected.stage = options.stage;
         }
     }
-    slide.sweep = options.sweep;
+    slide.chart = options.chart;
     if (slide.view == "sweep" && !analysis::isSweep(pointersTo(slide.compared))) {
         fail("{} is not a sweep. crossings sweep makes one.", options.files[0].string());
     }
@@ -57,13 +56,18 @@ int exportView(const ExportOptions& options) {
                  ? "none"
                  : join({std::from_range, formats | std::views::transform(&trace::FormatTried::name)}, "; "));
     }
-    for (const std::string& name : options.hidden) {
-        const auto& charts = ui::findView(slide.view).charts;
-
-        const auto known = charts.empty() ? std::vector<std::string>() : ui::seriesNames(charts.front()(slide.scene()));
-        if (!std::ranges::contains(known, name)) {
-            fail("There is no series '{}' to hide. This view has: {}.", name,
-                 known.empty() ? "none" : join(known, ", "));
+    slide.lit = options.highlighted;
+    ui::Slide whole = slide;
+    whole.hiddenSeries.clear();
+    for (const auto& [names, verb] : {std::pair(&options.hidden, "hide"), {&options.highlighted, "highlight"}}) {
+        for (const std::string& name : *names) {
+            const auto& charts = ui::findView(slide.view).charts;
+            const auto known =
+                charts.empty() ? std::vector<std::string>() : ui::seriesNames(charts.front()(whole.scene()));
+            if (!std::ranges::contains(known, name)) {
+                fail("There is no series '{}' to {}. This view has: {}.", name, verb,
+                     known.empty() ? "none" : join(known, ", "));
+            }
         }
     }
     slide.size = options.width > 0           ? QSize(options.width, options.height)
@@ -71,14 +75,7 @@ int exportView(const ExportOptions& options) {
                                              : slide.size;
     const QtApplication qt(false);
     slide.lockAxis(slide.compared);
-    platform::catchInterrupts();
-    const bool interactive = platform::isTerminal(2);
-    const bool whole = ui::write(request, [&](double done) {
-        print(stderr, interactive ? text("\r{:.0f}%", done * 100) : "");
-        return !platform::interrupted();
-    });
-    print(stderr, interactive ? "\r\033[K" : "");
-    return whole ? Success : Interrupted;
+    return withProgress([&](const ui::Progress& progress) { return ui::write(request, progress); });
 }
 
 } // namespace crossings::app

@@ -15,6 +15,7 @@ namespace {
 
 boost::json::object describeVariant(const lesson::Variant& variant) {
     boost::json::object described{{"name", variant.name},
+                                  {"title", variant.title},
                                   {"script", variant.script.string()},
                                   {"args", boost::json::value_from(variant.arguments)},
                                   {"conf", boost::json::value_from(variant.settings)},

@@ -129,8 +129,7 @@ void addExport(CLI::App& cli, int& status) {
         ->add_option("FILE", options->files,
                      "Recordings. Unless the view compares, the first is drawn, on an axis that fits them all")
         ->required();
-    command
-        ->add_option("--view", options->view, "Such as map, shuffle, record, timeline, boundaries, summary or compare")
+    command->add_option("--view", options->view, "Such as bars, map, shuffle, record, timeline, boundaries or summary")
         ->required();
     command->add_option("-o,--output", options->output)->type_name("OUT")->required();
     command->add_option("--stage", options->stage, "For the views of one stage; the last by default")
@@ -140,14 +139,19 @@ void addExport(CLI::App& cli, int& status) {
         ->check(CLI::IsMember(analysis::boundaryTerms() | std::views::transform(&analysis::BoundaryTerm::key) |
                               std::ranges::to<std::vector<std::string>>()));
     command->add_option("--format", options->format, "For the view formats: whose bytes to show; Java by default");
-    command->add_option("--metric", options->sweep.metric,
-                        "For the view sweep: time by default, or such as shuffle.bytes");
+    command->add_option("--metric", options->chart.metric,
+                        "For the views bars and sweep: time by default, or such as shuffle.bytes");
+    command
+        ->add_option("--highlight", options->highlighted,
+                     "A bar or line that keeps its colour, while the rest are grey")
+        ->allow_extra_args(false);
+    command->add_option("--callout", options->chart.callout, "For the views bars and sweep: words that point at it");
     command
         ->add_option_function<std::string>(
             "--log",
             [=](const std::string& axes) {
-                options->sweep.logX = axes.contains('x');
-                options->sweep.logY = axes.contains('y');
+                options->chart.logX = axes.contains('x');
+                options->chart.logY = axes.contains('y');
             },
             "A sweep's logarithmic axes; by default, those that span widely")
         ->check(CLI::IsMember({"none", "x", "y", "xy"}));
@@ -183,6 +187,30 @@ void addExport(CLI::App& cli, int& status) {
     command->callback([=, &status] { status = exportView(*options); });
 }
 
+void addPublishing(CLI::App& cli, int& status) {
+    struct Options {
+        std::vector<Path> files;
+        Path output;
+        trace::Data data = trace::Data::Withheld;
+        std::string theme = "light";
+    };
+    const auto options = std::make_shared<Options>();
+    auto* publishing =
+        cli.add_subcommand("publish", "Write a deck (pptx or pdf) or a web page (html), by OUT's extension");
+    publishing->add_option("WHAT", options->files, "A lesson, a running order, the word course, or recordings")
+        ->required();
+    publishing->add_option("--theme", options->theme)->check(CLI::IsMember({"light", "dark"}));
+    addWithData(*publishing, options->data);
+    publishing->callback(
+        [=, &status] { status = publish(options->files, options->output, options->data, options->theme == "dark"); });
+    auto* tallying = cli.add_subcommand("answers", "Tally the answers that learners handed in, as CSV");
+    tallying->add_option("FILE", options->files)->required();
+    tallying->callback([=, &status] { status = answers(options->files, options->output); });
+    for (auto* command : {publishing, tallying}) {
+        command->add_option("-o,--output", options->output)->type_name("OUT")->required();
+    }
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
@@ -213,6 +241,7 @@ int main(int argc, char** argv) {
     comparing->add_option("--job", job, "This job alone")->check(CLI::NonNegativeNumber);
     addSweep(cli, status);
     addExport(cli, status);
+    addPublishing(cli, status);
     auto* listing = cli.add_subcommand("lessons", "List the lessons, or check them")->callback([&] {
         status = check ? checkLessons(file, covers) : lessons(json);
     });

@@ -120,9 +120,9 @@ def record_on_spark(lesson: Json, setup: Json, target: Path) -> None:
             log = next(Path(scratch, "logs").glob("[!.]*"))
             for step, one, events in zip(plan, rounds, cut(log, rounds), strict=True):
                 if one.number > 0:
-                    title = f"{lesson['name']}: {one.variant}"
+                    recorded_as = {"spark.crossings.recordedAs": f"{lesson['name']}:{one.variant}, {setup['label']}"}
                     (target / f"{one.variant}-{one.number}.zstd").write_bytes(
-                        events.packed(title, settings | step["conf"])
+                        events.packed(step["title"], settings | step["conf"] | recorded_as)
                     )
         print(
             *dict.fromkeys(re.findall(r"^(?:total|cups|read back|counted|FAILED)\b.{0,150}", printed, re.M)), sep="; "

@@ -124,6 +124,18 @@ def window() -> None:
         )
 
 
+def publishing() -> None:
+    table("Published", "Seconds", "MB")
+    for subject, name in (
+        ("group-vs-reduce", "a.html"),
+        ("group-vs-reduce", "a.pptx"),
+        ("who-killed-that-job", "a.pptx"),
+        ("course", "a.html"),
+    ):
+        seconds = timed([PROGRAM, "publish", subject, "-o", name])[0]
+        row(f"{subject}, {name[2:]}", f"{seconds:.1f}", f"{Path(name).stat().st_size / 1e6:.1f}")
+
+
 def our_job_time() -> float:
     if not (jobs := json.loads(Path("report.json").read_text())["jobs"]):
         return 0
@@ -224,7 +236,7 @@ def main() -> None:
     cli.add_argument(
         "parts",
         nargs="*",
-        choices=["lessons", "waits", "window", "families", "sizes", "jobs"],
+        choices=["lessons", "waits", "window", "publishing", "families", "sizes", "jobs"],
         help="all by default",
     )
     cli.add_argument("--spark", type=lambda path: Path(path).resolve(), help="a conda environment with PySpark")
@@ -240,6 +252,7 @@ def main() -> None:
             "lessons": lessons,
             "waits": waits,
             "window": window,
+            "publishing": publishing,
             "families": families,
             "sizes": sizes,
             "jobs": lambda: jobs(options.spark, options.rounds),

@@ -56,7 +56,7 @@ class RoundLog(NamedTuple):
         if _kind(event) == "EnvironmentUpdate":
             master = event["Spark Properties"]["spark.master"]
             master = master if master.startswith("local") else "standalone"
-            emptied = {name: {} for name in event if name != "Event"}
+            emptied: Event = {name: {} for name in event if name != "Event"}
             return event | emptied | {"Spark Properties": settings | {"spark.master": master}}
         return event | {"Timestamp": self.round.began} if "Timestamp" in event else event
 

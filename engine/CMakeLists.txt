@@ -30,7 +30,7 @@ file(CONFIGURE OUTPUT base/locations.h @ONLY CONTENT [[
 layer(trace PUBLIC base PRIVATE CapnProto::capnp-json Boost::headers PkgConfig::xxhash)
 layer(eventlog PUBLIC trace PRIVATE simdjson::simdjson Snappy::snappy PkgConfig::unpacking)
 layer(analysis PUBLIC trace eventlog PRIVATE Boost::json)
-layer(lesson PUBLIC analysis PRIVATE tomlplusplus::tomlplusplus)
+layer(lesson PUBLIC analysis PRIVATE Boost::json tomlplusplus::tomlplusplus)
 layer(data PUBLIC base PRIVATE Boost::json PkgConfig::xxhash)
 layer(heap PUBLIC base PRIVATE data Boost::headers OpenSSL::Crypto)
 layer(codec PUBLIC data heap PRIVATE Arrow::arrow_shared Boost::headers)

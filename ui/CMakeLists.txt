@@ -3,7 +3,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(ui STATIC ${sources})
 set_target_properties(ui PROPERTIES AUTOMOC ON)
 target_include_directories(ui PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(ui PUBLIC analysis lesson Qt6::Widgets PRIVATE Qt6::Charts Qt6::Svg)
+target_link_libraries(ui PUBLIC analysis lesson Qt6::Widgets PRIVATE Boost::json Qt6::Charts Qt6::Svg)
 target_precompile_headers(ui PRIVATE
   <QAction> <QApplication> <QBoxLayout> <QComboBox> <QDialog> <QLabel> <QMainWindow> <QPainter> <QPainterPath>
   <QPlainTextEdit> <QPushButton> <QSettings> <QSplitter> <QTableView> <QTimer> <qevent.h>

@@ -1,6 +1,8 @@
 #include "ui/picture.h"
 
 #include <QFontMetricsF>
+#include <QPainterPath>
+#include <QTextLayout>
 
 namespace crossings::ui {
 namespace {
@@ -38,6 +40,34 @@ Canvas::Canvas(const Canvas& whole, const Scene& shown, std::vector<Spot>& found
     : Canvas(whole.painter, shown, found) {
     lettering = whole.lettering;
     parts = whole.parts;
+    hints = whole.hints;
+    pointable = whole.pointable;
+}
+
+void Canvas::write(QPointF origin, const QString& letters, const QFont& font, const Type& type) const {
+    QColor color = type.color.value_or(type.muted ? theme.muted : theme.text);
+    if (scene.outlinesText) { // over which the text itself lies unseen, to be searched and read aloud
+        QPainterPath shapes;
+        shapes.addText(origin, font, letters);
+        shapes.setFillRule(Qt::WindingFill);
+        painter.fillPath(shapes, color);
+        color.setAlpha(0);
+    }
+    painter.setFont(font);
+    painter.setPen(color);
+    painter.drawText(origin, letters);
+}
+
+void Canvas::hint(const QRectF& area, const std::string& words, double size) const {
+    if (hints != nullptr) {
+        hints->emplace_back(area, words);
+    }
+    paragraph(area, words, {.size = size, .muted = true});
+}
+
+void Canvas::headline(const QRectF& area, const std::string& words, Type type) const {
+    type.size *= std::clamp(0.97 * area.width() / std::max(width(words, type), 1.0), 0.55, 1.0);
+    text(area, words, type);
 }
 
 void Canvas::text(const QRectF& area, const std::string& words, const Type& type) const {
@@ -54,11 +84,9 @@ void Canvas::text(const QRectF& area, const std::string& words, const Type& type
         taken = metrics.horizontalAdvance(letters);
     }
     const double share = type.align == Qt::AlignLeft ? 0 : type.align == Qt::AlignRight ? 1 : 0.5;
-    painter.setFont(font);
-    painter.setPen(type.color.value_or(type.muted ? theme.muted : theme.text));
     const QPointF origin(area.left() + ((area.width() - taken) * share),
                          std::round(area.center().y() + (metrics.capHeight() / 2)));
-    painter.drawText(origin, letters);
+    write(origin, letters, font, type);
     if (lettering != nullptr) {
         lettering->push_back({words, metrics.tightBoundingRect(letters).translated(origin), font.pixelSize(), cut});
     }
@@ -92,12 +120,21 @@ void Canvas::paragraph(const QRectF& area, const std::string& words, const Type&
     while (letters.size() > 8 && !fits(size)) {
         letters = letters.left(letters.size() * 9 / 10) + "…";
     }
-    painter.setFont(textFont(std::max(em * size, smallestType), type.bold));
-    painter.setPen(type.color.value_or(type.muted ? theme.muted : theme.text));
-    painter.drawText(area, flags | Qt::TextDontClip, letters);
+    const QFont font = textFont(std::max(em * size, smallestType), type.bold);
+    const QFontMetricsF metrics(font);
+    const QRectF ink = metrics.boundingRect(area, flags, letters);
+    QTextLayout layout(letters, font);
+    layout.beginLayout();
+    double baseline = ink.top() + metrics.ascent();
+    for (QTextLine line = layout.createLine(); line.isValid(); line = layout.createLine()) {
+        line.setLineWidth(area.width());
+        const QString piece = letters.mid(line.textStart(), line.textLength()).trimmed();
+        write({area.center().x() - (metrics.horizontalAdvance(piece) / 2), std::round(baseline)}, piece, font, type);
+        baseline += metrics.lineSpacing();
+    }
+    layout.endLayout();
     if (lettering != nullptr) {
-        lettering->push_back({words, painter.boundingRect(area, flags, letters), painter.font().pixelSize(),
-                              letters != printable(words)});
+        lettering->push_back({words, ink, font.pixelSize(), letters != printable(words)});
     }
 }
 

@@ -23,7 +23,7 @@ struct Scene {
     int job = trace::none;
     std::set<std::string> hiddenSeries;
     double axisMaximum = 0;
-    analysis::SweepLook sweep;
+    analysis::ChartLook chart;
     analysis::Topic topic = analysis::Topic::Map; ///< Whose story the position is in.
     double smallestType = 0;                      ///< In pixels. Present mode sets one, for the back row.
     bool housekeeping = false;
@@ -31,6 +31,8 @@ struct Scene {
     std::vector<std::string> lit;                ///< The parts of the picture that a lesson points at.
     std::shared_ptr<Poster> poster;              ///< If set, the main picture shows this in place of the run.
     bool wordless = false;                       ///< For a thumbnail, in which no text could be read.
+    bool fillsFrame = false;                     ///< As on a slide, where a few rows or bars grow to take all the room.
+    bool outlinesText = false;                   ///< For a file that must look the same without our fonts.
     std::optional<QPointF> pointer;
     int skippedRuns = 0; ///< In a close-up, which then goes on past its record.
 
@@ -88,7 +90,10 @@ public:
              double line = 1) const;
     void line(QPointF from, QPointF to, const QColor& color, double width = 1,
               Qt::PenStyle style = Qt::SolidLine) const;
-    void hint(const QRectF& area, const std::string& words) const { paragraph(area, words, {.muted = true}); }
+    /// In place of what there is nothing to show of.
+    void hint(const QRectF& area, const std::string& words, double size = 1) const;
+    /// One line, in smaller type if it would not fit.
+    void headline(const QRectF& area, const std::string& words, Type type) const;
     /// Notes a part of the picture, and says whether it is lit.
     bool lights(const std::string& part) const;
     /// The outline of a lit part.
@@ -104,6 +109,11 @@ public:
     double smallestType;
     std::vector<Lettering>* lettering = nullptr; ///< If set, it gets all the text.
     std::set<std::string>* parts = nullptr;      ///< If set, it gets the name of every part that can be lit.
+    std::vector<std::pair<QRectF, std::string>>* hints = nullptr; ///< If set, it gets each hint.
+    std::vector<QRectF>* pointable = nullptr; ///< If set, it gets each place where the pointer changes the picture.
+
+private:
+    void write(QPointF origin, const QString& letters, const QFont& font, const Type& type) const;
 };
 
 class Picture {

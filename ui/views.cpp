@@ -4,11 +4,13 @@
 #include "analysis/queries.h"
 #include "base/text.h"
 
+#include "analysis/bar_chart.h"
 #include "ui/bytes/format_picture.h"
 #include "ui/panel/plan_graph.h"
 #include "ui/panel/stage_graph.h"
 #include "ui/panel/table_picture.h"
 #include "ui/panel/timeline.h"
+#include "ui/scenes/geometry.h"
 #include "ui/scenes/scene_picture.h"
 
 namespace crossings::ui {
@@ -22,12 +24,13 @@ public:
         : left_(std::move(left)), right_(std::move(right)) {}
 
     void paint(Canvas& canvas, const QRectF& area) override {
-        const double middle = area.left() + (area.width() * 0.54);
-        left_->paint(canvas, {area.topLeft(), QPointF(middle - canvas.em, area.bottom())});
+        QRectF rest = area;
+        const bool stacks = area.height() > 0.75 * area.width();
+        left_->paint(canvas, stacks ? cutTop(rest, 0.54 * area.height()) : columnOf(area, 0, 0.52));
         Scene unlocked = canvas.scene; // a locked axis is in the left chart's unit
         unlocked.axisMaximum = 0;
         Canvas second(canvas, unlocked, canvas.spots);
-        right_->paint(second, {QPointF(middle + canvas.em, area.top()), area.bottomRight()});
+        right_->paint(second, stacks ? rest.adjusted(0, canvas.em, 0, 0) : columnOf(area, 0.56, 1));
     }
 
 private:
@@ -107,8 +110,19 @@ View ofTopic(const char* name, const char* label, Topic topic) {
 
 std::vector<View> makeViews() {
     const auto where = [](const Scene&) { return "Where objects become bytes"; };
-    const auto comparing = [](Unit unit) -> ChartSource {
-        return [unit](const Scene& scene) { return Comparison(scene.compared, scene.job).chart(unit); };
+    using Axis = Comparison::Axis;
+    const auto comparing = [](Axis axis) -> ChartSource {
+        return [axis](const Scene& scene) { return Comparison(scene.compared, scene.job).chart(axis); };
+    };
+    const auto comparingBoth = [=](Axis left, Axis right) {
+        return [=](bool) {
+            return std::make_unique<SideBySide>(makeChart(comparing(left), true), makeChart(comparing(right), true));
+        };
+    };
+    const ChartSource bars = [](const Scene& scene) {
+        auto variants = withEngines(groupRepeats(scene.compared));
+        std::erase_if(variants, [&](const Variant& variant) { return scene.hiddenSeries.contains(variant.name); });
+        return barChart(variants, quantityNamed(scene.chart.metric), scene.lit.empty() ? "" : scene.lit.front());
     };
     const TableSource compared = [](const Scene& scene) { return Comparison(scene.compared, scene.job).table(); };
     const auto versus = [](const Scene& scene) {
@@ -116,17 +130,7 @@ std::vector<View> makeViews() {
                         std::ranges::to<std::vector>(),
                     " vs ");
     };
-    const auto comparison = [&](const char* name, const char* label, Unit unit) {
-        const ChartSource chart = comparing(unit);
-        return View{name,
-                    label,
-                    [chart](bool titled) { return makeChart(chart, titled); },
-                    compared,
-                    [=](const Scene& scene) { return versus(scene) + " · " + chart(scene).title; },
-                    {chart},
-                    true};
-    };
-    const ChartSource sweep = [](const Scene& scene) { return sweepChart(scene.compared, scene.sweep); };
+    const ChartSource sweep = [](const Scene& scene) { return sweepChart(scene.compared, scene.chart); };
     return {
         ofTopic("map", "Map of the cluster", Topic::Map),
         ofTopic("shuffle", "Shuffle", Topic::Shuffle),
@@ -178,15 +182,19 @@ std::vector<View> makeViews() {
         ofTable("executors", "Executors", executorTable),
         ofTable("closures", "Closures", closureTable),
         ofTable("environment", "Environment", environmentTable),
+        {.name = "bars",
+         .label = "Compare: one figure",
+         .picture = [=](bool titled) { return makeChart(bars, titled); },
+         .table = [=](const Scene& scene) { return toTable(bars(scene)); },
+         .title = [=](const Scene& scene) { return bars(scene).headline; },
+         .charts = {bars},
+         .compares = true},
         {"compare",
          "Compare: bytes and time",
-         [=](bool) {
-             return std::make_unique<SideBySide>(makeChart(comparing(Unit::Bytes), true),
-                                                 makeChart(comparing(Unit::Time), true));
-         },
+         comparingBoth(Axis::Bytes, Axis::WallTime),
          compared,
          versus,
-         {comparing(Unit::Bytes)},
+         {comparing(Axis::Bytes)},
          true},
         {"sweep",
          "Sweep",
@@ -195,8 +203,20 @@ std::vector<View> makeViews() {
          [=](const Scene& scene) { return sweep(scene).title; },
          {sweep},
          true},
-        comparison("compare-bytes", "Compare: bytes", Unit::Bytes),
-        comparison("compare-time", "Compare: time", Unit::Time),
+        {"compare-bytes",
+         "Compare: bytes",
+         [=](bool titled) { return makeChart(comparing(Axis::Bytes), titled); },
+         compared,
+         [=](const Scene& scene) { return versus(scene) + " · " + comparing(Axis::Bytes)(scene).title; },
+         {comparing(Axis::Bytes)},
+         true},
+        {"compare-time",
+         "Compare: time",
+         comparingBoth(Axis::WallTime, Axis::SummedTime),
+         compared,
+         versus,
+         {comparing(Axis::WallTime)},
+         true},
         {"compare-maps", "Compare: maps", [](bool) { return makeComparedMaps(); }, compared, versus, {}, true},
     };
 }

@@ -15,6 +15,36 @@ constexpr std::size_t mostPoints = 200;
 constexpr std::size_t mostColumns = 64;
 constexpr auto noTask = "No task has finished yet.";
 
+Table tableOfFinding(const Chart& chart) {
+    Table table{chart.title, chart.hint, {{chart.categoryName}, {"Median"}, {"Lowest"}, {"Highest"}, {"Failed"}}};
+    std::vector<Row> rows;
+    for (const auto& [category, point] : std::views::zip(chart.categories, chart.series.front().points)) {
+        const auto [lowest, highest] = point.range.value_or(std::pair(point.value, point.value));
+        rows.push_back({{category.name,
+                         {chart.unit, point.value},
+                         {chart.unit, lowest},
+                         {chart.unit, highest},
+                         point.failed ? "true" : "false"}});
+    }
+    table.setRows(std::move(rows));
+    return table;
+}
+
+/// The setting that a failed run's results passed, with its size.
+std::optional<std::pair<const char*, Bytes>> limitPassed(const trace::Recording& recording) {
+    const auto held = recording.gauges.find({Gauge::HeldResults, trace::Place()});
+    if (!recording.hasFailed() || !recording.cluster || held == recording.gauges.end()) {
+        return std::nullopt;
+    }
+    for (const auto& limit : {std::pair("spark.driver.maxResultSize", recording.cluster->maxResultSize),
+                              std::pair("spark.driver.memory", recording.cluster->driverMemory)}) {
+        if (limit.second > 0 && std::ranges::max(held->second.values) > limit.second) {
+            return limit;
+        }
+    }
+    return std::nullopt;
+}
+
 void addBar(Chart& chart, Chart::Category category, double value) {
     chart.series.at(0).points.push_back({double(chart.categories.size()), value});
     chart.categories.push_back(std::move(category));
@@ -82,6 +112,9 @@ Table toTable(const Chart& chart) {
     Table table{chart.title, chart.hint, {{"Series"}, {chart.categoryName}, {"Value"}}};
     if (chart.kind == Chart::Kind::Curves) {
         table.columns = {{"Series"}, {chart.categoryName}, {"Median"}, {"Lowest"}, {"Highest"}, {"Failure"}};
+    }
+    if (chart.kind == Chart::Kind::Finding) {
+        return tableOfFinding(chart);
     }
     std::vector<Row> rows;
     for (const auto& series : chart.series) {
@@ -231,6 +264,14 @@ Chart memoryChart(const Moment& moment) {
         std::ranges::for_each(changes, [&](auto change) { total.add(change.first, change.second); });
         addLine(chart, moment, name, total);
     };
+    if (const auto limit = limitPassed(moment.recording())) {
+        chart.title = "Results held by the driver, against its limit";
+        add("Results", Gauge::HeldResults, Site::Driver);
+        trace::Series<Bytes> level;
+        level.add(Time(), limit->second);
+        addLine(chart, moment, limit->first, level);
+        return chart;
+    }
     add("Storage", Gauge::StorageMemory, Site::Executor);
     add("Execution", Gauge::ExecutionMemory, Site::Executor);
     add("Old generation", Gauge::HeapOld, Site::Executor);

@@ -7,7 +7,7 @@ namespace crossings::analysis {
 
 /// The figures of a chart, apart from how it is drawn.
 struct Chart {
-    enum class Kind : std::uint8_t { Bars, Columns, Lines, Lanes, Curves };
+    enum class Kind : std::uint8_t { Bars, Columns, Lines, Lanes, Curves, Finding };
     struct Category {
         std::string name;
         Focus focus;
@@ -33,7 +33,8 @@ struct Chart {
 
     Kind kind = Kind::Bars;
     std::string title;
-    std::string hint; ///< What to show while there are no points.
+    std::string headline; ///< Of a finding: what the figures say.
+    std::string hint;     ///< What to show while there are no points.
     Unit unit = Unit::Bytes;
     std::string categoryName;
     std::vector<Category> categories;
@@ -48,6 +49,14 @@ struct Chart {
     bool isEmpty() const;
     double highest() const;
     bool operator==(const Chart&) const = default;
+};
+
+/// What a speaker chooses of a chart of several runs.
+struct ChartLook {
+    std::string metric = "time";
+    std::optional<bool> logX; ///< Unless set, where the values span a wide range.
+    std::optional<bool> logY;
+    std::string callout; ///< Words that point at the bar or line that is lit.
 };
 
 Table toTable(const Chart& chart);

@@ -7,9 +7,13 @@
 namespace crossings::analysis {
 namespace {
 
+constexpr auto wallTimeName = "job time";
 constexpr auto hint = "Choose two or more runs to compare, or press “Run all variants” in a lesson.";
 
 std::string identityOf(const trace::Recording& recording) {
+    if (recording.run.ranOnSpark && recording.run.varied.empty() && !recording.run.variant.empty()) {
+        return recording.run.variant; // the rounds that come with a lesson
+    }
     std::string identity = recording.run.source + '\0' + join(recording.run.arguments, std::string(1, 0));
     identity +=
         recording.run.source.empty() ? text("{} {}", recording.run.epochMilliseconds, recording.tasks.size()) : "";
@@ -68,6 +72,22 @@ std::optional<Measurement> measure(const Variant& variant, const Probe& probe) {
     return Measurement{median, values.front(), values.back(), values.size()};
 }
 
+bool differClearly(const Measurement& one, const Measurement& other, Unit unit) {
+    const auto [low, high] = std::minmax(one.median, other.median);
+    if (unit != Unit::Time) {
+        return high >= 1.05 * low;
+    }
+    const bool overlap = one.runs > 1 && other.runs > 1 && other.lowest <= one.highest && one.lowest <= other.highest;
+    return high >= 1.1 * low && !overlap;
+}
+
+Comparison::Axis Comparison::Measure::axis() const {
+    if (unit == Unit::Bytes) {
+        return Axis::Bytes;
+    }
+    return name == wallTimeName ? Axis::WallTime : Axis::SummedTime;
+}
+
 std::string Comparison::Measure::verdict(std::size_t variant) const {
     const auto& base = byVariant.front();
     const auto& other = byVariant.at(variant);
@@ -76,12 +96,8 @@ std::string Comparison::Measure::verdict(std::size_t variant) const {
     }
     const double ratio = std::max(base->median / other->median, other->median / base->median);
     const bool repeated = base->runs > 1 && other->runs > 1;
-    if (unit == Unit::Time &&
-        (ratio < 1.1 || (repeated && other->lowest <= base->highest && base->lowest <= other->highest))) {
-        return "within noise";
-    }
-    if (ratio < 1.05) {
-        return "about the same";
+    if (!differClearly(*base, *other, unit)) {
+        return unit == Unit::Time ? "within noise" : "about the same";
     }
     return text("{} {}{}", showRatio(ratio), other->median < base->median ? "less" : "more",
                 unit == Unit::Time && !repeated ? ", noise unknown" : "");
@@ -113,7 +129,7 @@ Comparison::Comparison(const std::vector<const Replay*>& runs, int onlyJob)
         return std::ranges::max(row.byVariant |
                                 std::views::transform([](auto& known) { return known ? known->median : 0; }));
     });
-    add("job time", Unit::Time, {}, [&](const trace::Recording& recording) {
+    add(wallTimeName, Unit::Time, {}, [&](const trace::Recording& recording) {
         const auto one = recording.jobs.find(job);
         return asNumber(job == trace::none            ? jobTime(recording)
                         : one != recording.jobs.end() ? one->second.elapsedAt(trace::atTheEnd)
@@ -189,21 +205,23 @@ Table Comparison::answers() const {
     return table;
 }
 
-Chart Comparison::chart(Unit unit) const {
-    Chart chart{.title = unit == Unit::Bytes ? "Bytes across each boundary" : "Time: median and range of the runs",
-                .hint = hint,
-                .unit = unit,
-                .categoryName = "Measure"};
+Chart Comparison::chart(Axis axis) const {
+    constexpr std::array titles{"Bytes across each boundary", "Time on the clock", "Time summed over tasks"};
+    const Unit unit = axis == Axis::Bytes ? Unit::Bytes : Unit::Time;
+    Chart chart{.title = titles.at(std::to_underlying(axis)), .hint = hint, .unit = unit, .categoryName = "Measure"};
     chart.title += job == trace::none ? "" : text(", job {}", job);
     for (const Variant& variant : variants) {
-        chart.series.push_back({variant.name, {.index = int(chart.series.size())}});
+        const bool failed = variant.runs.front()->recording().hasFailed();
+        chart.series.push_back(
+            {failed ? variant.name + " (failed)" : variant.name, {.index = int(chart.series.size())}});
     }
-    for (const Measure& row : measures | std::views::filter([&](auto& m) { return m.unit == unit; })) {
+    for (const Measure& row : measures | std::views::filter([&](auto& m) { return m.axis() == axis; })) {
         for (std::size_t index = 0; index < variants.size(); ++index) {
             if (const auto& known = row.byVariant[index]) {
+                const std::string verdict = row.verdict(index);
                 const bool ranged = unit == Unit::Time && known->runs > 1;
                 chart.series[index].points.push_back(
-                    {double(chart.categories.size()), known->median, row.verdict(index),
+                    {double(chart.categories.size()), known->median, verdict.substr(0, verdict.find(", noise")),
                      ranged ? std::optional(std::pair(known->lowest, known->highest)) : std::nullopt});
             }
         }

@@ -30,7 +30,7 @@ bool isSweep(const std::vector<const Replay*>& runs) {
     return std::ranges::any_of(runs, [](const Replay* run) { return !run->recording().run.varied.empty(); });
 }
 
-Chart sweepChart(const std::vector<const Replay*>& runs, const SweepLook& look) {
+Chart sweepChart(const std::vector<const Replay*>& runs, const ChartLook& look) {
     const Quantity quantity = quantityNamed(look.metric);
     Chart chart{.kind = Chart::Kind::Curves,
                 .title = quantity.label,

@@ -7,13 +7,7 @@ namespace crossings::analysis {
 /// A sweep is only its runs, each of which knows its variant and the values that were varied.
 bool isSweep(const std::vector<const Replay*>& runs);
 
-struct SweepLook {
-    std::string metric = "time";
-    std::optional<bool> logX; ///< Unless set, where the values span a wide range.
-    std::optional<bool> logY;
-};
-
 /// The metric against the first varied value, with a line for each variant and each second value.
-Chart sweepChart(const std::vector<const Replay*>& runs, const SweepLook& look);
+Chart sweepChart(const std::vector<const Replay*>& runs, const ChartLook& look);
 
 } // namespace crossings::analysis

@@ -131,6 +131,9 @@ void Translator::environment(const Json& event) {
     };
     const std::string master = settings["spark.master"];
     run_.machine = master;
+    if (const auto recorded = settings.find("spark.crossings.recordedAs"); recorded != settings.end()) {
+        run_.variant = shortened(recorded->second, 200);
+    }
     cluster_.local = master == "local" || master.starts_with("local[");
     cluster_.driverMemory = size("spark.driver.memory", "1g", MiB);
     cluster_.maxResultSize = size("spark.driver.maxResultSize", "1g", 1);

@@ -58,10 +58,17 @@ struct Outline {
 /// A teacher's own recording.
 struct Saved {
     std::shared_ptr<const analysis::Replay> run;
-    bool plays = false; ///< Or else it waits at its start, where nothing has been measured.
+    analysis::Topic topic = analysis::Topic::Map;
+    analysis::Span span{};
 };
 
-using Show = std::variant<Watch, Code, Bars, Page, Output, Image, Hunt, Outline, Saved>;
+/// One figure of several of a teacher's own recordings.
+struct Compared {
+    std::vector<std::shared_ptr<const analysis::Replay>> runs;
+    std::string metric;
+};
+
+using Show = std::variant<Watch, Code, Bars, Page, Output, Image, Hunt, Outline, Saved, Compared>;
 
 struct Choice {
     std::string text;

@@ -1,6 +1,7 @@
 #include "lesson/excerpt.h"
 
 #include "base/notebook.h"
+#include "base/secrets.h"
 #include "base/text.h"
 
 namespace crossings::lesson {
@@ -24,7 +25,10 @@ bool mentions(const Statement& statement, const std::string& words) {
 Statements statementsOf(const Path& file) {
     Statements statements;
     std::ptrdiff_t open = 0;
-    for (const std::string& line : split(plainLines(readScript(file)), '\n')) {
+    const std::string source = plainLines(readScript(file));
+    Secrets secrets;
+    secrets.learnFrom(source);
+    for (const std::string& line : split(secrets.hide(source), '\n')) {
         if (trimmed(line).empty()) {
             continue;
         }
@@ -126,7 +130,7 @@ Statements codeOf(const Variant& variant, const Variant& other, const Code& code
     removeIndent(statements);
     for (const auto& [name, value] : variant.settings | std::views::reverse) {
         if (!other.settings.contains(name) || other.settings.at(name) != value) {
-            statements.insert(statements.begin(), {text("--conf {}={}", name, value)});
+            statements.insert(statements.begin(), {text("--conf {}={}", name, Secrets().hideSetting(name, value))});
         }
     }
     return statements;

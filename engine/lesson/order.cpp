@@ -1,5 +1,6 @@
 #include "lesson/order.h"
 
+#include "base/installation.h"
 #include "base/text.h"
 #include "lesson/manifest.h"
 
@@ -11,9 +12,10 @@ Order::Step savedStep(const Section& section, const Path& folder) {
     const Path file = folder / section.words("run");
     section.checking("run", [&] { run = analysis::Replay::load(file).at(0); });
     const std::string question = asProse(section.words("question", "Which boundary will carry the most?"));
-    return {.title = run->title(),
-            .beats = {{.title = "Predict", .say = question, .show = Saved{.run = run}},
-                      {.title = "Watch", .say = question, .show = Saved{.run = run, .plays = true}}}};
+    return {
+        .title = run->title(),
+        .beats = {{.title = "Predict", .say = question, .show = Saved{.run = run}},
+                  {.title = "Watch", .say = question, .show = Saved{.run = run, .span = {{}, run->story().length()}}}}};
 }
 
 Order::Step lessonStep(const Section& section, const Path& folder, const Course& course) {
@@ -53,6 +55,15 @@ int Order::minutes() const {
     return std::ranges::fold_left(steps | std::views::transform(&Step::minutes), 0, std::plus());
 }
 
+std::optional<Path> builtInOrder(const std::string& name) {
+    for (const Path& file : std::filesystem::directory_iterator(installation::resources() / "orders")) {
+        if (file.stem() == name) {
+            return file;
+        }
+    }
+    return std::nullopt;
+}
+
 Order loadOrder(const Path& file, const Course& course) {
     const toml::table document = parseManifest(file);
     const Section top(file, document, {"title", "opening", "closing", "steps"});
@@ -82,6 +93,14 @@ Order orderOf(const Lesson& lesson, const Course& course) {
     const auto place = std::ranges::find(course.lessons, lesson.folder, &Lesson::folder);
     if (course.lessons.end() - place > 1) {
         order.sequel = *(place + 1);
+    }
+    return order;
+}
+
+Order orderOf(const Course& course) {
+    Order order{.title = "Where Spark turns objects into bytes"};
+    for (const Lesson& lesson : course.lessons) {
+        order.steps.push_back({.title = lesson.title, .lesson = lesson, .beats = lesson.beats});
     }
     return order;
 }

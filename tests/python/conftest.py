@@ -84,6 +84,11 @@ class Program:
         assert not list(self.folder.rglob(".crossings-draft*"))
 
 
+def course_in(page):
+    """The words and beats of a published page."""
+    return json.loads(page.read_text().partition('id="course">')[2].partition("</script>")[0])
+
+
 @pytest.fixture
 def crossings(tmp_path):
     program = Program(tmp_path)

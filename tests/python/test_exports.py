@@ -2,15 +2,15 @@
 
 import csv
 import json
-import shutil
 import struct
 import subprocess
 import xml.etree.ElementTree as xml
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, course_in
 
 RECORDING = ROOT / "tests" / "data" / "version-1.crossings"
+NOT_IN_THE_RECORDING = {"cells"}
 
 
 def export(crossings, view, name, *options, files=(RECORDING,)):
@@ -29,9 +29,12 @@ def test_every_view_has_vectors_text_and_figures(crossings):
     assert {"map", "timeline", "boundaries", "summary", "memory", "compare", "steps"} <= set(names)
 
     for view in set(names) - {"steps", "sweep"}:
-        svg = export(crossings, view, "a.svg")
-        assert "<image" not in svg.read_text(), view
-        assert any("Crossings' own engine" in words for words in words_in(svg)), view
+        run, svg = crossings("export", RECORDING, "--view", view, "-o", f"{view}.svg"), crossings.folder / f"{view}.svg"
+        if view in NOT_IN_THE_RECORDING:
+            assert (run.status, "has nothing to show" in run.err, svg.exists()) == (1, True, False), view
+        else:
+            assert "<image" not in svg.read_text(), view
+            assert "Crossings' own engine" in " ".join(words_in(svg)), view
         rows = list(csv.reader(export(crossings, view, "a.csv").open()))
         assert len({len(row) for row in rows}) == 1, view
 
@@ -46,13 +49,50 @@ def test_same_recording_gives_the_same_picture(crossings):
 
 def test_steps_have_a_page_for_each_crossing(crossings):
     steps = len(export(crossings, "steps", "a.csv").read_text().splitlines()) - 1
-    html = export(crossings, "steps", "a.html").read_text()
+    titles = [beat["title"] for beat in course_in(export(crossings, "steps", "a.html"))["parts"][0]["beats"]]
 
-    assert steps > 5
+    assert sum(title.startswith("Step ") for title in titles) == steps > 5
+    assert export(crossings, "steps", "a.pdf").read_bytes().count(b"/Type /Page\n") == len(titles)
+
+
+def test_bars_state_the_finding_and_name_each_run(crossings):
+    for variant in ("group", "reduce"):
+        crossings("run", "--save", variant, f"group-vs-reduce:{variant}")
+    options, runs = ["--metric", "shuffle.bytes", "--callout", "Combines first"], ["group", "reduce"]
+
+    rows = list(csv.DictReader(export(crossings, "bars", "a.csv", *options, files=runs).open(encoding="utf-8-sig")))
+    words = words_in(export(crossings, "bars", "a.svg", *options, files=runs))
+
+    assert [row["Variant"] for row in rows] == ["groupByKey", "reduceByKey"]
+    assert words[0] == f"reduceByKey: {float(rows[0]['Median']) / float(rows[1]['Median']):.0f}× less than groupByKey"
+    assert "Combines first" in words
     assert (
-        html.count("<figure") == export(crossings, "steps", "a.pdf").read_bytes().count(b"/Type /Page\n") == steps + 1
+        "no series 'nope' to highlight"
+        in crossings("export", *runs, "--view=bars", "--highlight=nope", "-o", "a.png").err
     )
-    assert "src=" not in html
+
+
+def test_a_failed_run_is_marked_and_its_results_are_set_against_the_limit(crossings):
+    body = "import os; sc.range(8, numSlices=8).map(lambda _: os.urandom(400_000)).collect()"
+    crossings.code(body, conf={"spark.driver.maxResultSize": "1m"}, options=["--save=dead", "--title=Greedy"])
+
+    bars = words_in(export(crossings, "bars", "a.svg", files=["dead", RECORDING]))
+    memory = " ".join(words_in(export(crossings, "memory", "a.svg", files=["dead"])))
+
+    assert bars[0] == "Greedy failed"
+    assert sum(words.endswith("then failed") for words in bars) == 1
+    assert "spark.driver.maxResultSize" in memory
+
+
+def test_an_animation_holds_its_last_frame(crossings):
+    file = export(crossings, "map", "a.gif", "--from", 0, "--to", 5, "--length", 10, "--size", "480x270")
+
+    listing = subprocess.check_output(
+        [ROOT / ".env/bin/ffmpeg", "-v", "error", "-i", file, "-f", "framemd5", "-"], text=True
+    )
+    frames = [line.split()[-1] for line in listing.splitlines() if not line.startswith("#")]
+    assert len(set(frames[-30:])) == 1
+    assert len(set(frames[:-30])) > 30
 
 
 @pytest.mark.parametrize(("name", "seconds", "frames"), [("a.gif", 10, 150), ("a.mp4", 1, 30)])

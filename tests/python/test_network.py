@@ -1,5 +1,7 @@
 """Links of a limited rate, and workers that are started ahead. A wait is held only to the least that it can be."""
 
+from datetime import datetime, timedelta
+
 import pytest
 
 LIMITED = {"spark.crossings.network": "8mbit"}  # a byte takes a microsecond
@@ -18,7 +20,12 @@ def test_remote_blocks_wait_for_their_bytes_and_the_answer_is_the_same(crossings
 def test_results_share_the_drivers_one_link(crossings):
     run = crossings.code(NOISE + "noise.collect()", conf=LIMITED | {"spark.task.maxDirectResultSize": "1k"})
 
-    assert run.report["jobs"][0]["duration"] >= run.bytes("result") / 1000 > 200
+    began, ended = (
+        datetime.fromisoformat(run.report["jobs"][0][key].removesuffix("GMT"))
+        for key in ("submissionTime", "completionTime")
+    )
+
+    assert (ended - began) / timedelta(milliseconds=1) + 1 >= run.bytes("result") / 1000 > 200
 
 
 def test_the_rate_is_named_on_an_export(crossings):

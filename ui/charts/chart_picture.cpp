@@ -2,7 +2,10 @@
 
 #include "base/text.h"
 #include "ui/charts/curves.h"
+#include "ui/charts/finding.h"
+#include "ui/charts/labels.h"
 #include "ui/charts/lanes.h"
+#include "ui/scenes/geometry.h"
 
 #include <QBarSet>
 #include <QChart>
@@ -26,14 +29,14 @@ const Canvas::Type small{.size = 0.85, .muted = true};
 const Canvas::Type valueType{.size = 0.92, .bold = true};
 
 bool coloursByCategory(const Chart& chart) {
-    return chart.kind == Kind::Bars && chart.series.size() == 1 && !chart.categories.empty() &&
-           chart.categories[0].tint;
+    return (chart.kind == Kind::Bars || chart.kind == Kind::Finding) && chart.series.size() == 1 &&
+           !chart.categories.empty() && chart.categories[0].tint;
 }
 
 /// Qt Charts draws the marks. All text is ours, since it reads labels as HTML and knows neither KiB nor µs.
 class ChartMarks {
 public:
-    ChartMarks(const Chart& chart, QSizeF size, double highest, double em) : chart_(new QChart) {
+    ChartMarks(const Canvas& canvas, const Chart& chart, QSizeF size, double highest) : chart_(new QChart) {
         scene_.setItemIndexMethod(QGraphicsScene::NoIndex);
         scene_.addItem(chart_);
         chart_->legend()->hide();
@@ -44,7 +47,7 @@ public:
         const auto count = double(chart.categories.size());
         QValueAxis* values = addAxis(sideways ? Qt::AlignBottom : Qt::AlignLeft);
         QValueAxis* places = addAxis(sideways ? Qt::AlignLeft : Qt::AlignBottom);
-        for (QAbstractSeries* series : chart.kind == Kind::Lines ? lines(chart, em) : std::vector{bars(chart)}) {
+        for (QAbstractSeries* series : chart.kind == Kind::Lines ? lines(canvas, chart) : std::vector{bars(chart)}) {
             chart_->addSeries(series);
             series->attachAxis(values);
             series->attachAxis(places);
@@ -96,7 +99,7 @@ private:
         return bars;
     }
 
-    static std::vector<QAbstractSeries*> lines(const Chart& chart, double em) {
+    static std::vector<QAbstractSeries*> lines(const Canvas& canvas, const Chart& chart) {
         std::vector<QAbstractSeries*> all;
         for (const auto& series : chart.series) {
             QList<QPointF> steps;
@@ -108,7 +111,7 @@ private:
             }
             auto* line = new QLineSeries;
             line->replace(steps);
-            line->setPen(QPen(colorOf(series.tint), 0.16 * em));
+            line->setPen(QPen(lineColor(canvas, chart, series), 0.16 * canvas.em));
             all.push_back(line);
         }
         return all;
@@ -150,8 +153,16 @@ public:
         const Chart chart = filtered(source_(canvas.scene), canvas.scene);
         QRectF area = whole;
         if (titled_) {
-            canvas.text({area.topLeft(), QSizeF(area.width(), 1.5 * canvas.em)}, chart.title, {.bold = true});
-            area.setTop(area.top() + (1.7 * canvas.em));
+            const bool hasHeadline = !chart.headline.empty();
+            canvas.headline(cutTop(area, (hasHeadline ? 2.6 : 1.7) * canvas.em),
+                            hasHeadline ? chart.headline : chart.title, {.size = hasHeadline ? 1.7 : 1, .bold = true});
+        }
+        if (!chart.headline.empty()) { // which says what was found, and not what was measured
+            canvas.text(cutTop(area, 1.7 * canvas.em), chart.title, {.size = 1.15, .muted = true});
+            cutTop(area, 0.8 * canvas.em);
+        }
+        if (chart.kind == Kind::Finding && !chart.categories.empty()) {
+            return paintFinding(canvas, chart, area);
         }
         if (chart.isEmpty()) {
             canvas.hint(area, chart.hint);
@@ -160,7 +171,8 @@ public:
         if (chart.kind == Kind::Lanes) {
             return paintLanes(canvas, chart, area);
         }
-        if (chart.series.size() > 1 || chart.kind == Kind::Lines) {
+        const bool hasLines = chart.kind == Kind::Lines || chart.kind == Kind::Curves;
+        if (hasLines ? !namesLinesDirectly(canvas, chart, area) : chart.series.size() > 1) {
             std::vector<std::pair<std::string, QColor>> entries;
             entries.reserve(chart.series.size());
             for (const auto& series : chart.series) {
@@ -168,9 +180,13 @@ public:
             }
             area.setTop(area.top() + canvas.legend(area, entries) + (0.4 * canvas.em));
         }
-        chart.kind == Kind::Bars     ? paintBars(canvas, chart, area)
-        : chart.kind == Kind::Curves ? paintCurves(canvas, chart, area)
-                                     : paintUpright(canvas, chart, area);
+        if (chart.kind == Kind::Bars) {
+            paintBars(canvas, chart, area);
+        } else if (chart.kind == Kind::Curves) {
+            paintCurves(canvas, chart, area);
+        } else {
+            paintUpright(canvas, chart, area);
+        }
         canvas.em = canvas.scene.em;
     }
 
@@ -179,8 +195,8 @@ private:
         if (plot.width() < 4 || plot.height() < 4) {
             return;
         }
-        if (auto key = std::tuple(chart, plot.size(), highest, canvas.em); !marks_ || key != key_) {
-            marks_.emplace(chart, plot.size(), highest, canvas.em);
+        if (auto key = std::tuple(chart, plot.size(), highest, canvas.em, canvas.scene.lit); !marks_ || key != key_) {
+            marks_.emplace(canvas, chart, plot.size(), highest);
             key_ = std::move(key);
         }
         marks_->paint(canvas.painter, plot);
@@ -199,7 +215,8 @@ private:
         const auto perBand = double(chart.series.size());
         const bool axis = area.width() > 26 * canvas.em;
         const double axisHeight = axis ? 1.5 * canvas.em : 0;
-        const double band = std::min((area.height() - axisHeight) / count, (1.6 + (1.5 * perBand)) * canvas.em);
+        const double widestBand = canvas.scene.fillsFrame ? area.height() : (1.6 + (1.5 * perBand)) * canvas.em;
+        const double band = std::min((area.height() - axisHeight) / count, widestBand);
         const double thickness = band * barShare / perBand;
         canvas.em = std::min(canvas.em * (axis ? 1 : 0.9), perBand > 1 ? thickness * 1.05 : band / 1.2);
         double nameWidth = 0;
@@ -262,7 +279,9 @@ private:
         const double em = canvas.em;
         const auto ticks = ticksFor(std::max(chart.highest(), canvas.scene.axisMaximum), chart.unit,
                                     std::min(int(area.height() / (2.6 * em)), 6));
-        const QRectF plot = area.adjusted(canvas.width("999.9 MiB", small) + (0.5 * em), 0.6 * em, -2 * em, -2.7 * em);
+        const bool namesLines = chart.kind == Kind::Lines && namesLinesDirectly(canvas, chart, area);
+        const double margin = namesLines ? lineEndWidth(canvas, chart, area) : 2 * em;
+        const QRectF plot = area.adjusted(canvas.width("999.9 MiB", small) + (0.5 * em), 0.6 * em, -margin, -2.7 * em);
         for (const double tick : ticks) {
             const double y = plot.bottom() - (plot.height() * tick / ticks.back());
             canvas.line({plot.left(), y}, {plot.right(), y}, faded(canvas.theme.border, 0.6));
@@ -296,12 +315,26 @@ private:
         }
         below(plot.center().x(), 1, chart.kind == Kind::Lines ? "Time since the run began" : chart.categoryName);
         paintMarks(canvas, chart, plot, ticks.back());
+        if (namesLines) {
+            nameLines(canvas, chart, {plot.topRight(), QSizeF(margin, plot.height())}, ticks.back());
+        }
+    }
+
+    static void nameLines(const Canvas& canvas, const Chart& chart, const QRectF& margin, double highest) {
+        std::vector<LineEnd> ends;
+        for (const auto& series : chart.series) {
+            const double last = series.points.empty() ? 0 : series.points.back().value;
+            ends.push_back({margin.bottom() - (margin.height() * last / highest),
+                            series.name + " " + analysis::Cell(chart.unit, last).show(),
+                            lineColor(canvas, chart, series)});
+        }
+        paintLineEnds(canvas, ends, margin);
     }
 
     ChartSource source_;
     bool titled_;
     std::optional<ChartMarks> marks_;
-    std::tuple<Chart, QSizeF, double, double> key_;
+    std::tuple<Chart, QSizeF, double, double, std::vector<std::string>> key_;
 };
 
 } // namespace
@@ -320,7 +353,7 @@ Chart filtered(Chart chart, const Scene& scene) {
         chart.series[0].points.clear();
         for (const auto& [category, point] : std::views::zip(whole.categories, whole.series[0].points)) {
             if (!scene.hiddenSeries.contains(category.name)) {
-                chart.series[0].points.push_back({double(chart.categories.size()), point.value});
+                chart.series[0].points.emplace_back(point).x = double(chart.categories.size());
                 chart.categories.push_back(category);
             }
         }

@@ -6,7 +6,8 @@ namespace crossings::ui {
 
 using ChartSource = std::function<analysis::Chart(const Scene&)>;
 
-/// Only for the GUI thread, as Qt Charts is. A slide has a title of its own, and so leaves `titled` off.
+/// Only for the GUI thread, as Qt Charts is, unless the chart is a finding. A slide has a title of its own, and so
+/// leaves `titled` off.
 std::unique_ptr<Picture> makeChart(ChartSource source, bool titled);
 /// Less the series that the scene hides; of a lone series, less those bars.
 analysis::Chart filtered(analysis::Chart chart, const Scene& scene);

@@ -1,6 +1,7 @@
 #include "ui/charts/curves.h"
 
 #include "base/text.h"
+#include "ui/charts/labels.h"
 
 namespace crossings::ui {
 namespace {
@@ -43,8 +44,10 @@ void paintCurves(Canvas& canvas, const Chart& chart, const QRectF& area) {
     }
     const auto ticks = chart.logY ? logTicks(lowest, chart.highest(), chart.unit)
                                   : ticksFor(chart.highest(), chart.unit, std::min(int(area.height() / (3 * em)), 6));
+    const bool namesLines = namesLinesDirectly(canvas, chart, area);
+    const double margin = namesLines ? lineEndWidth(canvas, chart, area) : 5 * em;
     const QRectF plot =
-        area.adjusted(canvas.width("999.9 MiB", small) + (0.5 * em), (anyFailed ? 2.4 : 0.6) * em, -5 * em, -2.9 * em);
+        area.adjusted(canvas.width("999.9 MiB", small) + (0.5 * em), (anyFailed ? 2.4 : 0.6) * em, -margin, -2.9 * em);
     const Scale across{std::ranges::min(chart.positions), std::ranges::max(chart.positions), chart.logX};
     const auto x = [&](double category) {
         return plot.left() + (2 * em) +
@@ -78,8 +81,10 @@ void paintCurves(Canvas& canvas, const Chart& chart, const QRectF& area) {
                                                 : "";
     canvas.text({plot.left(), plot.bottom() + (1.5 * em), plot.width(), 1.4 * em}, chart.categoryName + logs, small);
 
+    std::vector<LineEnd> ends;
+    std::optional<QPointF> pointedAt;
     for (const auto& [index, series] : chart.series | std::views::enumerate) {
-        const QColor color = colorOf(series.tint);
+        const QColor color = lineColor(canvas, chart, series);
         std::optional<QPointF> last;
         for (const auto& point : series.points) {
             const double nudge = (double(index) - (double(chart.series.size() - 1) / 2)) * 0.8 *
@@ -103,16 +108,16 @@ void paintCurves(Canvas& canvas, const Chart& chart, const QRectF& area) {
                                         return std::string(tip);
                                     }});
         }
-        if (const auto end = std::ranges::find_last(series.points, false, &Chart::Point::failed);
-            !end.empty() && last->x() > plot.right() - em) {
-            QRectF place(last->x() + (0.6 * em), last->y() - (0.5 * em), 5 * em, em);
-            if (const auto taken = std::ranges::find_if(labelled, [&](auto& other) { return other.intersects(place); });
-                taken != labelled.end()) {
-                place.moveTop(place.top() < taken->top() ? taken->top() - (1.01 * em) : taken->top() + (1.01 * em));
-            }
-            labelIfRoom(place, analysis::Cell(chart.unit, end.front().value).show(),
-                        {.size = 0.92, .bold = true, .color = color});
+        const auto end = std::ranges::find_last(series.points, false, &Chart::Point::failed);
+        const std::string figure = end.empty() ? "failed" : analysis::Cell(chart.unit, end.front().value).show();
+        ends.push_back({last ? last->y() : plot.top(), namesLines ? series.name + " " + figure : figure, color});
+        if (!pointedAt || canvas.lights(series.name)) {
+            pointedAt = last;
         }
+    }
+    paintLineEnds(canvas, ends, {plot.topRight(), QSizeF(margin, plot.height())});
+    if (pointedAt) {
+        paintCallout(canvas, {*pointedAt - QPointF(0, 0.4 * em), QSizeF(em, 0.8 * em)}, plot);
     }
 }
 

@@ -4,10 +4,11 @@ namespace crossings::ui {
 
 void paintLanes(Canvas& canvas, const analysis::Chart& chart, const QRectF& area) {
     const double em = canvas.em;
-    const double band = std::min(area.height() / double(chart.categories.size()), 12 * em);
+    const double band =
+        std::min(area.height() / double(chart.categories.size()), (canvas.scene.fillsFrame ? 40 : 12) * em);
     const double top =
-        area.center().y() - (band * double(chart.categories.size()) / 2) + (band >= 12 * em ? 2 * em : 0);
-    const double thickness = std::clamp(band - (2.9 * em), 1.1 * em, 5 * em);
+        area.center().y() - (band * double(chart.categories.size()) / 2) + (band >= 12 * em ? 1.5 * em : 0);
+    const double thickness = std::clamp(band - (2.9 * em), 1.1 * em, std::max(5 * em, 0.58 * band));
     const double nameWidth = 4.4 * em;
     const double gap = 0.6 * em;
     const double scale =

@@ -9,19 +9,24 @@ namespace {
 
 using analysis::StoryTime;
 
-struct Clip {
-    Slide slide;
-    StoryTime from;
-    StoryTime to;
-    int framesPerSecond;
-};
+constexpr double heldSeconds = 2;
+
+int framesIn(const Film& film) {
+    return std::max(int(std::lround(film.length() * film.framesPerSecond)), 2);
+}
+
+std::vector<std::string> optionsFor(std::string_view words, const Path& file) {
+    std::vector<std::string> options = split(words, ' ');
+    options.push_back("file:" + std::filesystem::absolute(file).string());
+    return options;
+}
 
 /// False if cancelled.
-bool encode(Clip clip, int frames, const std::vector<std::string>& outputOptions, const Progress& progress) {
+bool encode(const Film& film, int frames, const std::vector<std::string>& outputOptions, const Progress& progress) {
     std::vector<std::string> command{installation::program("ffmpeg").string()};
     command.append_range(
         split(text("-loglevel error -y -f rawvideo -pixel_format bgr0 -video_size {}x{} -framerate {} -i -",
-                   clip.slide.size.width(), clip.slide.size.height(), clip.framesPerSecond),
+                   film.size.width(), film.size.height(), film.framesPerSecond),
               ' '));
     command.append_range(outputOptions);
     platform::Pipe pixels;
@@ -30,17 +35,17 @@ bool encode(Clip clip, int frames, const std::vector<std::string>& outputOptions
                            {pixels.reader.descriptor(), -1, complaints.writer.descriptor()});
     pixels.reader = platform::PipeEnd();
     complaints.writer = platform::PipeEnd();
-    const auto picture = findView(clip.slide.view).picture(false);
     bool listening = true;
+    std::optional<StoryTime> drawn;
+    QImage image;
     for (int frame = 0; frame < frames && listening; ++frame) {
         if (!progress(double(frame) / frames)) {
             return false;
         }
-        clip.slide.position =
-            frame + 1 == frames
-                ? clip.to
-                : clip.from + analysis::fromSeconds(analysis::toSeconds(clip.to - clip.from) * frame / (frames - 1));
-        const QImage image = clip.slide.image(*picture);
+        const StoryTime position = film.positionAt(film.length() * frame / (frames - 1));
+        if (std::exchange(drawn, position) != position) {
+            image = film.pictureAt(position);
+        }
         for (std::string_view rest(reinterpret_cast<const char*>(image.constBits()), image.sizeInBytes());
              !rest.empty() && listening;) {
             const auto written = pixels.writer.write(rest);
@@ -57,45 +62,69 @@ bool encode(Clip clip, int frames, const std::vector<std::string>& outputOptions
     return true;
 }
 
+/// With one palette from a sample of frames. Made in the same pass, it would hold every frame in memory.
+bool writeGif(const Film& film, const Path& file, const Progress& progress) {
+    const platform::ScratchFolder scratch;
+    const Path palette = scratch.path() / "palette.png";
+    std::vector<std::string> options{"-i", palette.string()};
+    options.append_range(optionsFor("-lavfi paletteuse=dither=none:diff_mode=rectangle -f gif", file));
+    return encode(film, std::min(framesIn(film), 24), optionsFor("-vf palettegen -update 1", palette),
+                  [&](double done) { return progress(done / 10); }) &&
+           encode(film, framesIn(film), options, [&](double done) { return progress(0.1 + (done * 0.9)); });
+}
+
 } // namespace
 
-bool writeAnimation(const Export& request, const Path& file, const Progress& progress) {
+double Film::length() const {
+    return seconds.value_or(analysis::toSeconds(span.end - span.start) + heldSeconds);
+}
+
+StoryTime Film::positionAt(double second) const {
+    const double moving = length() - (seconds ? std::min(heldSeconds, length() / 4) : heldSeconds);
+    if (second >= moving) {
+        return span.end;
+    }
+    return span.start + analysis::fromSeconds(analysis::toSeconds(span.end - span.start) * second / moving);
+}
+
+bool writeMp4(const Film& film, const Path& file, const Progress& progress) {
+    return encode(
+        film, framesIn(film),
+        optionsFor("-c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p -movflags +faststart -f mp4", file),
+        progress);
+}
+
+Film filmOf(const Export& request) {
     const bool gif = request.format() == "gif";
-    const StoryTime length = request.slide.scene().length();
-    Clip clip{request.slide, request.from.value_or(StoryTime()), std::min(request.to.value_or(length), length),
-              gif ? 15 : 30};
-    if (clip.from >= clip.to) {
-        fail("The in point, {:.1f} s, must come before the out point, {:.1f} s.", analysis::toSeconds(clip.from),
-             analysis::toSeconds(clip.to));
-    }
-    const double seconds = request.seconds.value_or(analysis::toSeconds(clip.to - clip.from));
-    if (seconds > longestAnimationSeconds) {
-        fail("An animation may last {} s, and this one would last {:.0f} s. Give it a length.", longestAnimationSeconds,
-             seconds);
-    }
-    const int frames = std::max(int(std::lround(seconds * clip.framesPerSecond)), 2);
-    clip.slide.transparent = false;
-    const std::string target = "file:" + std::filesystem::absolute(file).string();
-    const auto options = [](std::string_view words, std::vector<std::string> before, const std::string& last) {
-        before.append_range(split(words, ' '));
-        before.push_back(last);
-        return before;
-    };
+    Slide slide = request.slide;
+    slide.transparent = false;
     if (!gif) {
-        clip.slide.size = {clip.slide.size.width() / 2 * 2, clip.slide.size.height() / 2 * 2}; // as H.264 needs
-        return encode(
-            clip, frames,
-            options("-c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p -movflags +faststart -f mp4", {}, target),
-            progress);
+        slide.size = {slide.size.width() / 2 * 2, slide.size.height() / 2 * 2};
     }
-    // One palette from a sample of frames; made in the same pass, it would hold every frame in memory.
-    const platform::ScratchFolder scratch;
-    const std::string palette = (scratch.path() / "palette.png").string();
-    return encode(clip, std::min(frames, 24), options("-vf palettegen -update 1", {}, palette),
-                  [&](double done) { return progress(done / 10); }) &&
-           encode(clip, frames,
-                  options("-lavfi paletteuse=dither=none:diff_mode=rectangle -f gif", {"-i", palette}, target),
-                  [&](double done) { return progress(0.1 + (done * 0.9)); });
+    const StoryTime length = slide.scene().length();
+    const std::shared_ptr picture = findView(slide.view).picture(false);
+    return {.size = slide.size,
+            .span = {request.from.value_or(StoryTime()), std::min(request.to.value_or(length), length)},
+            .pictureAt =
+                [slide, picture](StoryTime position) mutable {
+                    slide.position = position;
+                    return slide.image(*picture);
+                },
+            .seconds = request.seconds,
+            .framesPerSecond = gif ? 15 : 30};
+}
+
+bool writeAnimation(const Export& request, const Path& file, const Progress& progress) {
+    const Film film = filmOf(request);
+    if (film.span.start >= film.span.end) {
+        fail("The in point, {:.1f} s, must come before the out point, {:.1f} s.", analysis::toSeconds(film.span.start),
+             analysis::toSeconds(film.span.end));
+    }
+    if (film.length() > longestAnimationSeconds) {
+        fail("An animation may last {} s, and this one would last {:.0f} s. Give it a length.", longestAnimationSeconds,
+             film.length());
+    }
+    return request.format() == "gif" ? writeGif(film, file, progress) : writeMp4(film, file, progress);
 }
 
 } // namespace crossings::ui

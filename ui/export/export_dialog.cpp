@@ -2,11 +2,11 @@
 
 #include "base/text.h"
 #include "ui/export/animation.h"
+#include "ui/metric_chooser.h"
 #include "ui/widgets.h"
 
 #include <QApplication>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QSettings>
 
 namespace crossings::ui {
@@ -14,29 +14,28 @@ namespace {
 
 class Preview : public QWidget {
 public:
-    explicit Preview(std::function<Slide()> slide) : slide_(std::move(slide)) {
+    explicit Preview(std::function<QImage()> image) : image_(std::move(image)) {
         setAccessibleName("Preview");
         setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     }
 
 protected:
     void paintEvent(QPaintEvent* /*event*/) override {
-        Slide slide = slide_();
-        const QSize fitted = slide.size.scaled(size() - QSize(2, 2), Qt::KeepAspectRatio);
+        const QImage image = image_();
+        const QSize fitted = image.size().scaled(size() - QSize(2, 2), Qt::KeepAspectRatio);
         QRect area({}, fitted);
         area.moveCenter(rect().center());
-        slide.size = slide.size.boundedTo(slide.size.scaled(1920, 1920, Qt::KeepAspectRatio));
         QPainter painter(this);
         painter.fillRect(
             area, QBrush(palette().placeholderText().color(), Qt::Dense7Pattern)); // shows through where transparent
-        painter.drawImage(
-            area, slide.image().scaled(fitted * devicePixelRatio(), Qt::IgnoreAspectRatio, Qt::SmoothTransformation));
+        painter.drawImage(area,
+                          image.scaled(fitted * devicePixelRatio(), Qt::IgnoreAspectRatio, Qt::SmoothTransformation));
         painter.setPen(palette().placeholderText().color());
         painter.drawRect(area.adjusted(-1, -1, 0, 0));
     }
 
 private:
-    std::function<Slide()> slide_;
+    std::function<QImage()> image_;
 };
 
 void setUp(QDoubleSpinBox* box, double least, double most, double value, const QString& suffix, int decimals) {
@@ -51,20 +50,14 @@ void setUp(QDoubleSpinBox* box, double least, double most, double value, const Q
 ExportDialog::ExportDialog(QWidget* parent, Slide slide, std::vector<std::shared_ptr<const analysis::Replay>> history)
     : QDialog(parent), whole_(std::move(slide)), base_(whole_.disclosed(trace::Data::Withheld)),
       history_(std::move(history)), view_(makeChooser("View")), format_(makeChooser("Format")),
-      size_(makeChooser("Size")), moment_(makeChooser("Moment")),
-      preview_(new Preview([this] { return request().slide; })), status_(makeWrappedLabel()),
-      save_(makeButton(
-          "Save…", [this] { chooseFile(); }, "primary")),
-      close_(makeButton("Close", [this] { reject(); })) {
+      size_(makeChooser("Size")), moment_(makeChooser("Moment")), metric_(makeMetricChooser(whole_.chart.metric)),
+      highlight_(makeChooser("Highlight")), preview_(new Preview([this] { return previewImage(); })) {
     setWindowTitle("Export");
-    QWidget* buttons = row({status_, progress_, makeButton("Copy", [this] { copy(); }), save_, close_});
-    static_cast<QBoxLayout*>(buttons->layout())->setStretch(0, 1);
-    auto* layout = arrange(QBoxLayout::LeftToRight, {makeForm(), column({preview_, buttons})}, this);
+    auto* layout = arrange(QBoxLayout::LeftToRight, {makeForm(), column({preview_, saving_})}, this);
     layout->setContentsMargins(12, 12, 12, 12);
     layout->setSpacing(12);
     layout->setStretch(1, 1);
-    progress_->hide();
-    save_->setDefault(true);
+    connect(&previewFrames_, &QTimer::timeout, preview_, qOverload<>(&QWidget::update));
     resize(parent->size() * 0.9);
     viewChanged();
 }
@@ -78,8 +71,8 @@ QWidget* ExportDialog::makeForm() {
         }
     }
     view_->setCurrentIndex(std::max(view_->findData(qt(base_.view)), 0));
-    for (const QSize size :
-         {QSize(1920, 1080), QSize(1280, 720), QSize(960, 540), QSize(3840, 2160), QSize(1600, 1200)}) {
+    for (const QSize size : {QSize(1920, 1080), QSize(1280, 720), QSize(960, 540), QSize(3840, 2160), QSize(1600, 1200),
+                             QSize(1200, 1200)}) {
         size_->addItem(QString("%1 × %2").arg(size.width()).arg(size.height()), size);
     }
     moment_->addItems({"At the playhead", "At the end of the run"});
@@ -100,20 +93,24 @@ QWidget* ExportDialog::makeForm() {
     auto* holder = new QWidget;
     form_ = new QFormLayout(holder);
     form_->setContentsMargins(0, 0, 0, 0);
-    for (const auto& [label, field] : std::initializer_list<std::pair<const char*, QWidget*>>{{"&View", view_},
-                                                                                              {"&Format", format_},
-                                                                                              {"Si&ze", size_},
-                                                                                              {"&Moment", moment_},
-                                                                                              {"&Title", title_},
-                                                                                              {"T&ype size", typeSize_},
-                                                                                              {"&In point", from_},
-                                                                                              {"&Out point", to_},
-                                                                                              {"&Length", seconds_},
-                                                                                              {"", dark_},
-                                                                                              {"", transparent_},
-                                                                                              {"", locked_},
-                                                                                              {"", withData_},
-                                                                                              {"S&eries", series_}}) {
+    for (const auto& [label, field] :
+         std::initializer_list<std::pair<const char*, QWidget*>>{{"&View", view_},
+                                                                 {"&Format", format_},
+                                                                 {"Si&ze", size_},
+                                                                 {"&Moment", moment_},
+                                                                 {"Fi&gure", metric_},
+                                                                 {"&Highlight", highlight_},
+                                                                 {"&Callout", callout_},
+                                                                 {"&Title", title_},
+                                                                 {"T&ype size", typeSize_},
+                                                                 {"&In point", from_},
+                                                                 {"&Out point", to_},
+                                                                 {"&Length", seconds_},
+                                                                 {"", dark_},
+                                                                 {"", transparent_},
+                                                                 {"", locked_},
+                                                                 {"", withData_},
+                                                                 {"S&eries", series_}}) {
         form_->addRow(label, field);
     }
     connect(view_, &QComboBox::currentIndexChanged, this, &ExportDialog::viewChanged);
@@ -121,16 +118,22 @@ QWidget* ExportDialog::makeForm() {
         size_->setCurrentIndex(format_->currentText() == "GIF" ? 2 : size_->currentIndex());
         optionsChanged();
     });
-    for (const QComboBox* chooser : {size_, moment_}) {
+    for (const QComboBox* chooser : {size_, moment_, highlight_}) {
         connect(chooser, &QComboBox::currentIndexChanged, this, &ExportDialog::optionsChanged);
     }
-    for (const QDoubleSpinBox* box : {typeSize_, from_}) {
+    for (const QDoubleSpinBox* box : {typeSize_, from_, to_, seconds_}) {
         connect(box, &QDoubleSpinBox::valueChanged, this, &ExportDialog::optionsChanged);
     }
     for (const QCheckBox* box : {dark_, transparent_, locked_}) {
         connect(box, &QCheckBox::toggled, this, &ExportDialog::optionsChanged);
     }
     connect(withData_, &QCheckBox::toggled, this, &ExportDialog::dataChanged);
+    connect(metric_, &QComboBox::activated, this, [this] {
+        base_.chart.metric = whole_.chart.metric = metric_->currentData().toString().toStdString();
+        listSeries();
+        optionsChanged();
+    });
+    connect(callout_, &QLineEdit::textChanged, this, &ExportDialog::optionsChanged);
     connect(title_, &QLineEdit::textChanged, this, &ExportDialog::optionsChanged);
     connect(series_, &QListWidget::itemChanged, this, &ExportDialog::optionsChanged);
     return holder;
@@ -164,27 +167,56 @@ void ExportDialog::viewChanged() {
         format_->addItem(qt(name).toUpper());
     }
     format_->setCurrentText(format);
-    const QSignalBlocker quiet(series_);
-    series_->clear();
-    Slide whole = base_;
-    whole.position.reset();
-    for (const auto& name :
-         view.charts.empty() ? std::vector<std::string>() : seriesNames(view.charts.front()(whole.scene()))) {
-        (new QListWidgetItem(qt(name), series_))->setCheckState(Qt::Checked);
-    }
+    listSeries();
     moment_->setCurrentIndex(view.topic ? 0 : 1);
     optionsChanged();
 }
 
+void ExportDialog::listSeries() {
+    const QSignalBlocker quietList(series_);
+    const QSignalBlocker quietChooser(highlight_);
+    series_->clear();
+    highlight_->clear();
+    highlight_->addItem("Nothing");
+    Slide whole = base_;
+    whole.position.reset();
+    const View& view = findView(base_.view);
+    for (const auto& name :
+         view.charts.empty() ? std::vector<std::string>() : seriesNames(view.charts.front()(whole.scene()))) {
+        (new QListWidgetItem(qt(name), series_))->setCheckState(Qt::Checked);
+        highlight_->addItem(qt(name));
+    }
+}
+
+bool ExportDialog::isAnimated() const {
+    return format_->currentText() == "MP4" || format_->currentText() == "GIF";
+}
+
+/// An animation plays over and over, as the file will.
+QImage ExportDialog::previewImage() const {
+    Export shown = request();
+    shown.slide.size = shown.slide.size.boundedTo(shown.slide.size.scaled(1280, 1280, Qt::KeepAspectRatio));
+    if (!isAnimated()) {
+        return shown.slide.image();
+    }
+    const Film film = filmOf(shown);
+    return film.pictureAt(
+        film.positionAt(std::fmod(double(sinceChange_.elapsed()) / 1000, std::max(film.length(), 0.1))));
+}
+
 void ExportDialog::optionsChanged() {
     const View& view = findView(base_.view);
-    const bool animated = format_->currentText() == "MP4" || format_->currentText() == "GIF";
+    const bool animated = isAnimated();
+    const bool makesAPoint = base_.view == "bars" || base_.view == "sweep";
     const bool drawn = format_->currentText() != "CSV";
     for (const auto& [field, shown] : std::initializer_list<std::pair<QWidget*, bool>>{
              {from_, animated},
              {to_, animated},
              {seconds_, animated},
              {moment_, !animated && !view.compares && base_.view != "steps"},
+             {metric_, makesAPoint},
+             {highlight_, drawn && (makesAPoint || base_.view == "memory" || base_.view == "gc")},
+             {callout_, drawn && makesAPoint},
              {size_, drawn},
              {title_, drawn},
              {typeSize_, drawn},
@@ -199,6 +231,12 @@ void ExportDialog::optionsChanged() {
     settings.setValue("export/typeSize", typeSize_->value());
     settings.setValue("export/transparent", transparent_->isChecked());
     settings.setValue("export/locked", locked_->isChecked());
+    sinceChange_.restart();
+    if (animated) {
+        previewFrames_.start(std::chrono::milliseconds(33));
+    } else {
+        previewFrames_.stop();
+    }
     preview_->update();
 }
 
@@ -211,7 +249,7 @@ Export ExportDialog::request() const {
                    chosenData()};
     Slide& slide = request.slide;
     if (const auto beats = slide.scene().story().beats(); request.isLong()) {
-        slide.position = slide.view == "steps" && !beats.empty() ? beats.front().middle() : request.from;
+        slide.position = slide.view == "steps" && !beats.empty() ? beats.front().middle() : request.to;
     } else if (moment_->currentIndex() == 1) {
         slide.position.reset();
     }
@@ -220,6 +258,10 @@ Export ExportDialog::request() const {
     slide.transparent = transparent_->isChecked();
     slide.typeScale = typeSize_->value() / 100;
     slide.title = title_->text().toStdString();
+    slide.chart.callout = callout_->text().toStdString();
+    if (highlight_->currentIndex() > 0) {
+        slide.lit = {highlight_->currentText().toStdString()};
+    }
     for (int index = 0; index < series_->count(); ++index) {
         if (series_->item(index)->checkState() == Qt::Unchecked) {
             slide.hiddenSeries.insert(series_->item(index)->text().toStdString());
@@ -232,55 +274,17 @@ Export ExportDialog::request() const {
 }
 
 void ExportDialog::chooseFile() {
-    const QString format = format_->currentText().toLower();
-    QFileDialog dialog(this, "Export", QSettings().value("export/folder").toString(),
-                       QString("%1 (*.%2)").arg(format.toUpper(), format));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix(format);
-    dialog.selectFile(qt(base_.view) + "." + format);
-    if (dialog.exec() == Accepted) {
-        QSettings().setValue("export/folder", dialog.directory().path());
-        save(dialog.selectedFiles().front().toStdString());
+    if (const auto file = saving_->chooseFile(qt(base_.view), format_->currentText().toLower())) {
+        save(*file);
     }
 }
 
 void ExportDialog::save(const Path& output) {
     Export job = request();
     job.output = output;
-    const auto work = [this, job](const std::stop_token& stop) {
-        std::string message;
-        bool failed = false;
-        try {
-            const bool whole = write(job, [&](double done) {
-                QMetaObject::invokeMethod(progress_, [this, done] { progress_->setValue(int(done * 100)); });
-                return !stop.stop_requested();
-            });
-            message = whole ? "Saved " + job.output.filename().string() : "Cancelled. Nothing was written.";
-        } catch (const std::exception& error) {
-            message = error.what();
-            failed = true;
-        }
-        QMetaObject::invokeMethod(this, [=, this] { finish(message, failed); });
-    };
-    if (job.isLong()) {
-        status_->setText("Writing…");
-        progress_->show();
-        save_->setEnabled(false);
-        close_->setText("Cancel");
-        writer_ = std::jthread(work);
-    } else {
-        work({});
-    }
-}
-
-void ExportDialog::finish(const std::string& message, bool failed) {
-    progress_->hide();
-    save_->setEnabled(true);
-    close_->setText("Close");
-    status_->setText(failed ? "Not saved." : qt(message));
-    if (failed) {
-        showProblem(this, message);
-    }
+    saving_->save(
+        output, [job](const Progress& progress) { return write(job, progress); },
+        job.isLong() ? SavingBar::Pace::InBackground : SavingBar::Pace::AtOnce);
 }
 
 void ExportDialog::copy() {
@@ -290,14 +294,12 @@ void ExportDialog::copy() {
     } else {
         QApplication::clipboard()->setImage(slide.image());
     }
-    status_->setText("Copied to the clipboard.");
+    saving_->say("Copied to the clipboard.");
 }
 
 void ExportDialog::reject() {
-    if (save_->isEnabled()) {
+    if (!saving_->cancel()) {
         QDialog::reject();
-    } else {
-        writer_.request_stop();
     }
 }
 

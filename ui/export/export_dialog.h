@@ -1,19 +1,18 @@
 #pragma once
 
-#include "ui/export/exporter.h"
+#include "ui/export/saving_bar.h"
 
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
 #include <QDoubleSpinBox>
+#include <QElapsedTimer>
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
-#include <QProgressBar>
 #include <QPushButton>
-
-#include <thread>
+#include <QTimer>
 
 namespace crossings::ui {
 
@@ -31,11 +30,13 @@ private:
     trace::Data chosenData() const;
     void dataChanged();
     void viewChanged();
+    void listSeries();
     void optionsChanged();
+    bool isAnimated() const;
+    QImage previewImage() const;
     Export request() const;
     void chooseFile();
     void copy();
-    void finish(const std::string& message, bool failed);
 
     Slide whole_; ///< As the window has it.
     Slide base_;  ///< With only what the export may show.
@@ -45,6 +46,9 @@ private:
     QComboBox* format_;
     QComboBox* size_;
     QComboBox* moment_;
+    QComboBox* metric_;
+    QComboBox* highlight_;
+    QLineEdit* callout_ = new QLineEdit;
     QLineEdit* title_ = new QLineEdit;
     QListWidget* series_ = new QListWidget;
     QDoubleSpinBox* typeSize_ = new QDoubleSpinBox;
@@ -56,11 +60,9 @@ private:
     QCheckBox* withData_ = new QCheckBox("Show my data: records, keys and values");
     QCheckBox* locked_ = new QCheckBox("Lock the axis across all runs");
     QWidget* preview_;
-    QLabel* status_;
-    QProgressBar* progress_ = new QProgressBar;
-    QPushButton* save_;
-    QPushButton* close_;
-    std::jthread writer_;
+    SavingBar* saving_ = new SavingBar(this, [this] { chooseFile(); }, makeButton("Copy", [this] { copy(); }));
+    QTimer previewFrames_;
+    QElapsedTimer sinceChange_;
 };
 
 } // namespace crossings::ui

@@ -2,14 +2,15 @@
 
 #include "analysis/narration.h"
 #include "base/text.h"
-
-#include <QBuffer>
-#include <QSvgGenerator>
+#include "ui/export/vector_files.h"
+#include "ui/scenes/geometry.h"
 
 namespace crossings::ui {
 
 Scene Slide::scene() const {
-    const double em = std::min(size.width() / 68.0, size.height() / 38.0) * typeScale;
+    const double em = std::min({size.width() / 48.0, size.height() / 38.0,
+                                std::sqrt(size.width() * double(size.height()) / (68 * 38))}) *
+                      typeScale;
     Scene scene{replay.get(), {}, &Theme::get(dark), em};
     const auto topic = findView(view).topic;
     scene.topic = topic.value_or(analysis::Topic::Map);
@@ -27,8 +28,9 @@ Scene Slide::scene() const {
         scene.compared.push_back(run.get());
     }
     scene.lit = lit;
+    scene.fillsFrame = true;
     scene.job = job;
-    scene.sweep = sweep;
+    scene.chart = chart;
     scene.hiddenSeries = hiddenSeries;
     scene.axisMaximum = axisMaximum;
     return scene;
@@ -49,54 +51,86 @@ Slide Slide::disclosed(trace::Data data) const {
 void Slide::lockAxis(const std::vector<std::shared_ptr<const analysis::Replay>>& runs) {
     Slide other = *this;
     other.position.reset();
-    for (const auto& chart : view == "sweep" ? std::vector<ChartSource>() : findView(view).charts) {
+    for (const auto& source : view == "sweep" ? std::vector<ChartSource>() : findView(view).charts) {
         for (const auto& run : runs) {
             other.replay = run;
-            axisMaximum = std::max(axisMaximum, filtered(chart(other.scene()), other.scene()).highest());
+            axisMaximum = std::max(axisMaximum, filtered(source(other.scene()), other.scene()).highest());
         }
     }
 }
 
-void Slide::paint(QPainter& painter, Picture& picture, const std::string& pageLabel) const {
-    const Scene shown = scene();
-    std::vector<Spot> spots;
-    Canvas canvas(painter, shown, spots);
-    if (!transparent) {
-        painter.fillRect(QRect({}, size), canvas.theme.card);
-    }
-    const double margin = 1.5 * shown.em / typeScale;
-    const QRectF area = QRectF({}, size).adjusted(margin, 0.7 * margin, -margin, -0.4 * margin);
-    const QRectF header(area.topLeft(), QSizeF(area.width(), 2.4 * shown.em));
-    const QRectF footer(area.left(), area.bottom() - margin, area.width(), margin);
-    const std::string heading = title.empty() ? findView(view).title(shown) : title;
-    const double room = header.width() - (pageLabel.empty() ? 0 : canvas.width(pageLabel, {}) + shown.em);
-    canvas.text({header.topLeft(), QSizeF(room, header.height())}, heading,
-                {.size = std::clamp(room / canvas.width(heading, {.bold = true}) * 0.97, 1.0, 1.55), .bold = true});
-    canvas.text(header, pageLabel, {.muted = true, .align = Qt::AlignRight});
-
+std::string Slide::footnote(const Scene& shown) const {
     std::vector<const analysis::Replay*> credited{shown.replay};
     credited.append_range(shown.beside);
+    if (view == "sweep") {
+        const std::string source = analysis::provenance(shown.recording());
+        return text("{}· median and range of {} in all", source.substr(0, source.rfind("· ")),
+                    showCount(std::ssize(compared), "run"));
+    }
     std::vector<std::string> sources;
-    for (const auto& variant :
-         analysis::groupRepeats(findView(view).compares && view != "sweep" ? shown.compared : credited)) {
-        std::string source = analysis::provenance(variant.runs.front()->recording());
-        if (view == "sweep") {
-            source = text("{}· median and range of {}", source.substr(0, source.rfind("· ")),
-                          showCount(std::ssize(compared), "run") + " in all");
+    for (const auto& variant : analysis::groupRepeats(findView(view).compares ? shown.compared : credited)) {
+        const trace::Recording& recording = variant.runs.front()->recording();
+        std::string source = analysis::provenance(recording);
+        if (view == "bars") { // whose bars are named already
+            source = text("{} · {}", source.substr(0, source.find(" · ")), analysis::describeCluster(recording));
+            source += variant.runs.size() > 1 ? text(" · median and range of {} runs", variant.runs.size()) : "";
+        }
+        if (std::ranges::contains(sources, source)) {
+            continue;
         }
         const auto shared = sources.empty() ? 0 : std::ranges::mismatch(source, sources.front()).in1 - source.begin();
         const auto lastPart = source.rfind("· ", shared); // later runs name only what differs from the first
-        sources.push_back(sources.empty() || lastPart == std::string::npos
-                              ? source
-                              : source.substr(lastPart + std::string_view("· ").size()));
+        const bool isWhole = sources.empty() || lastPart == std::string::npos;
+        sources.push_back(isWhole ? source : source.substr(lastPart + std::string_view("· ").size()));
     }
+    return join(sources, "; ") + (replay->isCutShort() ? " · recording cut short" : "");
+}
+
+QRectF Slide::paint(Canvas& canvas, Picture& picture) const {
+    const Scene& shown = canvas.scene;
+    if (!transparent) {
+        canvas.painter.fillRect(QRect({}, size), canvas.theme.card);
+    }
+    const double margin = (view == "bars" ? 3 : 1.5) * shown.em / typeScale;
+    QRectF area = QRectF({}, size).adjusted(margin, 0.7 * margin, -margin, -0.3 * margin);
+    const double headingSize = view == "bars" ? 2.4 : 1.55;
+    canvas.headline(cutTop(area, 1.55 * headingSize * shown.em), title.empty() ? findView(view).title(shown) : title,
+                    {.size = headingSize, .bold = true});
+    if (!findView(view).compares && !findView(view).topic && !shown.poster && shown.recording().hasFailed()) {
+        canvas.text(cutTop(area, 1.5 * shown.em), analysis::outcome(*replay),
+                    {.bold = true, .color = canvas.theme.danger});
+    }
+    const QRectF footer = cutBottom(area, 2.1 * shown.em / typeScale);
     if (!replay->isEmpty() && !shown.poster) { // which names its own sources
-        const std::string line = join(sources, "; ") + (replay->isCutShort() ? " · recording cut short" : "");
-        canvas.paragraph(footer.adjusted(0, -0.2 * margin, 0, 0.2 * margin), line,
-                         {.size = 0.68 / typeScale, .muted = true});
+        canvas.paragraph(footer, footnote(shown), {.size = 0.68 / typeScale, .muted = true});
     }
-    picture.paint(canvas, {QPointF(area.left(), header.bottom() + (0.4 * shown.em)),
-                           QPointF(area.right(), footer.top() - (0.2 * margin))});
+    area.adjust(0, view == "bars" ? 0 : 0.4 * shown.em, 0, 0);
+    picture.paint(canvas, area);
+    return area;
+}
+
+void Slide::paint(QPainter& painter, Picture& picture) const {
+    const Scene shown = scene();
+    std::vector<Spot> spots;
+    Canvas canvas(painter, shown, spots);
+    paint(canvas, picture);
+}
+
+std::optional<std::string> Slide::whyBlank() const {
+    QImage nothing(1, 1, QImage::Format_RGB32);
+    QPainter painter(&nothing);
+    const Scene shown = scene();
+    std::vector<Spot> spots;
+    std::vector<std::pair<QRectF, std::string>> hints;
+    Canvas canvas(painter, shown, spots);
+    canvas.hints = &hints;
+    const QRectF area = paint(canvas, *findView(view).picture(false));
+    double hinted = 0;
+    for (const QRectF& place : hints | std::views::keys) {
+        hinted += place.width() * place.height();
+    }
+    // One of two pictures side by side may well be empty: that is its point.
+    return hinted > 0.56 * area.width() * area.height() ? std::optional(hints.front().second) : std::nullopt;
 }
 
 QImage Slide::image(Picture& picture) const {
@@ -107,23 +141,14 @@ QImage Slide::image(Picture& picture) const {
     return image;
 }
 
-std::string Slide::svg(const std::string& pageLabel) const {
-    QBuffer buffer;
-    QSvgGenerator generator(QSvgGenerator::SvgVersion::Svg11);
-    generator.setOutputDevice(&buffer);
-    generator.setResolution(96);
-    generator.setSize(size);
-    generator.setViewBox(QRect({}, size));
-    generator.setTitle(findView(view).label);
-    generator.setDescription("Made with Crossings");
-    QPainter painter(&generator);
-    paint(painter, *findView(view).picture(false), pageLabel);
-    painter.end();
-    // A reader without our font should not fall back on one with serifs.
-    return buffer.buffer()
-        .replace("font-family=\"Open Sans\"", "font-family=\"Open Sans, Helvetica, Arial, sans-serif\"")
-        .replace("font-family=\"Source Code Pro\"", "font-family=\"Source Code Pro, monospace\"")
-        .toStdString();
+std::string Slide::svg() const {
+    Scene shown = scene();
+    shown.outlinesText = true;
+    return svgOf(size, findView(view).label, [&](QPainter& painter) {
+        std::vector<Spot> spots;
+        Canvas canvas(painter, shown, spots);
+        paint(canvas, *findView(view).picture(false));
+    });
 }
 
 } // namespace crossings::ui

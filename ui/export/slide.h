@@ -17,7 +17,7 @@ struct Slide {
     bool housekeeping = false;
     int stage = trace::none;
     int job = trace::none;
-    analysis::SweepLook sweep;
+    analysis::ChartLook chart;
     QSize size{1920, 1080};
     bool dark = false;
     bool transparent = false;
@@ -32,10 +32,17 @@ struct Slide {
     /// Gives a chart an axis that has room for the same chart of each of these runs.
     void lockAxis(const std::vector<std::shared_ptr<const analysis::Replay>>& runs);
     /// `picture` is the view's, and is passed in so that it can keep its caches from frame to frame.
-    void paint(QPainter& painter, Picture& picture, const std::string& pageLabel = {}) const;
+    void paint(QPainter& painter, Picture& picture) const;
+    /// What it would say in place of a picture, if it has nothing to show.
+    std::optional<std::string> whyBlank() const;
     QImage image(Picture& picture) const;
     QImage image() const { return image(*findView(view).picture(false)); }
-    std::string svg(const std::string& pageLabel = {}) const;
+    std::string svg() const;
+
+private:
+    /// Returns the room that the picture had.
+    QRectF paint(Canvas& canvas, Picture& picture) const;
+    std::string footnote(const Scene& shown) const;
 };
 
 } // namespace crossings::ui

@@ -129,10 +129,11 @@ QWidget* CourseScreen::makeHeader() {
     QWidget* top = row({words, count, start});
     static_cast<QBoxLayout*>(top->layout())->setStretch(0, 1);
     top->layout()->setSpacing(14);
-    return column({top, row({makeLabel("To teach a class:", "muted"), makeLink("Present 45 minutes", "45-minutes"),
-                             makeLink("Present 90 minutes", "90-minutes"), nullptr, makeLink("Glossary", "glossary:"),
-                             makeLink("True or false?", "claims"), makeLink("Format workbench", "workbench"),
-                             makeLink("Your own script", "workspace")})});
+    return column(
+        {top, row({makeLabel("Present to a class:", "muted"), makeLink("45 minutes", "45-minutes"),
+                   makeLink("90 minutes", "90-minutes"), makeLink("Who killed that job?", "who-killed-that-job"),
+                   nullptr, makeLink("Glossary", "glossary:"), makeLink("True or false?", "claims"),
+                   makeLink("Format workbench", "workbench"), makeLink("Your own script", "workspace")})});
 }
 
 QWidget* CourseScreen::makeTile(const lesson::Lesson& lesson) {
@@ -193,11 +194,24 @@ QWidget* CourseScreen::makeFooter() {
         progress::forget();
         refresh();
     });
-    QWidget* footer =
-        row({makeButton("Add a folder of lessons…", [this] { addFolder(); }), forgetFolders, forgetProgress, nullptr});
+    QPushButton* save = makeButton("Save my answers…", [this] { saveAnswers(); });
+    QWidget* footer = row({makeButton("Add a folder of lessons…", [this] { addFolder(); }), forgetFolders,
+                           makeLink("Publish…", "publish"), nullptr, save, forgetProgress});
+    save->setVisible(progress::any());
     forgetFolders->setVisible(!addedFolders().isEmpty());
     forgetProgress->setVisible(progress::any());
     return footer;
+}
+
+void CourseScreen::saveAnswers() {
+    const QString file = QFileDialog::getSaveFileName(this, "Save my answers", "answers.json", "Answers (*.json)");
+    try {
+        if (!file.isEmpty()) {
+            replaceFile(file.toStdString(), lesson::toFile(progress::answers()));
+        }
+    } catch (const Error& error) {
+        showProblem(this, error.what());
+    }
 }
 
 void CourseScreen::addFolder() {

@@ -30,6 +30,7 @@ private:
     QWidget* makeFooter();
     QWidget* makeLink(const char* words, const QString& link);
     void addFolder();
+    void saveAnswers();
 
     lesson::Course course_;
 };

@@ -178,8 +178,11 @@ std::optional<std::size_t> Guide::chosen() const {
 
 void Guide::choose(std::size_t choice) {
     choices_[place_] = choice;
+    const lesson::Choice& chosen = beat().choices.at(choice);
+    progress::noteAnswer({open_.lesson.name, beat().title, chosen.text,
+                          beat().predicts() ? std::nullopt : std::optional(chosen.correct)});
     if (beat().predicts()) {
-        progress::notePrediction(open_.lesson, beat().choices.at(choice).text);
+        progress::notePrediction(open_.lesson, chosen.text);
     } else {
         revealed_ = true;
     }
@@ -198,25 +201,25 @@ void Guide::settlePrediction() {
     if (!asked || waiting_) {
         return;
     }
-    const Stager stager = stagerFor(open_);
     const auto& choices = step().beats[*asked].choices;
-    auto right = choices.end();
+    std::optional<std::size_t> right;
     try {
-        right = std::ranges::find_if(choices, [&](auto& one) { return stager.figures().holds(one.when) == true; });
+        right = stagerFor(open_).answerTo(step().beats[*asked]);
     } catch (const Error& error) { // a recorded run is missing
         verdict_ = error.what();
     }
-    if (right == choices.end()) {
+    if (!right) {
         return;
     }
     const auto predicted = choices_.find({place_.step, *asked});
     if (predicted == choices_.end()) {
-        verdict_ = text("The answer to “{}” is: {}.", step().beats[*asked].title, right->text);
+        verdict_ = text("The answer to “{}” is: {}.", step().beats[*asked].title, choices[*right].text);
         return;
     }
-    const bool hit = &choices[predicted->second] == &*right;
+    const bool hit = predicted->second == right;
     progress::noteVerdict(open_.lesson, hit);
-    verdict_ = text("{}: {}.", hit ? "You predicted it" : "The run says otherwise", right->text);
+    progress::noteAnswer({open_.lesson.name, step().beats[*asked].title, choices[predicted->second].text, hit});
+    verdict_ = text("{}: {}.", hit ? "You predicted it" : "The run says otherwise", choices[*right].text);
 }
 
 } // namespace crossings::ui

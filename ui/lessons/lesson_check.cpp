@@ -3,7 +3,6 @@
 #include "analysis/narration.h"
 #include "analysis/quantities.h"
 #include "base/text.h"
-#include "ui/runs.h"
 #include "ui/scenes/scene_picture.h"
 
 namespace crossings::ui {
@@ -22,19 +21,9 @@ QImage pictureOf(const Scene& scene, QSize size, std::set<std::string>* parts) {
 
 } // namespace
 
-LessonCheck::LessonCheck(const lesson::Lesson& lesson, Maker make)
-    : open_(lesson), make_(std::move(make)),
-      stager_(open_, [this](const trace::RunRequest& request) { return runsOf(request); }, shelf_) {}
-
-lesson::Replays LessonCheck::runsOf(const trace::RunRequest& request) {
-    const auto known = std::ranges::find_if(made_, [&](const auto& one) { return isSameRun(one.first, request); });
-    if (known != made_.end()) {
-        return {known->second};
-    }
-    trace::RunRequest placed = request;
-    placed.workingFolder = request.script.parent_path(); // as in the window
-    return {made_.emplace_back(request, make_(placed)).second};
-}
+LessonCheck::LessonCheck(const lesson::Lesson& lesson, RunCache::Maker make)
+    : open_(lesson), runs_(std::move(make)),
+      stager_(open_, [this](const trace::RunRequest& request) { return runs_.runsOf(request); }, shelf_) {}
 
 void LessonCheck::noting(const std::string& place, const std::function<void()>& check) {
     try {

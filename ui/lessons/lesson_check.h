@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/lessons/run_cache.h"
 #include "ui/lessons/staging.h"
 
 namespace crossings::ui {
@@ -7,8 +8,7 @@ namespace crossings::ui {
 /// Runs a lesson at its default knobs, for an author who wants to know whether it still says what is so.
 class LessonCheck {
 public:
-    using Maker = std::function<std::shared_ptr<const analysis::Replay>(const trace::RunRequest&)>;
-    LessonCheck(const lesson::Lesson& lesson, Maker make);
+    LessonCheck(const lesson::Lesson& lesson, RunCache::Maker make);
 
     /// Each names the manifest, and the line where there is one.
     std::vector<std::string> faults();
@@ -19,14 +19,12 @@ private:
     void checkOutcomes();
     void checkClaims(const std::vector<std::string>& claims, const lesson::Figures& figures);
     void checkBeat(const lesson::Beat& beat) const;
-    lesson::Replays runsOf(const trace::RunRequest& request);
     void noting(const std::string& place, const std::function<void()>& check);
 
     OpenLesson open_;
-    Maker make_;
+    RunCache runs_;
     lesson::Shelf shelf_;
     Stager stager_;
-    std::vector<std::pair<trace::RunRequest, std::shared_ptr<const analysis::Replay>>> made_;
     std::vector<std::string> faults_;
 };
 

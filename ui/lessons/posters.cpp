@@ -22,14 +22,15 @@ QRectF withMargins(const QRectF& area) {
 
 class Panels final : public Poster {
 public:
-    Panels(std::string headline, std::vector<Panel> panels, analysis::Table table)
-        : headline_(std::move(headline)), panels_(std::move(panels)), table_(std::move(table)) {}
+    Panels(std::string headline, std::string subtitle, std::vector<Panel> panels, analysis::Table table)
+        : headline_(std::move(headline)), subtitle_(std::move(subtitle)), panels_(std::move(panels)),
+          table_(std::move(table)) {}
 
     analysis::Table table() const override { return table_; }
 
     void paint(Canvas& canvas, const QRectF& whole) override {
         QRectF area = withMargins(whole);
-        double fixed = headline_.empty() ? 0 : headlineHeight;
+        double fixed = (headline_.empty() ? 0 : headlineHeight) + (subtitle_.empty() ? 0 : subtitleHeight);
         double wanted = 0;
         for (const Panel& panel : panels_) {
             fixed += headingHeight(panel) + gap;
@@ -40,7 +41,10 @@ public:
         const double share = std::min((area.height() - (fixed * em)) / (wanted * em), 1.0);
         cutTop(area, (area.height() - ((fixed + (share * wanted)) * em)) * 0.4);
         if (!headline_.empty()) {
-            canvas.text(cutTop(area, headlineHeight * em), headline_, {.size = 1.3, .bold = true});
+            canvas.headline(cutTop(area, headlineHeight * em), headline_, {.size = 1.4, .bold = true});
+        }
+        if (!subtitle_.empty()) {
+            canvas.text(cutTop(area, subtitleHeight * em), subtitle_, {.muted = true});
         }
         for (const Panel& panel : panels_) {
             cutTop(area, gap * em);
@@ -52,12 +56,13 @@ public:
 
 private:
     static constexpr double headlineHeight = 2;
+    static constexpr double subtitleHeight = 1.4;
     static constexpr double gap = 0.6;
 
     static double headingHeight(const Panel& panel) { return panel.source.empty() ? 1.9 : 3; }
 
     static void paintHeading(const Canvas& canvas, QRectF area, const Panel& panel) {
-        canvas.text(cutTop(area, 1.5 * canvas.em), panel.heading, {.bold = true, .color = canvas.theme.accent});
+        canvas.headline(cutTop(area, 1.5 * canvas.em), panel.heading, {.bold = true, .color = canvas.theme.accent});
         if (!panel.source.empty()) {
             canvas.text(cutTop(area, 1.2 * canvas.em), panel.source, {.size = 0.75, .muted = true});
         }
@@ -72,12 +77,14 @@ private:
         scene.smallestType = canvas.smallestType;
         scene.lit = canvas.scene.lit;
         scene.wordless = canvas.scene.wordless;
+        scene.outlinesText = canvas.scene.outlinesText;
         std::vector<Spot> unused; // they would be of another run than the player's
         Canvas own(canvas, scene, unused);
         panel.picture->paint(own, area);
     }
 
     std::string headline_;
+    std::string subtitle_;
     std::vector<Panel> panels_;
     analysis::Table table_;
 };
@@ -107,7 +114,7 @@ public:
         const double usual = std::exchange(canvas.em, posterType(canvas, area, emsHigh));
         const double em = canvas.em;
         cutTop(area, std::max(area.height() - (emsHigh * em), 0.0) * 0.4);
-        canvas.text(cutTop(area, 3.4 * em), outline_.title, {.size = 1.7, .bold = true});
+        canvas.headline(cutTop(area, 3.4 * em), outline_.title, {.size = 1.7, .bold = true});
         const double height = std::min(itemHeight * em, area.height() / double(outline_.items.size()));
         for (const auto& [index, item] : outline_.items | std::views::enumerate) {
             paintItem(canvas, cutTop(area, height), int(index), item);
@@ -133,7 +140,7 @@ private:
             area.adjust(0, 0.25 * em, 0, -0.25 * em);
             canvas.text(cutTop(area, 1.2 * em), item.heading, {.size = 0.8, .muted = true});
         }
-        canvas.text(area, item.detail, {.size = std::min(1.0, 0.98 * area.width() / canvas.width(item.detail, {}))});
+        canvas.headline(area, item.detail, {});
     }
 
     lesson::Outline outline_;
@@ -153,8 +160,9 @@ private:
 
 } // namespace
 
-std::shared_ptr<Poster> makePanels(std::string headline, std::vector<Panel> panels, analysis::Table table) {
-    return std::make_shared<Panels>(std::move(headline), std::move(panels), std::move(table));
+std::shared_ptr<Poster> makePanels(std::string headline, std::string subtitle, std::vector<Panel> panels,
+                                   analysis::Table table) {
+    return std::make_shared<Panels>(std::move(headline), std::move(subtitle), std::move(panels), std::move(table));
 }
 
 std::shared_ptr<Poster> makeImagePoster(const Path& file) {

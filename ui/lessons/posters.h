@@ -16,8 +16,9 @@ struct Panel {
     double axisMaximum = 0;
 };
 
-/// One above another, under the headline if there is one.
-std::shared_ptr<Poster> makePanels(std::string headline, std::vector<Panel> panels, analysis::Table table = {});
+/// One above another, under the headline and the subtitle unless those are empty.
+std::shared_ptr<Poster> makePanels(std::string headline, std::string subtitle, std::vector<Panel> panels,
+                                   analysis::Table table = {});
 /// Throws an Error if it is no picture that can be read.
 std::shared_ptr<Poster> makeImagePoster(const Path& file);
 std::shared_ptr<Poster> makeOutlinePoster(lesson::Outline outline);

@@ -2,9 +2,13 @@
 
 #include "base/text.h"
 #include "ui/picture.h"
+#include <QUuid>
 
 namespace crossings::ui::progress {
 namespace {
+
+constexpr auto answersKey = "progress/answers";
+constexpr auto learnerKey = "progress/learner";
 
 QString keyOf(const lesson::Lesson& lesson, const char* fact) {
     return qt(text("progress/{}/{}", lesson.name, fact));
@@ -19,6 +23,30 @@ void notePrediction(const lesson::Lesson& lesson, const std::string& choice) {
 
 void noteVerdict(const lesson::Lesson& lesson, bool right) {
     QSettings().setValue(keyOf(lesson, "right"), right);
+}
+
+void noteAnswer(const lesson::Answer& answer) {
+    QVariantMap all = QSettings().value(answersKey).toMap();
+    all[qt(answer.lesson + "\n" + answer.question)] =
+        QVariantList{qt(answer.choice), answer.right ? QVariant(*answer.right) : QVariant()};
+    QSettings().setValue(answersKey, all);
+}
+
+lesson::Answers answers() {
+    QSettings settings;
+    if (!settings.contains(learnerKey)) {
+        settings.setValue(learnerKey, QUuid::createUuid().toString(QUuid::Id128));
+    }
+    lesson::Answers saved{settings.value(learnerKey).toString().toStdString()};
+    const QVariantMap all = settings.value(answersKey).toMap();
+    for (const auto& [question, given] : all.asKeyValueRange()) {
+        const QVariant right = given.toList().value(1);
+        saved.answers.push_back({.lesson = question.section('\n', 0, 0).toStdString(),
+                                 .question = question.section('\n', 1).toStdString(),
+                                 .choice = given.toList().value(0).toString().toStdString(),
+                                 .right = right.isValid() ? std::optional(right.toBool()) : std::nullopt});
+    }
+    return saved;
 }
 
 void noteBeat(const lesson::Lesson& lesson, const std::string& title) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lesson/answers.h"
 #include "lesson/lesson.h"
 
 /// What a learner has done, kept from one start to the next.
@@ -7,6 +8,8 @@ namespace crossings::ui::progress {
 
 void notePrediction(const lesson::Lesson& lesson, const std::string& choice);
 void noteVerdict(const lesson::Lesson& lesson, bool right);
+void noteAnswer(const lesson::Answer& answer);
+lesson::Answers answers();
 void noteBeat(const lesson::Lesson& lesson, const std::string& title);
 void noteDone(const lesson::Lesson& lesson);
 /// The beat to go on from: the first, in a lesson that is done or not begun.

@@ -4,7 +4,9 @@
 #include "ui/widgets.h"
 
 #include <QRegularExpression>
+#include <QTextBlock>
 #include <QTextDocument>
+#include <boost/json.hpp>
 
 namespace crossings::ui {
 namespace {
@@ -32,12 +34,47 @@ QLabel* makeRichLabel(const QString& html, const char* role) {
 
 } // namespace
 
-QLabel* makeProse(const std::string& markdown, const Theme& theme) {
+void readProse(const std::string& markdown, QTextDocument& into) {
     static const QRegularExpression unit(R"((\d) (?=(?:[KMGT]iB|B|[mµn]?s)\b))"); // which stays on its number's line
+    into.setMarkdown(withGlossaryLinks(qt(markdown).replace("![", "[").replace(unit, "\\1\u00a0")),
+                     QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
+                         QTextDocument::MarkdownNoHTML);
+}
+
+boost::json::array proseAsJson(const std::string& markdown) {
     QTextDocument document;
-    document.setMarkdown(withGlossaryLinks(qt(markdown).replace("![", "[").replace(unit, "\\1\u00a0")),
-                         QTextDocument::MarkdownFeatures(QTextDocument::MarkdownDialectGitHub) |
-                             QTextDocument::MarkdownNoHTML);
+    readProse(markdown, document);
+    boost::json::array paragraphs;
+    for (QTextBlock block = document.begin(); block.isValid(); block = block.next()) {
+        boost::json::array runs;
+        if (block.textList() != nullptr) {
+            runs.push_back(boost::json::object{{"text", "• "}});
+        }
+        for (const auto& [start, length, format] : block.textFormats()) {
+            boost::json::object run{{"text", block.text().mid(start, length).toStdString()}};
+            const bool isCode = format.fontFixedPitch() || block.blockFormat().hasProperty(QTextFormat::BlockCodeFence);
+            for (const auto& [name, holds] : {std::pair("bold", format.fontWeight() > QFont::Normal),
+                                              {"italic", format.fontItalic()},
+                                              {"code", isCode}}) {
+                if (holds) {
+                    run[name] = true;
+                }
+            }
+            if (format.isAnchor()) {
+                run["link"] = format.anchorHref().toStdString();
+            }
+            runs.push_back(std::move(run));
+        }
+        if (!runs.empty()) {
+            paragraphs.push_back(std::move(runs));
+        }
+    }
+    return paragraphs;
+}
+
+QLabel* makeProse(const std::string& markdown, const Theme& theme) {
+    QTextDocument document;
+    readProse(markdown, document);
     QString html = document.toHtml();
     html.replace(QRegularExpression("<body [^>]*>"), "<body>").replace(QRegularExpression("font-size:[^;]*;"), "");
     html.replace(QRegularExpression(" color:#[0-9a-f]*;"), "color:" + theme.accent.name() + ";");

@@ -12,7 +12,8 @@ namespace crossings::ui {
 namespace {
 
 // Heights in ems.
-constexpr double barRowHeight = 3.1;
+constexpr double barRowHeight = 4.6;
+constexpr double crowdedBarHeight = 2.3;
 constexpr double tableRowHeight = 1.9;
 constexpr double codeLineHeight = 1.6;
 
@@ -95,6 +96,19 @@ std::vector<lesson::CodeLine> printedBy(const trace::Recording& recording, const
     return lines;
 }
 
+std::shared_ptr<Poster> posterOf(const lesson::Compared& compared) {
+    const auto variants = analysis::withEngines(analysis::groupRepeats(lesson::variantOf({}, compared.runs).runs));
+    analysis::Chart chart = analysis::barChart(variants, analysis::quantityNamed(compared.metric));
+    const std::string headline = std::exchange(chart.headline, {});
+    const trace::Recording& first = compared.runs.front()->recording();
+    const Panel panel{
+        .heading = chart.title,
+        .source = text("The first ran on {}: {}", analysis::engineName(first), analysis::describeCluster(first)),
+        .picture = makeChart([chart](const Scene&) { return chart; }, false),
+        .height = barRowHeight * double(variants.size())};
+    return makePanels(headline, "", {panel}, analysis::toTable(chart));
+}
+
 std::string noteOn(const lesson::Replays& runs) {
     const std::string cluster = analysis::describeCluster(runs.front()->recording());
     return runs.size() > 1 ? text("{} · median and range of {} runs", cluster, runs.size()) : cluster + " · one run";
@@ -142,6 +156,13 @@ lesson::Replays Stager::runsOf(const lesson::RunName& name) const {
 
 lesson::Figures Stager::figures() const {
     return lesson::Figures(lesson_, [this](const lesson::RunName& name) { return runsOf(name); });
+}
+
+std::optional<std::size_t> Stager::answerTo(const lesson::Beat& beat) const {
+    const auto right = std::ranges::find_if(beat.choices, [&](const lesson::Choice& choice) {
+        return beat.predicts() ? figures().holds(choice.when) == true : choice.correct;
+    });
+    return right == beat.choices.end() ? std::nullopt : std::optional(right - beat.choices.begin());
 }
 
 std::vector<trace::RunRequest> Stager::lacking(std::span<const lesson::Beat> beats, std::size_t index) const {
@@ -231,8 +252,10 @@ Staged Stager::stage(const lesson::Beat& beat) const {
                    [&](const lesson::Outline& outline) { staged.poster = makeOutlinePoster(outline); },
                    [&](const lesson::Saved& saved) {
                        staged.run = saved.run;
-                       staged.span.end = saved.plays ? saved.run->story().length() : analysis::StoryTime();
+                       staged.topic = saved.topic;
+                       staged.span = saved.span;
                    },
+                   [&](const lesson::Compared& compared) { staged.poster = posterOf(compared); },
                },
                beat.show);
     if (staged.poster) {
@@ -274,6 +297,8 @@ void Stager::stageBars(const lesson::Beat& beat, const lesson::Bars& bars, Stage
     std::vector<Panel> panels;
     analysis::Table table{.title = bars.label, .columns = {{"Source"}, {"Variant"}, {bars.label}}};
     std::vector<analysis::Row> rows;
+    const double rowHeight = beat.variants.size() * sourcesOf(beat).size() > 4 ? crowdedBarHeight : barRowHeight;
+    std::string headline; // of the first source, which is Spark if it is among them
     double highest = 0;
     for (const Source& source : sourcesOf(beat)) {
         if (source.onSpark && open_.hasTurnedKnobs()) {
@@ -287,7 +312,10 @@ void Stager::stageBars(const lesson::Beat& beat, const lesson::Bars& bars, Stage
             runs = runsOf({.variant = name, .size = source.size, .onSpark = source.onSpark});
             variants.push_back(lesson::variantOf(titleOf(name, source), runs));
         }
-        const analysis::Chart chart = analysis::barChart(variants, quantity);
+        analysis::Chart chart =
+            analysis::barChart(variants, quantity, beat.light.empty() ? "" : titleOf(beat.light.front()));
+        const std::string found = std::exchange(chart.headline, {});
+        headline = headline.empty() ? found : headline;
         if (chart.categories.empty()) {
             fail("no run holds the figure '{}'", bars.metric);
         }
@@ -298,7 +326,7 @@ void Stager::stageBars(const lesson::Beat& beat, const lesson::Bars& bars, Stage
         panels.push_back({.heading = headingOf(source),
                           .source = noteOn(runs),
                           .picture = makeChart([chart](const Scene&) { return chart; }, false),
-                          .height = (barRowHeight * double(chart.categories.size())) + 1.6});
+                          .height = rowHeight * double(chart.categories.size())});
         staged.run = runs.back();
     }
     if (const auto sources = sourcesOf(beat); sources.front().size == sources.back().size) {
@@ -308,12 +336,11 @@ void Stager::stageBars(const lesson::Beat& beat, const lesson::Bars& bars, Stage
         part = titleOf(part);
     }
     table.setRows(std::move(rows));
-    staged.poster = makePanels(bars.label, std::move(panels), std::move(table));
+    staged.poster = makePanels(headline, bars.label, std::move(panels), std::move(table));
 }
 
 void Stager::stagePage(const lesson::Beat& beat, const lesson::Page& page, Staged& staged) const {
     const View& view = findView(page.view);
-    const bool isTable = page.view != "timeline" && page.view != "phases";
     std::vector<Panel> panels;
     analysis::Table first;
     for (const auto& [source, variant] : std::views::cartesian_product(sourcesOf(beat), beat.variants)) {
@@ -329,7 +356,11 @@ void Stager::stagePage(const lesson::Beat& beat, const lesson::Page& page, Stage
         }
         const Scene scene{.replay = run.get(), .position = run->story().length(), .selection = {.stage = panel.stage}};
         const analysis::Table table = narrowed(view.table(scene), page);
-        if (isTable) {
+        if (page.view == "phases") {
+            analysis::Chart chart = view.charts.front()(scene);
+            chart.kind = analysis::Chart::Kind::Finding;
+            panel.picture = makeChart([chart](const Scene&) { return chart; }, false);
+        } else if (page.view != "timeline") {
             panel.picture = makeTablePicture([table](const Scene&) { return table; });
             panel.height = tableRowHeight * double(table.size + 2);
         }
@@ -344,7 +375,7 @@ void Stager::stagePage(const lesson::Beat& beat, const lesson::Page& page, Stage
                                                          {"phases", "a stage's task time, summed by phase"},
                                                          {"operators", "the SQL tab"}};
     const std::string tab = tabs.contains(page.view) ? tabs.at(page.view) : text("the {} tab", view.label);
-    staged.poster = makePanels("Spark UI: " + tab, std::move(panels), std::move(first));
+    staged.poster = makePanels("Spark UI: " + tab, "", std::move(panels), std::move(first));
 }
 
 void Stager::stageOutput(const lesson::Beat& beat, Staged& staged) const {
@@ -369,7 +400,7 @@ void Stager::stageOutput(const lesson::Beat& beat, Staged& staged) const {
             return std::ranges::any_of(printedBy(recording, {words}), &lesson::CodeLine::lit);
         });
     });
-    staged.poster = makePanels("", std::move(panels));
+    staged.poster = makePanels("", "", std::move(panels));
 }
 
 void Stager::stageCode(const lesson::Beat& beat, Staged& staged) const {
@@ -382,7 +413,7 @@ void Stager::stageCode(const lesson::Beat& beat, Staged& staged) const {
         heading += ", in Scala";
     }
     const double height = codeLineHeight * double(lines.size() + 1);
-    staged.poster = makePanels("", {{.heading = heading, .picture = makeCodePicture(lines), .height = height}});
+    staged.poster = makePanels("", "", {{.heading = heading, .picture = makeCodePicture(lines), .height = height}});
 }
 
 } // namespace crossings::ui

@@ -40,6 +40,8 @@ public:
     /// Of the lesson's runs. They hold on to this stager.
     lesson::Figures figures() const;
     lesson::Replays runsOf(const lesson::RunName& name) const;
+    /// The right choice of a prediction or a check, if exactly that can be said.
+    std::optional<std::size_t> answerTo(const lesson::Beat& beat) const;
     /// Full, in place of small, once a knob has been turned.
     std::string sizeOf(const lesson::Beat& beat) const;
 

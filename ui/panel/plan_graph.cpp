@@ -58,8 +58,8 @@ public:
                                  .adjusted(-0.5, -0.5, 0.5, 0.5);
         const QRectF heading(area.topLeft(), QSizeF(area.width(), 1.4 * canvas.em));
         const QRectF body = area.adjusted(0, heading.height(), 0, 0);
-        const double em = std::min(
-            {1.3 * canvas.em, body.height() / whole.height(), std::max(body.width() / whole.width(), smallestEm)});
+        const double em = std::min({(canvas.scene.fillsFrame ? 2.6 : 1.3) * canvas.em, body.height() / whole.height(),
+                                    std::max(body.width() / whole.width(), smallestEm)});
         hidden_ = std::max((whole.width() * em / body.width()) - 1, 0.0);
         offset_ = std::clamp(offset_, 0.0, hidden_);
         const std::string title = analysis::queryTitle(moment);

@@ -47,15 +47,17 @@ public:
                          shown < depths.size() ? text(": {} of {} stages", shown, depths.size()) : ""),
                     {.bold = true});
         const QRectF body = area.adjusted(1, 1.6 * canvas.em, -1, -1);
-        canvas.em = std::min(canvas.em * 1.1, body.width() / ((columns * columnWidth) - (columnWidth - boxWidth)));
+        canvas.em = std::min(canvas.em * (canvas.scene.fillsFrame && shown == std::size_t(columns) ? 2.4 : 1.1),
+                             body.width() / ((columns * columnWidth) - (columnWidth - boxWidth)));
         const double em = canvas.em;
         const double left = body.center().x() - (((columns * columnWidth) - (columnWidth - boxWidth)) * em / 2);
         std::map<int, QRectF> boxes;
         for (const auto& [column, ids] : grid | std::views::enumerate) {
             const double pitch = body.height() / double(ids.size());
             for (const auto& [row, id] : ids | std::views::enumerate) {
-                const double height = std::min(pitch - (0.3 * em),
-                                               (3.2 + (1.55 * double(recording.stages.at(id).operations.size()))) * em);
+                const double needed = (3.2 + (1.55 * double(recording.stages.at(id).operations.size()))) * em;
+                const double height =
+                    std::min(pitch - (0.3 * em), canvas.scene.fillsFrame ? std::max(needed, 0.8 * pitch) : needed);
                 boxes[id] = {left + (double(column) * columnWidth * em),
                              body.top() + ((double(row) + 0.5) * pitch) - (height / 2), boxWidth * em, height};
             }

@@ -42,10 +42,10 @@ public:
             }
             total += widths.emplace_back(widest);
         }
-        const double scale =
-            std::min({1.15, area.width() / total, area.height() / (double(rows + 2) * lineHeight * em)});
+        const double scale = std::min({canvas.scene.fillsFrame ? 2.0 : 1.15, area.width() / total,
+                                       area.height() / (double(rows + 2) * lineHeight * em)});
         canvas.em *= scale;
-        const double height = lineHeight * canvas.em;
+        const double height = canvas.scene.fillsFrame ? area.height() / (double(rows) + 2) : lineHeight * canvas.em;
         double y = area.top();
         for (double x = area.left(); const auto& [width, column] : std::views::zip(widths, table.columns)) {
             const double wide = width * area.width() / total;

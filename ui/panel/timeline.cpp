@@ -44,7 +44,8 @@ public:
         for (const trace::Executor& executor : recording.executors) {
             slotCount = std::max(slotCount, double(executor.slots.size()));
         }
-        const double rowHeight = std::min(plot_.height() / std::max(executors, 1.0), (3 + (2 * slotCount)) * em);
+        const double tallestRow = canvas.scene.fillsFrame ? plot_.height() : (3 + (2 * slotCount)) * em;
+        const double rowHeight = std::min(plot_.height() / std::max(executors, 1.0), tallestRow);
         plot_.setHeight(rowHeight * executors);
         paintAxis(canvas);
         // With more lanes than pixels, only some have a name, and a lane that another would cover is left out.

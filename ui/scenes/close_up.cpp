@@ -141,6 +141,11 @@ private:
 
     void findPointedObject() {
         const std::optional<QPointF>& pointer = easel_.canvas.scene.pointer;
+        if (auto* pointable = easel_.canvas.pointable) {
+            pointable->append_range(left_.rows);
+            pointable->append_range(right_.rows);
+            pointable->append_range(chips_);
+        }
         for (std::size_t index = 0; pointer && index < left_.rows.size(); ++index) {
             if (left_.rows[index].contains(*pointer) || right_.rows[index].contains(*pointer)) {
                 pointed_ = int(index);

@@ -7,6 +7,8 @@
 namespace crossings::ui {
 namespace {
 
+/// In ems. It is what a phone has room for, in type of 12 px.
+constexpr double narrowestScene = 30.8;
 constexpr std::array scenePainters{paintCluster, paintShuffle, paintClosure, paintMemory,
                                    paintPipe,    paintDriver,  paintRecord};
 static_assert(scenePainters.size() == analysis::topicTerms.size());
@@ -68,11 +70,13 @@ public:
         for (const analysis::Replay* other : scene.beside) {
             takes.push_back({*other, other->tell(subjectBeside(subject)), scene.position});
         }
-        const int columns = std::min(int(takes.size()), takes.size() > 4 ? 3 : 2);
+        const bool upright = area.height() > area.width();
+        const int columns = upright ? 1 : std::min(int(takes.size()), takes.size() > 4 ? 3 : 2);
         const int rows = (int(takes.size()) + columns - 1) / columns;
         const bool titled = takes.size() > 1;
         const bool isDetailed = subject.topic == analysis::Topic::Map || subject.topic == analysis::Topic::Record;
-        const double em = std::min({area.width() / ((33 * columns) - 1), area.height() / rows / (titled ? 26.5 : 24.5),
+        const double em = std::min({area.width() / (upright ? narrowestScene : (33 * columns) - 1),
+                                    area.height() / rows / (titled ? 26.5 : 24.5),
                                     std::max(canvas.em, area.height() / (isDetailed ? 31 : 27))});
         const QSizeF size((area.width() - ((columns - 1) * em)) / columns, area.height() / rows);
         std::vector<Spot> unused; // what is selected belongs to the first run
@@ -107,11 +111,11 @@ private:
             paintGrammar(easel, room);
         } else if (!scenePainters.at(std::to_underlying(subject.topic))(easel, room, take, all)) {
             easel.canvas.box(room, easel.theme.box, Qt::transparent, 0.6);
-            easel.canvas.paragraph(room.adjusted(2 * easel.em, 0, -2 * easel.em, 0),
-                                   take.recording().ending() != nullptr || take.replay.isCutShort()
-                                       ? take.telling->summary
-                                       : "Waiting for the job to get here…",
-                                   {.size = 1.3, .muted = true});
+            easel.canvas.hint(room.adjusted(2 * easel.em, 0, -2 * easel.em, 0),
+                              take.recording().ending() != nullptr || take.replay.isCutShort()
+                                  ? take.telling->summary
+                                  : "Waiting for the job to get here…",
+                              1.3);
         }
         const bool failing = take.recording().hasFailed() && take.position >= take.story().closing();
         if (caption != take.telling->summary || !take.story().beats().empty()) {

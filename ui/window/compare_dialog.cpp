@@ -1,8 +1,10 @@
 #include "ui/window/compare_dialog.h"
 
+#include "analysis/bar_chart.h"
 #include "analysis/comparison.h"
 #include "analysis/narration.h"
 #include "base/text.h"
+#include "lesson/figures.h"
 #include "ui/widgets.h"
 
 namespace crossings::ui {
@@ -17,7 +19,8 @@ CompareDialog::CompareDialog(QWidget* parent, Player& player, Runs& runs, std::v
           },
           TableView::Style::Fixed)) {
     setWindowTitle("Compare runs");
-    for (const auto& [name, label] : {std::pair("compare", "Charts"), std::pair("compare-maps", "Maps")}) {
+    for (const auto& [name, label] :
+         {std::pair("bars", "One figure"), {"compare", "All figures"}, {"compare-maps", "Maps"}}) {
         auto* view = new PictureView(player, name, findView(name).picture(true));
         view->adjust = [this](Scene& scene) { adjust(scene); };
         tabs_->addTab(view, label);
@@ -31,7 +34,12 @@ CompareDialog::CompareDialog(QWidget* parent, Player& player, Runs& runs, std::v
                       },
                       TableView::Style::Fixed),
                   "Answers");
-    tabs_->setCornerWidget(job_);
+    tabs_->setCornerWidget(row({metric_, job_}));
+    job_->hide();
+    connect(tabs_, &QTabWidget::currentChanged, this, [this](int tab) {
+        metric_->setVisible(tab == 0);
+        job_->setVisible(tab > 0);
+    });
     list_->setAccessibleName("History");
     list_->setObjectName("history");
     list_->setWordWrap(true);
@@ -46,10 +54,12 @@ CompareDialog::CompareDialog(QWidget* parent, Player& player, Runs& runs, std::v
     history->setFixedWidth(parent->fontMetrics().height() * 12);
     const auto exportView = [this, &player] {
         if (!chosen_.empty()) {
-            Q_EMIT exportWanted({.view = tabs_->currentIndex() == 1 ? "compare-maps" : "compare",
+            constexpr std::array viewsByTab{"bars", "compare", "compare-maps", "compare", "compare"};
+            Q_EMIT exportWanted({.view = viewsByTab.at(tabs_->currentIndex()),
                                  .replay = chosen_.front(),
                                  .compared = chosen_,
                                  .job = job_->currentData().toInt(),
+                                 .chart = {.metric = metric_->currentData().toString().toStdString()},
                                  .dark = player.theme().dark});
         }
     };
@@ -73,7 +83,10 @@ CompareDialog::CompareDialog(QWidget* parent, Player& player, Runs& runs, std::v
     });
     connect(job_, &QComboBox::activated, this, &CompareDialog::choose);
     connect(&runs, &Runs::changed, this, &CompareDialog::fill);
+    connect(metric_, &QComboBox::activated, this, &CompareDialog::choose);
     fill();
+    const auto variants = analysis::groupRepeats(lesson::variantOf({}, chosen_).runs);
+    metric_->setCurrentIndex(metric_->findData(qt(analysis::mostTellingMetric(variants))));
 }
 
 void CompareDialog::fill() {
@@ -118,6 +131,9 @@ void CompareDialog::choose() {
 
 void CompareDialog::adjust(Scene& scene) const {
     scene.selection = {};
+    scene.lit.clear();
+    scene.poster.reset();
+    scene.chart.metric = metric_->currentData().toString().toStdString();
     scene.job = job_->currentData().toInt();
     for (const auto& run : chosen_) {
         scene.compared.push_back(run.get());

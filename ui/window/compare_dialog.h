@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/export/slide.h"
+#include "ui/metric_chooser.h"
 #include "ui/picture_view.h"
 #include "ui/runs.h"
 
@@ -33,6 +34,7 @@ private:
     std::vector<SharedReplay> chosen_;
     QListWidget* list_ = new QListWidget;
     QComboBox* job_;
+    QComboBox* metric_ = makeMetricChooser("time");
     QTabWidget* tabs_ = new QTabWidget;
     TableView* table_;
     TableView* answers_ = nullptr;

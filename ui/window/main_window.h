@@ -3,6 +3,7 @@
 #include "ui/export/slide.h"
 #include "ui/lessons/course_screen.h"
 #include "ui/lessons/presenter_view.h"
+#include "ui/publish/publish_dialog.h"
 #include "ui/window/panes.h"
 #include "ui/window/workspace.h"
 
@@ -46,6 +47,7 @@ private:
     void connectLessons();
     void leaveCourse();
     void follow(const QString& link);
+    std::vector<PublishDialog::Subject> publishable();
     void showGuidance();
     void presentOrder();
     /// A remote's two keys.

@@ -1,4 +1,3 @@
-#include "base/installation.h"
 #include "ui/bytes/workbench_dialog.h"
 #include "ui/lessons/claims_dialog.h"
 #include "ui/lessons/glossary_dialog.h"
@@ -54,8 +53,10 @@ void MainWindow::follow(const QString& link) {
                                           [this](Slide slide) { showExport(std::move(slide)); }));
     } else if (link == "claims") {
         openAndForget(makeClaimsDialog(this, [this](const lesson::Claim& claim) { workspace_.settle(claim); }));
-    } else if (link == "45-minutes" || link == "90-minutes") {
-        workspace_.open(installation::resources() / "orders" / (link.toStdString() + ".toml"));
+    } else if (link == "publish") {
+        openAndForget(new PublishDialog(this, publishable(), workspace_.runs.engine(), dark_));
+    } else if (const auto order = lesson::builtInOrder(link.toStdString())) {
+        workspace_.open(*order);
     } else if (link == "workspace" && workspace_.document().isGuided()) {
         workspace_.newScript();
     } else if (link == "workspace") {
@@ -65,6 +66,30 @@ void MainWindow::follow(const QString& link) {
     } else if (const QUrl url(link); url.scheme() == "https" || url.scheme() == "http") {
         QDesktopServices::openUrl(url);
     }
+}
+
+std::vector<PublishDialog::Subject> MainWindow::publishable() {
+    std::vector<PublishDialog::Subject> subjects;
+    if (!showsCourse_ && workspace_.document().isGuided()) {
+        subjects.push_back(
+            {workspace_.guide().order().title, [order = workspace_.guide().order()](trace::Data) { return order; }});
+    }
+    if (!showsCourse_ && player_.replay()->recording().end) {
+        lesson::Replays runs{player_.replay()};
+        if (player_.beside()) {
+            runs.push_back(player_.beside());
+        }
+        subjects.push_back({runs.size() > 1 ? "The two runs on show" : "The run on show", [runs](trace::Data data) {
+                                lesson::Replays disclosed;
+                                for (const auto& run : runs) {
+                                    disclosed.push_back(analysis::Replay::disclosed(run, data));
+                                }
+                                return lesson::orderOfRuns(disclosed);
+                            }});
+    }
+    subjects.push_back(
+        {"The whole course", [course = loadUsersCourse()](trace::Data) { return lesson::orderOf(course); }});
+    return subjects;
 }
 
 void MainWindow::showGuidance() {

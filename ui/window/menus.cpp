@@ -121,6 +121,7 @@ void MainWindow::makeMenus() {
         "Save recording with its &data…", "", [this] { return !player_.replay()->isEmpty(); },
         [this] { chooseRecordingName(true); });
     file.add("&Export…", "Ctrl+E", [this] { showExport(slideOf(focusWidget())); });
+    file.add("P&ublish as slides or a web page…", "Ctrl+Shift+P", [this] { follow("publish"); });
     file.menu->addSeparator();
     file.add("&Quit", "Ctrl+Q", [this] { close(); });
 

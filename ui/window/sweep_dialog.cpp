@@ -24,7 +24,7 @@ SweepDialog::SweepDialog(QWidget* parent, Workspace& workspace, const std::funct
     repeats_->setValue(Runs::timedRepeats);
     chart_->adjust = [this](Scene& scene) {
         scene.compared.append_range(workspace_.runs.sweep() | std::views::transform(&SharedReplay::get));
-        scene.sweep = look();
+        scene.chart = look();
     };
     chart_->chosen = [this](const analysis::Focus& focus) {
         if (focus.run != trace::none) {
@@ -36,7 +36,7 @@ SweepDialog::SweepDialog(QWidget* parent, Workspace& workspace, const std::funct
                         exportSlide({.view = "sweep",
                                      .replay = workspace_.runs.sweep().front(),
                                      .compared = workspace_.runs.sweep(),
-                                     .sweep = look(),
+                                     .chart = look(),
                                      .dark = workspace_.player.theme().dark});
                     })});
     QWidget* form = column({makeLabel("VARY", "eyebrow"), makeAxis(0), makeLabel("AND, IF YOU LIKE", "eyebrow"),
@@ -88,7 +88,7 @@ QWidget* SweepDialog::makeAxis(std::size_t index) {
     return column({name, values});
 }
 
-analysis::SweepLook SweepDialog::look() const {
+analysis::ChartLook SweepDialog::look() const {
     const int choice = axes_->currentIndex();
     const auto fixed = [&](int own) {
         return choice == 0 ? std::nullopt : std::optional(choice == own || choice == 4);

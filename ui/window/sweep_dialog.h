@@ -19,7 +19,7 @@ public:
 
 private:
     QWidget* makeAxis(std::size_t index);
-    analysis::SweepLook look() const;
+    analysis::ChartLook look() const;
     void start();
     void save();
     void refresh();
