@@ -46,7 +46,7 @@ void PictureView::startZoom(analysis::Topic next) {
 
 void PictureView::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    if (zoom_ && zoom_->paint(painter, rect(), [&] { paintPicture(painter); })) {
+    if (zoom_ && !player_.poster() && zoom_->paint(painter, rect(), [&] { paintPicture(painter); })) {
         QTimer::singleShot(std::chrono::milliseconds(12), this, qOverload<>(&QWidget::update));
         return;
     }

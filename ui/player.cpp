@@ -18,12 +18,13 @@ Player::Player() : replay_(std::make_shared<analysis::Replay>()), told_(replay_-
     });
 }
 
-void Player::show(std::shared_ptr<const analysis::Replay> replay) {
+void Player::show(std::shared_ptr<const analysis::Replay> replay, std::optional<analysis::Topic> topic) {
     const auto previous = std::exchange(replay_, std::move(replay)); // tables refer to it until they are refreshed
     leaveLessonsPicture();
     position_ = {};
     selection_ = {};
     playing_ = false;
+    topic_ = topic.value_or(topic_);
     outside_.second = {};
     told_ = replay_->tell(scene().subject());
     Q_EMIT shown();

@@ -16,7 +16,7 @@ class Player : public QObject {
 public:
     Player();
 
-    void show(std::shared_ptr<const analysis::Replay> replay);
+    void show(std::shared_ptr<const analysis::Replay> replay, std::optional<analysis::Topic> topic = {});
     const std::shared_ptr<const analysis::Replay>& replay() const { return replay_; }
     /// The run on show has more events.
     void grew();

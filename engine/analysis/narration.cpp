@@ -183,7 +183,7 @@ std::string caption(const Replay& replay, const Subject& subject, StoryTime posi
     const Story& story = telling->story;
 
     const bool over = recording.ending() != nullptr || replay.isCutShort();
-    const auto* beat = story.beatAt(position);
+    const auto* beat = story.beatAt(position - StoryTime(1)); // where two meet, nothing of the later has happened
 
     if (over && (position >= story.closing())) {
         const auto* driver = std::get_if<DriverModel>(&telling->model);
@@ -198,7 +198,7 @@ std::string caption(const Replay& replay, const Subject& subject, StoryTime posi
         return beat->caption;
     }
     if (beat == nullptr && !story.beats().empty()) {
-        return story.beats().front().caption;
+        return position > StoryTime() ? story.beats().front().caption : "";
     }
     return progress(recording, story.realAt(position));
 }

@@ -77,7 +77,7 @@ Statements between(const Statements& all, const Code& code, const Path& file) {
     return {first, std::find_if(first + 1, all.end(), [](const Statement& one) { return indentOf(one[0]) == 0; })};
 }
 
-void removeIndent(Statements& statements) {
+void removeIndent(std::span<Statement> statements) {
     std::size_t least = std::string::npos;
     for (const std::string& line : statements | std::views::join) {
         least = std::min(least, indentOf(line));
@@ -115,6 +115,27 @@ std::vector<Marked> differenceOf(const Statements& before, const Statements& aft
     return marked;
 }
 
+Statements eachLineOf(const Statement& statement) {
+    return {std::from_range,
+            statement | std::views::transform([](const std::string& line) { return Statement{line}; })};
+}
+
+/// A long statement that was only changed inside is compared line by line.
+std::vector<Marked> refined(const std::vector<Marked>& coarse) {
+    std::vector<Marked> fine;
+    for (const Marked& one : coarse) {
+        const bool replacesLast = one.change == Change::Added && !fine.empty() && fine.back().change == Change::Removed;
+        if (replacesLast && fine.back().statement.front() == one.statement.front()) {
+            const Statements before = eachLineOf(fine.back().statement);
+            fine.pop_back();
+            fine.append_range(differenceOf(before, eachLineOf(one.statement)));
+        } else {
+            fine.push_back(one);
+        }
+    }
+    return fine;
+}
+
 const Variant& variantShown(const Lesson& lesson, const Beat& beat, const std::string& name) {
     const auto& variants = beat.size == smallSize && lesson.small ? lesson.small->variants : lesson.variants;
     return variants.at(lesson.variantNamed(name));
@@ -127,7 +148,9 @@ const Path& fileShown(const Variant& variant) {
 Statements codeOf(const Variant& variant, const Variant& other, const Code& code) {
     Statements statements = between(statementsOf(fileShown(variant)), code, fileShown(variant));
     statements.resize(std::min(statements.size(), mostStatements));
-    removeIndent(statements);
+    const auto pastTheJob =
+        std::ranges::find_if(statements, [](const Statement& one) { return indentOf(one[0]) == 0; });
+    removeIndent({statements.begin(), pastTheJob});
     for (const auto& [name, value] : variant.settings | std::views::reverse) {
         if (!other.settings.contains(name) || other.settings.at(name) != value) {
             statements.insert(statements.begin(), {text("--conf {}={}", name, Secrets().hideSetting(name, value))});
@@ -159,7 +182,7 @@ std::vector<CodeLine> excerptFor(const Lesson& lesson, const Beat& beat) {
     if (const auto* code = std::get_if<Code>(&beat.show)) {
         const Variant& before = variantShown(lesson, beat, beat.variants.front());
         const Variant& after = variantShown(lesson, beat, beat.variants.back());
-        marked = differenceOf(codeOf(before, after, *code), codeOf(after, before, *code));
+        marked = refined(differenceOf(codeOf(before, after, *code), codeOf(after, before, *code)));
     } else if (!beat.lines.empty()) {
         marked = litStatementsOf(lesson, beat);
     }

@@ -11,7 +11,7 @@
  * @property {number} wide
  * @property {number} upright
  */
-/** @typedef {{title: string, choices: string[], predicts: boolean, settles: number | null}} Beat */
+/** @typedef {{title: string, choices: string[], predicts: boolean, offersKnob: boolean, settles: number | null}} Beat */
 /**
  * @typedef {object} Part
  * @property {string} title
@@ -164,6 +164,16 @@ function togglePlaying() {
   }
 }
 
+/**
+ * A phone has no height to spare for the blank above and below a chart.
+ * @param {Film} film
+ */
+function trimPicture(film) {
+  const margin = 16;
+  const { y, height } = picture.getBBox();
+  picture.setAttribute("viewBox", `0 ${y - margin} ${film.data.size[0]} ${height + 2 * margin}`);
+}
+
 /** @param {boolean} moves */
 async function showFilm(moves) {
   pause();
@@ -180,6 +190,9 @@ async function showFilm(moves) {
   element("transport").hidden = film.last === 0;
   seekBar.max = String(film.last);
   seek(film.last);
+  if (upright.matches && film.last === 0) {
+    trimPicture(film);
+  }
   if (moves && !still.matches) {
     play();
   }
@@ -246,11 +259,12 @@ function showWords() {
   setWords("lines", version.pair ? "" : version.lines);
   element("choices").replaceChildren(...beat().choices.map(choiceButton));
   setProse("explanation", place.revealed ? version.explanation : []);
-  element("knob").hidden = !part().knob || (version.pair && !upright.matches);
+  const isTurned = place.setting !== part().usual;
+  element("knob").hidden = !part().knob || !(beat().offersKnob || isTurned);
   element("knob-name").textContent = part().knob ?? "";
   knob.replaceChildren(...part().settings.map(({ value }) => new Option(value)));
   knob.selectedIndex = place.setting;
-  element("turned").hidden = place.setting === part().usual;
+  element("turned").hidden = !isTurned;
   element("next").textContent = nextLabel();
   find("back", HTMLButtonElement).disabled = place.part === 0 && place.beat === 0;
 }

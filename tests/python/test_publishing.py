@@ -34,7 +34,7 @@ def test_a_deck_has_a_slide_for_each_beat_with_text_notes_vectors_and_films(cros
     films = sum(shape.shape_type == MSO_SHAPE_TYPE.MEDIA for slide in slides for shape in slide.shapes)
 
     assert [slide.shapes.title.text for slide in slides] == titles
-    assert titles[0] == "A <talk> & more"
+    assert Presentation(crossings.folder / "a.pptx").core_properties.title == "A <talk> & more"
     assert all(slide.placeholders[1].text and slide.notes_slide.notes_text_frame.text for slide in slides)
     assert "Breathe." in slides[1].notes_slide.notes_text_frame.text
     assert 0 < films == len(slides) - sum(name.endswith(".svg") for name in parts)

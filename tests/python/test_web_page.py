@@ -63,7 +63,7 @@ def test_seeking_shows_other_pictures_and_captions_as_text(browser, page):
         browser.press("PageDown")
     seen = set()
 
-    for share in (0.9, 0.5, 0):
+    for share in (0, 0.5, 0.9):
         browser.value(f"seekBar.value = seekBar.max * {share}; seekBar.dispatchEvent(new Event('input'))")
         seen.add(browser.picture())
 

@@ -29,6 +29,7 @@ class CourseTest : public WindowFixture {
             text("{}-{:02}", guide().step().lesson ? guide().step().lesson->name : guide().step().title,
                  guide().place().beat + 1);
         if (const QString folder = qEnvironmentVariable("CROSSINGS_PICTURES"); !folder.isEmpty()) {
+            QTest::qWait(std::exchange(lastTopic_, player().topic()) == player().topic() ? 0 : 400); // for the zoom
             window_->grab().save(
                 qt(text("{}/{}-{}{}.png", folder.toStdString(), leastPixels, place, guide().isRevealed() ? "r" : "")));
         }
@@ -82,6 +83,7 @@ class CourseTest : public WindowFixture {
 
     std::vector<std::string> faults_;
     QImage lastPicture_;
+    analysis::Topic lastTopic_ = analysis::Topic::Map;
 
 private Q_SLOTS:
     void init() {

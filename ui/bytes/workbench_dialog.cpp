@@ -66,7 +66,7 @@ WorkbenchDialog::WorkbenchDialog(QWidget* parent, const Scene& look, trace::Runn
             {top, status_, makeCard("Formats", new PictureView(player_, "formats", findView("formats").picture(true)))},
             this)
         ->setContentsMargins(10, 10, 10, 10);
-    connect(&runs_, &Runs::started, &player_, &Player::show);
+    connect(&runs_, &Runs::started, &player_, [this](auto run) { player_.show(std::move(run)); });
     connect(&runs_, &Runs::grew, &player_, &Player::grew);
     connect(&runs_, &Runs::changed, this, [this] {
         const auto& end = player_.replay()->recording().end;

@@ -118,6 +118,11 @@ private:
         const QString& letters = texts_[qsizetype(row.line)];
         double left = place.left() + ((signWidth + (double(row.indent) * letterWidth)) * canvas.em);
         for (qsizetype start = row.start, end = start; start < row.start + row.length; start = end) {
+            if (letters[start] == ' ') {
+                left += canvas.width(" ", {.mono = true});
+                ++end;
+                continue;
+            }
             while (end < row.start + row.length && colors[end] == colors[start]) {
                 ++end;
             }

@@ -139,10 +139,12 @@ void Guide::show(Motion motion) {
 }
 
 void Guide::play(Motion motion) {
-    player_.show(staged_.run);
+    if (!staged_.poster && player_.replay() == staged_.run && player_.beside() == staged_.beside) {
+        player_.setTopic(staged_.topic); // one picture zooms into another only if they are of the same runs
+    }
+    player_.show(staged_.run, staged_.topic);
     player_.setBeside(staged_.beside);
     player_.setHousekeeping(false); // which would move the moments that the beat stops at
-    player_.setTopic(staged_.topic);
     player_.select(staged_.focus);
     player_.light(staged_.lit);
     if (staged_.poster) {

@@ -223,7 +223,7 @@ std::string Stager::headingOf(const Source& source) const {
                     setup->label);
     }
     if (source.size == lesson::smallSize) {
-        return "Measured here: " + lesson_.small->label;
+        return "Run on Crossings' engine: " + lesson_.small->label;
     }
     std::vector<std::string> values;
     for (const auto& [knob, position] : std::views::zip(lesson_.knobs, open_.positions)) {
@@ -231,7 +231,7 @@ std::string Stager::headingOf(const Source& source) const {
             values.push_back(text("{} = {}", lowered(knob.label), knob.shown(position)));
         }
     }
-    return values.empty() ? "Measured here" : "Measured here: " + join(values, ", ");
+    return values.empty() ? "Run on Crossings' engine" : "Run on Crossings' engine: " + join(values, ", ");
 }
 
 Staged Stager::wordsOf(const lesson::Beat& beat) const {
@@ -331,6 +331,8 @@ void Stager::stageBars(const lesson::Beat& beat, const lesson::Bars& bars, Stage
     }
     if (const auto sources = sourcesOf(beat); sources.front().size == sources.back().size) {
         std::ranges::for_each(panels, [&](Panel& panel) { panel.axisMaximum = highest; });
+    } else if (!open_.hasTurnedKnobs()) {
+        panels.back().source += " · on a scale of its own";
     }
     for (std::string& part : staged.lit) {
         part = titleOf(part);

@@ -20,7 +20,7 @@ constexpr QSize slideSize(1920, 1080);
 constexpr QRect slideTitle(70, 36, 1780, 96);
 constexpr QRect slideFooter(70, 1026, 1780, 36);
 constexpr int slideTitleType = 54;
-constexpr int slideWordsType = 32;
+constexpr int slideWordsType = 38;
 constexpr int slideFooterType = 20;
 constexpr double longestFilmSeconds = 30;
 

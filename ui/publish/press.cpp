@@ -83,8 +83,7 @@ std::vector<Press::Proof> Press::proofsOf(const lesson::Order::Step& step,
 }
 
 void paintPublished(Canvas& canvas, QSize size) {
-    const double margin = size.width() > size.height() ? 6 : 0; // a phone has none to spare
-    makeScenePicture()->paint(canvas, QRectF({}, size).adjusted(margin, 6, -margin, -6));
+    makeScenePicture()->paint(canvas, QRectF({}, size).adjusted(6, 6, -6, -6));
 }
 
 } // namespace crossings::ui

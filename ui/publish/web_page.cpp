@@ -127,6 +127,7 @@ private:
                 {"title", beat.title},
                 {"choices", boost::json::value_from(choices)},
                 {"predicts", beat.predicts()},
+                {"offersKnob", beat.size != lesson::smallSize && !std::holds_alternative<lesson::Code>(beat.show)},
                 {"settles", boost::json::value_from(lesson::predictionSettledAt(step.beats, index))}});
         }
         boost::json::object part{{"title", step.title},

@@ -14,9 +14,21 @@ char letterOf(int dataset) {
     return char('A' + (dataset % 26));
 }
 
-std::string describeMarks(const MemoryModel& model) {
+/// On the scale of all its memory, a cache that takes a sliver of it could not be seen.
+bool showsOnlyWhatIsUsed(Takes all) {
+    const auto fullness = [](const MemoryModel& model) {
+        const bool needsWhole = model.heap > 0 || model.arrivals.at(std::to_underlying(Shelf::Spilled)) > 0;
+        return needsWhole ? 1 : double(std::ranges::max(model.fullest)) / std::max(double(model.pool), 1.0);
+    };
+    return mostOf<MemoryModel>(all, fullness) < 0.1;
+}
+
+std::string describeMarks(const MemoryModel& model, Takes all) {
     if (model.heap > 0) {
         return "Dots are live objects. Width is size; for pauses, time.";
+    }
+    if (showsOnlyWhatIsUsed(all)) {
+        return "Width is size. Most of the free memory is not drawn.";
     }
     std::string words = "Width is size.";
     for (const auto& [index, line] : model.datasetLines | std::views::take(2) | std::views::enumerate) {
@@ -47,9 +59,11 @@ public:
             }
         }
         const bool hasHeap = mostOf<MemoryModel>(all_, std::mem_fn(&MemoryModel::heap)) > 0;
-        const double pitch = std::min(inside.height() / double(shelves.size() + (hasHeap ? 2 : 0)), 6.5 * em_);
-        const double widest = mostOf<MemoryModel>(
-            all_, [](auto& model) { return std::max({model.pool, model.heap, std::ranges::max(model.fullest)}); });
+        const double pitch = std::min(inside.height() / double(shelves.size() + (hasHeap ? 2 : 0)), 9 * em_);
+        const double widest = mostOf<MemoryModel>(all_, [cut = showsOnlyWhatIsUsed(all_)](auto& model) {
+            const Bytes fullest = std::ranges::max(model.fullest);
+            return cut ? fullest + (fullest / 4) : std::max({model.pool, model.heap, fullest});
+        });
         widthOfByte_ = inside.width() / std::max(widest, 1.0);
         for (const Shelf shelf : shelves) {
             rows_.at(std::to_underlying(shelf)) = cutTop(inside, pitch);
@@ -124,14 +138,12 @@ private:
     void paintShelf(Shelf shelf) {
         const auto index = std::to_underlying(shelf);
         const QRectF& row = rows_.at(index);
-        QRectF bar = barOf(row);
+        const QRectF bar = barOf(row);
         const bool isLoss = (shelf == Shelf::Lost || shelf == Shelf::Redone) && counts_.at(index) > 0;
         std::string figure = showCount(counts_.at(index), "block");
         if (shelf == Shelf::Memory) {
             figure = text("{}, {} of {}", figure, showBytes(held_.at(index)), showBytes(model_.pool));
-            bar.setWidth(double(std::max(model_.pool, model_.fullest.at(index))) * widthOfByte_);
-            easel_.canvas.box(bar.adjusted(-2, -2, 2, 2), easel_.theme.card, easel_.theme.text, 0, 0.08 * em_);
-            paintWorkingMemory(bar);
+            paintPool(bar);
         } else {
             figure = shelf == Shelf::Spilled ? showBytes(held_.at(index)) : figure;
             easel_.canvas.line(bar.bottomLeft(), bar.bottomRight(), easel_.theme.border);
@@ -139,6 +151,22 @@ private:
         heading(row, shelfNames.at(index), figure, isLoss ? easel_.theme.danger : easel_.theme.text);
         easel_.spot(row, analysis::Focus::on(shelf == Shelf::Spilled ? trace::Boundary::Spill : trace::Boundary::Cache),
                     analysis::Topic::Record);
+    }
+
+    void paintPool(QRectF bar) const {
+        if (showsOnlyWhatIsUsed(all_)) { // and so is open at its far end
+            bar.adjust(-2, -2, 0, 2);
+            easel_.canvas.box(bar, easel_.theme.card, Qt::transparent, 0);
+            for (const QLineF& side : {QLineF(bar.topLeft(), bar.topRight()), QLineF(bar.topLeft(), bar.bottomLeft()),
+                                       QLineF(bar.bottomLeft(), bar.bottomRight())}) {
+                easel_.canvas.line(side.p1(), side.p2(), easel_.theme.text, 0.08 * em_);
+            }
+            return;
+        }
+        bar.setWidth(double(std::max(model_.pool, model_.fullest.at(std::to_underlying(Shelf::Memory)))) *
+                     widthOfByte_);
+        easel_.canvas.box(bar.adjusted(-2, -2, 2, 2), easel_.theme.card, easel_.theme.text, 0, 0.08 * em_);
+        paintWorkingMemory(bar);
     }
 
     /// What running tasks have taken, from the other end of the same pool.
@@ -278,7 +306,7 @@ bool paintMemory(Easel& easel, QRectF area, const Take& take, Takes all) {
     if (take.model<MemoryModel>().isEmpty()) {
         return false;
     }
-    easel.label(cutBottom(area, 1.5 * easel.em), describeMarks(take.model<MemoryModel>()), {.muted = true});
+    easel.label(cutBottom(area, 1.5 * easel.em), describeMarks(take.model<MemoryModel>(), all), {.muted = true});
     MemoryPainter(easel, take, all).paint(area);
     return true;
 }
