@@ -122,7 +122,7 @@ std::vector<View> makeViews() {
     const ChartSource bars = [](const Scene& scene) {
         auto variants = withEngines(groupRepeats(scene.compared));
         std::erase_if(variants, [&](const Variant& variant) { return scene.hiddenSeries.contains(variant.name); });
-        return barChart(variants, quantityNamed(scene.chart.metric), scene.lit.empty() ? "" : scene.lit.front());
+        return barChart(variants, quantityNamed(scene.chart.metric), scene.lit);
     };
     const TableSource compared = [](const Scene& scene) { return Comparison(scene.compared, scene.job).table(); };
     const auto versus = [](const Scene& scene) {

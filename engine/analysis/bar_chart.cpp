@@ -10,6 +10,7 @@ struct Bar {
     std::string name;
     Measurement measured;
     bool failed = false;
+    int color = 0;
 
     double value() const { return measured.median; }
 };
@@ -37,11 +38,15 @@ std::string contrastOf(const Bar& subject, const Bar& other, const Quantity& qua
         return isLess ? text("{}: {} as fast as {}", subject.name, ratio, other.name)
                       : text("{}: {} as slow as {}", subject.name, ratio, other.name);
     }
+    if (quantity.unit == Unit::Count) {
+        return text("{}: {} {} {}", subject.name, ratio, isLess ? "fewer than" : "as many as", other.name);
+    }
     return text("{}: {} {} {}", subject.name, ratio, isLess ? "less than" : "as much as", other.name);
 }
 
 /// What a run measured before it failed is no figure to set against another's.
-std::string headlineOf(std::vector<Bar> bars, const Quantity& quantity, std::string_view subject) {
+std::string headlineOf(std::vector<Bar> bars, const Quantity& quantity, std::span<const std::string> subjects) {
+    const std::string subject = subjects.empty() ? "" : subjects.front();
     if (bars.empty()) {
         return quantity.label;
     }
@@ -62,35 +67,56 @@ std::string headlineOf(std::vector<Bar> bars, const Quantity& quantity, std::str
     std::ranges::stable_sort(bars, {}, &Bar::value);
     const auto named = std::ranges::find(bars, subject, &Bar::name);
     const Bar& chosen = named != bars.end() ? *named : bars.front();
+    if (const auto rival = subjects.size() > 1 ? std::ranges::find(bars, subjects[1], &Bar::name) : bars.end();
+        rival != bars.end()) {
+        return contrastOf(chosen, *rival, quantity);
+    }
     const bool isNearerTheTop = chosen.value() * chosen.value() > bars.front().value() * bars.back().value();
     return contrastOf(chosen, isNearerTheTop || &chosen == &bars.back() ? bars.front() : bars.back(), quantity);
 }
 
-} // namespace
+void addMeasured(std::vector<Bar>& bars, const std::string& name, const Variant& variant, const Quantity& quantity,
+                 std::ptrdiff_t place) {
+    if (const auto measured = measure(variant, quantity.probe)) {
+        bars.push_back({name, *measured, variant.runs.front()->recording().hasFailed(), int(place)});
+    }
+}
 
-Chart barChart(const std::vector<Variant>& variants, const Quantity& quantity, std::string_view subject) {
+Chart chartOf(const std::vector<Bar>& bars, const Quantity& quantity, std::span<const std::string> subjects) {
     Chart chart{.kind = Chart::Kind::Finding,
                 .title = quantity.label,
                 .hint = text("None of these runs holds the figure '{}'.", quantity.name),
                 .unit = quantity.unit,
                 .categoryName = "Variant",
                 .series = {{quantity.label}}};
-    std::vector<Bar> bars;
-    for (const auto& [index, variant] : variants | std::views::enumerate) {
-        const auto measured = measure(variant, quantity.probe);
-        if (!measured) {
-            continue;
-        }
-        const Bar& bar = bars.emplace_back(variant.name, *measured, variant.runs.front()->recording().hasFailed());
+    for (const Bar& bar : bars) {
         Chart::Point point{.x = double(chart.categories.size()), .value = bar.value(), .failed = bar.failed};
-        if (measured->lowest < measured->highest && quantity.unit == Unit::Time) {
-            point.range = {measured->lowest, measured->highest};
+        if (bar.measured.lowest < bar.measured.highest && quantity.unit == Unit::Time) {
+            point.range = {bar.measured.lowest, bar.measured.highest};
         }
-        chart.categories.push_back({.name = variant.name, .tint = Tint{.index = int(index)}});
+        chart.categories.push_back({.name = bar.name, .tint = Tint{.index = bar.color}});
         chart.series.front().points.push_back(point);
     }
-    chart.headline = headlineOf(std::move(bars), quantity, subject);
+    chart.headline = headlineOf(bars, quantity, subjects);
     return chart;
+}
+
+} // namespace
+
+Chart barChart(const std::vector<Variant>& variants, const Quantity& quantity, std::span<const std::string> subjects) {
+    std::vector<Bar> bars;
+    for (const auto& [place, variant] : variants | std::views::enumerate) {
+        addMeasured(bars, variant.name, variant, quantity, place);
+    }
+    return chartOf(bars, quantity, subjects);
+}
+
+Chart barChart(const Variant& variant, const std::vector<Quantity>& figures, std::span<const std::string> subjects) {
+    std::vector<Bar> bars;
+    for (const auto& [place, figure] : figures | std::views::enumerate) {
+        addMeasured(bars, figure.label, variant, figure, place);
+    }
+    return chartOf(bars, figures.front(), subjects);
 }
 
 std::string mostTellingMetric(const std::vector<Variant>& variants) {

@@ -37,9 +37,16 @@ std::optional<Shipment> follow(const trace::Recording& recording, trace::Cargo c
     const auto isUnpacking = [&](const trace::Crossing& one) {
         return one.cargo == cargo && one.step == trace::Step::Decode && one.task != trace::none;
     };
+    std::map<int, Bytes> rebuiltByLine;
+    for (const trace::Crossing& crossing : recording.crossings | std::views::filter(isUnpacking)) {
+        rebuiltByLine[crossing.line] += crossing.encodedBytes;
+    }
+    const auto weightOf = [&](const trace::Crossing& one) {
+        return std::pair(rebuiltByLine.at(one.line), one.encodedBytes);
+    };
     const trace::Crossing* heaviest = nullptr;
     for (const trace::Crossing& crossing : recording.crossings | std::views::filter(isUnpacking)) {
-        if (heaviest == nullptr || crossing.encodedBytes > heaviest->encodedBytes) {
+        if (heaviest == nullptr || weightOf(crossing) > weightOf(*heaviest)) {
             heaviest = &crossing;
         }
     }
@@ -113,7 +120,10 @@ Told<ClosureModel> tellClosure(const trace::Recording& recording) {
                                          : "No function of the script's was sent in this run."};
     }
     if (Shipment& first = model.shipments[0]; !first.isBroadcast && !recording.closures.empty()) {
-        const auto weight = [](const trace::ClosureShipped& one) { return one.failure.empty() ? one.bytes : -1; };
+        const auto weight = [&](const trace::ClosureShipped& one) {
+            return one.failure.empty() && one.bytes <= 2 * first.bytes ? one.bytes
+                                                                       : -1; // a far larger one is another function
+        };
         first.captures = heaviestCaptures(std::ranges::max(recording.closures, {}, weight));
     }
     const auto captionOf = [&](const Cue& cue) {

@@ -90,6 +90,7 @@ Told<DriverModel> tellDriver(const trace::Recording& recording) {
                    crossing.at < until) {
             model.toScript.add(crossing.at, crossing.bytes);
             model.recordsToScript += crossing.records;
+            model.handsOverColumns = crossing.format == trace::Format::Arrow;
             cues.push_back({.at = crossing.at,
                             .name = "hand over",
                             .kind = 1,
@@ -105,9 +106,11 @@ Told<DriverModel> tellDriver(const trace::Recording& recording) {
     const auto captionOf = [&](const Cue& cue) {
         const trace::Crossing& crossing = recording.crossings[cue.crossing];
         const std::string cargo = crossing.records > 0 ? showCount(crossing.records, noun) : "its result";
-        return crossing.boundary == trace::Boundary::Result
-                   ? text("Task {} sends {} to the driver: {}.", crossing.task, cargo, showBytes(crossing.bytes))
-                   : text("The driver hands {} to the script, which rebuilds them.", cargo);
+        if (crossing.boundary == trace::Boundary::Result) {
+            return text("Task {} sends {} to the driver: {}.", crossing.task, cargo, showBytes(crossing.bytes));
+        }
+        return text("The driver hands {} to the script, {}.", cargo,
+                    crossing.format == trace::Format::Arrow ? "as whole columns" : "which rebuilds them");
     };
     std::string summary = describeHomecoming(model, noun);
     return {std::move(model), Story(recording, std::move(cues), captionOf), std::move(summary)};

@@ -18,7 +18,8 @@ struct DriverModel {
     Count records = 0;
     trace::Series<Bytes> toScript;
     Count recordsToScript = 0;
-    Bytes cap = 0; ///< spark.driver.maxResultSize; 0 for none.
+    bool handsOverColumns = false; ///< As Arrow, from which the script builds no objects.
+    Bytes cap = 0;                 ///< spark.driver.maxResultSize; 0 for none.
     Bytes memory = 0;
     Fate fate = Fate::Held;
     Time refused = trace::never;

@@ -194,11 +194,14 @@ std::string caption(const Replay& replay, const Subject& subject, StoryTime posi
         return telling->summary.empty() || !(wentWell || explainsItself) ? shortened(outcome(replay), longestCaption)
                                                                          : telling->summary;
     }
+    if (position == StoryTime() && !story.beats().empty()) {
+        return "";
+    }
     if (beat != nullptr && position < beat->end + std::chrono::seconds(1)) {
         return beat->caption;
     }
-    if (beat == nullptr && !story.beats().empty()) {
-        return position > StoryTime() ? story.beats().front().caption : "";
+    if (beat == nullptr && !story.beats().empty() && story.beats().front().start < std::chrono::seconds(1)) {
+        return story.beats().front().caption;
     }
     return progress(recording, story.realAt(position));
 }

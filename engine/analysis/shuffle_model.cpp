@@ -285,6 +285,10 @@ double ShuffleModel::shareOf(int pile) const {
 }
 
 std::optional<int> ShuffleModel::toweringPile() const {
+    constexpr std::size_t fewestForSkew = 12; // fewer records cannot be expected to spread evenly
+    if (!records.empty() && records.size() < fewestForSkew) {
+        return std::nullopt;
+    }
     for (int pile = 0; piles.size() > 2 && pile < std::ssize(piles); ++pile) {
         if (piles[pile].tasks == 1 && shareOf(pile) > 0.5) {
             return pile;

@@ -94,6 +94,10 @@ StoryTime Story::at(Time time) const {
                                            (next->story - last.story).count()));
 }
 
+StoryTime Story::landedBy(Time time) const {
+    return std::prev(std::ranges::upper_bound(knots_, std::max(time, Time()), {}, &Knot::real))->story;
+}
+
 Time Story::realAt(StoryTime position) const {
     const auto next = std::ranges::upper_bound(knots_, std::max(position, StoryTime()), {}, &Knot::story);
     const Knot& last = *std::prev(next);

@@ -59,6 +59,8 @@ public:
     Story(const trace::Recording& recording, std::vector<Cue> cues, const Captioner& captionOf);
 
     StoryTime at(Time time) const;
+    /// When every cue up to that moment has landed, and no later one has set off.
+    StoryTime landedBy(Time time) const;
     Time realAt(StoryTime position) const;
     StoryTime length() const { return knots_.back().story; }
     /// When the last cue has landed.

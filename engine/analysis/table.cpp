@@ -100,6 +100,23 @@ void Table::setRows(std::vector<Row> rows) {
     row = [rows = std::move(rows)](std::size_t index) { return rows[index]; };
 }
 
+Table transposed(const Table& table) {
+    Table turned{.title = table.title, .hint = table.hint, .columns = {table.columns.front()}};
+    std::vector<Row> rows;
+    for (const Column& column : table.columns | std::views::drop(1)) {
+        rows.push_back({.cells = {column.name}});
+    }
+    for (std::size_t index = 0; index < table.size; ++index) {
+        const std::vector<Cell> cells = table.row(index).cells;
+        turned.columns.push_back({cells.front().show()});
+        for (auto [row, cell] : std::views::zip(rows, cells | std::views::drop(1))) {
+            row.cells.push_back(cell);
+        }
+    }
+    turned.setRows(std::move(rows));
+    return turned;
+}
+
 std::string toCsv(const Table& table) {
     std::vector<std::set<std::string_view>> units(table.columns.size());
     std::vector<std::pair<std::string, std::string_view>> lines;

@@ -70,6 +70,8 @@ struct Table {
     void setRows(std::vector<Row> rows);
 };
 
+/// Its rows become columns, headed by their first cells.
+Table transposed(const Table& table);
 /// Plain numbers, with units in the header. Text that a spreadsheet would run as a formula is guarded.
 std::string toCsv(const Table& table);
 /// Aligned columns for a terminal.

@@ -54,7 +54,7 @@ analysis::StoryTime positionOf(std::string_view moment, const trace::Recording& 
             fail("there is no '{}': the run has {}, counted from 0", moment,
                  showCount(std::ssize(recording.jobs), "job"));
         }
-        return story.at(job->second.ended);
+        return story.landedBy(job->second.ended);
     }
     if (const auto found = story.landings().find(rest); found != story.landings().end()) {
         if (word == "first") {

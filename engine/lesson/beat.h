@@ -14,6 +14,7 @@ struct Watch {
     std::optional<trace::Boundary> boundary; ///< Whose record a close-up shows.
     std::string from = "start";              ///< Moments, as `positionOf` reads them.
     std::string until = "end";
+    bool housekeeping = false; ///< The map dwells on each task's small messages too, and hurries through nothing.
 };
 
 /// A script's job, or how a second script's differs from it.
@@ -22,9 +23,9 @@ struct Code {
     std::string until;
 };
 
-/// One figure of each variant.
+/// One figure of each variant, or several figures of one.
 struct Bars {
-    std::string metric;
+    std::vector<std::string> metrics;
     std::string label;
 };
 

@@ -100,7 +100,8 @@ private:
         takeVariants("watch", 2);
         takeSize(usualWatchedSize());
         Watch watch{.topic = readTopic(section_, analysis::topicNamed(lesson_.showing.scene)),
-                    .until = section_.words("until", "end")};
+                    .until = section_.words("until", "end"),
+                    .housekeeping = section_.flag("housekeeping")};
         if (section_.has("boundary")) {
             const auto terms = analysis::boundaryTerms();
             const auto term = std::ranges::find(terms, section_.words("boundary"), &analysis::BoundaryTerm::key);
@@ -117,8 +118,8 @@ private:
     std::string resumedFrom(const Watch& watch) const {
         const Watch* before = previous_ != nullptr ? std::get_if<Watch>(&previous_->show) : nullptr;
         const bool same = before != nullptr && before->topic == watch.topic && before->boundary == watch.boundary &&
-                          previous_->variants == beat_.variants && previous_->size == beat_.size &&
-                          previous_->stage == beat_.stage;
+                          before->housekeeping == watch.housekeeping && previous_->variants == beat_.variants &&
+                          previous_->size == beat_.size && previous_->stage == beat_.stage;
         return same ? before->until : "start";
     }
 
@@ -131,8 +132,19 @@ private:
             beat_.variants.assign_range((setup != nullptr ? setup->variants : lesson_.variants) |
                                         std::views::transform(&Variant::name));
         }
-        Bars bars{.metric = section_.words("chart")};
-        section_.checking("chart", [&] { bars.label = analysis::quantityNamed(bars.metric).label; });
+        Bars bars{.metrics = section_.names("chart")};
+        if (bars.metrics.empty() || (bars.metrics.size() > 1 && beat_.variants.size() > 1)) {
+            section_.reject("chart", "'chart' should name one figure, or several figures of one of 'variants'");
+        }
+        section_.checking("chart", [&] {
+            const analysis::Quantity first = analysis::quantityNamed(bars.metrics.front());
+            for (const std::string& metric : bars.metrics) {
+                if (analysis::quantityNamed(metric).unit != first.unit) {
+                    fail("{} and {} cannot share an axis", first.name, metric);
+                }
+            }
+            bars.label = first.label;
+        });
         bars.label = section_.words("label", bars.label);
         return bars;
     }
@@ -199,9 +211,9 @@ std::vector<Beat> readBeats(const Section& top, const Lesson& lesson) {
             top.reject(key, text("in a lesson with beats, '{}' should be one of them", key));
         }
     }
-    Section::Names keys{"title",   "say",         "notes",    "light",   "lines",    "size",  "spark_alone",
-                        "choices", "explanation", "cover",    "scene",   "boundary", "stage", "from",
-                        "until",   "label",       "variants", "columns", "rows"};
+    Section::Names keys{"title",   "say",         "notes",    "light",   "lines",    "size",        "spark_alone",
+                        "choices", "explanation", "cover",    "scene",   "boundary", "stage",       "from",
+                        "until",   "label",       "variants", "columns", "rows",     "housekeeping"};
     keys.append_range(showKeys);
     std::vector<Beat> beats;
     for (const auto& node : top.list("beats", 1)) {

@@ -37,7 +37,7 @@ PageText readPageText(const Lesson& lesson) {
 Bars barsFor(const Lesson& lesson, const std::string& measurement) {
     const auto named = Figures::namedIn(lesson, measurement);
     const std::string metric = named.empty() ? "time" : named.front().metric;
-    return {.metric = metric, .label = analysis::quantityNamed(metric).label};
+    return {.metrics = {metric}, .label = analysis::quantityNamed(metric).label};
 }
 
 Beat questionOf(const Section& top, const std::string& key, const Lesson& lesson, Beat beat) {

@@ -112,7 +112,6 @@ void readSetups(const Section& top, Lesson& lesson) {
         lesson.small = readSetup(small, std::string(smallSize), lesson);
         lesson.small->claims = readClaims(small, lesson);
         for (Variant& variant : lesson.small->variants) { // it is watched, and never timed
-            variant.settings.erase("spark.crossings.warmWorkers");
             variant.settings.erase("spark.crossings.warmImports");
         }
     }
@@ -170,6 +169,7 @@ trace::RunRequest smallRequestFor(const Lesson& lesson, std::size_t variant) {
     const Variant& small = lesson.small.value().variants.at(variant);
     trace::RunRequest request{
         text("{}, {}", small.title, lesson.small->label), small.script, {}, small.arguments, small.settings};
+    request.settings.try_emplace("spark.crossings.warmWorkers", "true"); // or the first to start would take every task
     request.showing = lesson.showing;
     return request;
 }

@@ -10,7 +10,7 @@ import pytest
 from conftest import ROOT, course_in
 
 RECORDING = ROOT / "tests" / "data" / "version-1.crossings"
-NOT_IN_THE_RECORDING = {"cells"}
+NOT_IN_THE_RECORDING = {"cells", "collections", "findings", "formats", "operators", "plan", "python", "record"}
 
 
 def export(crossings, view, name, *options, files=(RECORDING,)):
@@ -64,7 +64,8 @@ def test_bars_state_the_finding_and_name_each_run(crossings):
     words = words_in(export(crossings, "bars", "a.svg", *options, files=runs))
 
     assert [row["Variant"] for row in rows] == ["groupByKey", "reduceByKey"]
-    assert words[0] == f"reduceByKey: {float(rows[0]['Median']) / float(rows[1]['Median']):.0f}× less than groupByKey"
+    most, least = (float(row["Median (bytes)"]) for row in rows)
+    assert words[0] == f"reduceByKey: {most / least:.0f}× less than groupByKey"
     assert "Combines first" in words
     assert (
         "no series 'nope' to highlight"

@@ -16,7 +16,7 @@ LESSONS = ROOT / "resources" / "lessons"
 def test_first_lesson_runs_without_a_display(crossings):
     run = crossings()
 
-    assert (run.status, "grows only with the number of shops" in run.out) == (0, True)
+    assert (run.status, "grows only with the number of shops" in " ".join(run.out.split())) == (0, True)
     assert (crossings.folder / "group-vs-reduce.png").read_bytes().startswith(b"\x89PNG")
 
 

@@ -60,7 +60,7 @@ private:
                                         : QRectF(row.topLeft(), QSizeF(nameWidth_, row.height()));
         canvas_.text(name, category.name, nameType_);
         const QRectF bar(row.left() + nameWidth_, row.top(),
-                         std::max(point.value * scale_, point.value > 0 ? 3.0 : 1.0), std::min(row.height(), 7 * em_));
+                         std::max(point.value * scale_, point.value > 0 ? 3.0 : 1.0), std::min(row.height(), 14 * em_));
         const QColor color =
             isDimmed ? faded(canvas_.theme.muted, 0.45) : colorOf(category.tint.value_or(analysis::Tint()));
         if (point.failed) {

@@ -144,7 +144,7 @@ void Guide::play(Motion motion) {
     }
     player_.show(staged_.run, staged_.topic);
     player_.setBeside(staged_.beside);
-    player_.setHousekeeping(false); // which would move the moments that the beat stops at
+    player_.setHousekeeping(staged_.housekeeping);
     player_.select(staged_.focus);
     player_.light(staged_.lit);
     if (staged_.poster) {

@@ -72,7 +72,7 @@ analysis::Table narrowed(const analysis::Table& whole, const lesson::Page& page)
 }
 
 std::vector<lesson::CodeLine> printedBy(const trace::Recording& recording, const std::vector<std::string>& lit) {
-    constexpr std::size_t longestLine = 160;
+    constexpr std::size_t longestLine = 320;
     constexpr int errorLines = 7;
     std::string printed;
     for (const trace::Printed& piece : recording.output) {
@@ -119,6 +119,7 @@ std::string noteOn(const lesson::Replays& runs) {
 Scene Staged::scene(const Scene& look) const {
     Scene shown{run.get(), span.end, look.theme, look.em, analysis::completed(run->recording(), focus)};
     shown.topic = topic;
+    shown.housekeeping = housekeeping;
     shown.smallestType = look.smallestType;
     shown.lit = lit;
     shown.poster = poster;
@@ -273,6 +274,7 @@ void Stager::stageWatch(const lesson::Beat& beat, const lesson::Watch& watch, St
     staged.run = runs.front();
     staged.beside = runs.size() > 1 ? runs.back() : nullptr;
     staged.topic = watch.topic;
+    staged.housekeeping = watch.housekeeping;
     if (watch.boundary) {
         staged.focus = analysis::Focus::on(*watch.boundary);
     }
@@ -292,8 +294,10 @@ void Stager::stageWatch(const lesson::Beat& beat, const lesson::Watch& watch, St
 }
 
 void Stager::stageBars(const lesson::Beat& beat, const lesson::Bars& bars, Staged& staged) const {
-    analysis::Quantity quantity = analysis::quantityNamed(bars.metric);
-    quantity.label = bars.label;
+    const std::vector figures(std::from_range, bars.metrics | std::views::transform(analysis::quantityNamed));
+    for (std::string& part : staged.lit) {
+        part = figures.size() > 1 ? analysis::quantityNamed(part).label : titleOf(part);
+    }
     std::vector<Panel> panels;
     analysis::Table table{.title = bars.label, .columns = {{"Source"}, {"Variant"}, {bars.label}}};
     std::vector<analysis::Row> rows;
@@ -312,15 +316,15 @@ void Stager::stageBars(const lesson::Beat& beat, const lesson::Bars& bars, Stage
             runs = runsOf({.variant = name, .size = source.size, .onSpark = source.onSpark});
             variants.push_back(lesson::variantOf(titleOf(name, source), runs));
         }
-        analysis::Chart chart =
-            analysis::barChart(variants, quantity, beat.light.empty() ? "" : titleOf(beat.light.front()));
+        analysis::Chart chart = figures.size() > 1 ? analysis::barChart(variants.front(), figures, staged.lit)
+                                                   : analysis::barChart(variants, figures.front(), staged.lit);
         const std::string found = std::exchange(chart.headline, {});
         headline = headline.empty() ? found : headline;
         if (chart.categories.empty()) {
-            fail("no run holds the figure '{}'", bars.metric);
+            fail("no run holds the figure '{}'", bars.metrics.front());
         }
         for (const auto& [category, point] : std::views::zip(chart.categories, chart.series.front().points)) {
-            rows.push_back({{headingOf(source), category.name, {quantity.unit, point.value}}});
+            rows.push_back({{headingOf(source), category.name, {chart.unit, point.value}}});
         }
         highest = std::max(highest, chart.highest());
         panels.push_back({.heading = headingOf(source),
@@ -333,9 +337,6 @@ void Stager::stageBars(const lesson::Beat& beat, const lesson::Bars& bars, Stage
         std::ranges::for_each(panels, [&](Panel& panel) { panel.axisMaximum = highest; });
     } else if (!open_.hasTurnedKnobs()) {
         panels.back().source += " · on a scale of its own";
-    }
-    for (std::string& part : staged.lit) {
-        part = titleOf(part);
     }
     table.setRows(std::move(rows));
     staged.poster = makePanels(headline, bars.label, std::move(panels), std::move(table));

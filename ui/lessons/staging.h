@@ -14,6 +14,7 @@ struct Staged {
     std::shared_ptr<const analysis::Replay> run = std::make_shared<analysis::Replay>();
     std::shared_ptr<const analysis::Replay> beside;
     analysis::Topic topic = analysis::Topic::Map;
+    bool housekeeping = false;
     analysis::Focus focus;
     analysis::Span span{};
     std::vector<std::string> lit;

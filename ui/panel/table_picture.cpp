@@ -13,10 +13,13 @@ public:
     explicit TablePicture(TableSource source) : source_(std::move(source)) {}
 
     void paint(Canvas& canvas, const QRectF& area) override {
-        const analysis::Table table = source_(canvas.scene);
+        analysis::Table table = source_(canvas.scene);
         if (table.size == 0) {
             canvas.hint(area, table.hint);
             return;
+        }
+        if (canvas.scene.fillsFrame && table.columns.size() > (2 * table.size) + 4) { // it would be one thin strip
+            table = analysis::transposed(table);
         }
         const double em = canvas.em;
         const double smallest = std::max(smallestScale, canvas.smallestType / em);

@@ -81,11 +81,15 @@ private:
         cutBottom(area, 0.3 * em_);
         for (auto& [term, chip] : chips) {
             chip.translate(0, top);
-            easel_.mark(Easel::bytes(centred({chip.left() + (0.4 * em_), chip.center().y()}, QSizeF(0.7, 0.7) * em_)),
+            const std::string words =
+                text("{} {}", term->name, showBytes(take_.recording().totals[term->boundary].at(now_).bytes));
+            if (easel_.canvas.lights(term->key)) {
+                easel_.canvas.box({chip.left(), chip.top(), easel_.width(words) + (1.3 * em_), chip.height()},
+                                  easel_.theme.highlight, Qt::transparent, 0.3);
+            }
+            easel_.mark(Easel::bytes(centred({chip.left() + (0.5 * em_), chip.center().y()}, QSizeF(0.7, 0.7) * em_)),
                         colorOf(term->boundary));
-            easel_.label(chip.adjusted(em_, 0, 0, 0),
-                         text("{} {}", term->name, showBytes(take_.recording().totals[term->boundary].at(now_).bytes)));
-            easel_.part(term->key, chip.adjusted(-0.15 * em_, 0, 0, 0));
+            easel_.label(chip.adjusted(em_, 0, 0, 0), words);
             easel_.spot(chip, analysis::Focus::on(term->boundary), analysis::topicOf(term->boundary));
         }
     }
@@ -174,10 +178,20 @@ private:
     void paintPath(const ClusterModel::Flow& flow, const Way& way) {
         const Boundary boundary = flow.route.boundary;
         const auto carried = double(flow.bytes.at(now_));
-        const bool selected = easel_.canvas.scene.selection.has(boundary) ||
-                              std::ranges::contains(easel_.canvas.scene.lit, analysis::termFor(boundary).key);
-        const double opacity = carried > 0 ? 0.5 : 0.2;
-        easel_.ribbon(way, 1.1 * em_ * carried / widest_, faded(colorOf(boundary), selected ? 0.9 : opacity));
+        const double width = 1.1 * em_ * carried / widest_;
+        const auto isLit = [&](const analysis::BoundaryTerm& term) {
+            return std::ranges::contains(easel_.canvas.scene.lit, term.key);
+        };
+        double opacity = carried > 0 ? 0.5 : 0.2;
+        if (isLit(analysis::termFor(boundary))) {
+            easel_.ribbon(way, width + (0.45 * em_), easel_.theme.highlight);
+            opacity = 1;
+        } else if (easel_.canvas.scene.selection.has(boundary)) {
+            opacity = 0.9;
+        } else if (std::ranges::any_of(analysis::boundaryTerms(), isLit)) {
+            opacity = 0.15;
+        }
+        easel_.ribbon(way, width, faded(colorOf(boundary), opacity));
         constexpr int stops = 24;
         for (int stop = 0; stop <= stops; ++stop) {
             easel_.spot(centred(way.at(double(stop) / stops), QSizeF(1, 0.8) * em_), analysis::Focus::on(boundary),

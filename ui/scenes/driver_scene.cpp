@@ -165,6 +165,10 @@ private:
                 {.size = 1.12, .muted = true});
         }
         const QColor color = colorOf(trace::Boundary::ToDriverPython);
+        if (model_.handsOverColumns) {
+            paintColumns(squares, color);
+            return;
+        }
         auto dots =
             dotsIn(Grid(script_, dotPitch_, Grid::From::Bottom), double(model_.recordsToScript) / recordsInDot_);
         const bool areRecords = model_.sample.complete && dots.size() == model_.sample.records.size();
@@ -180,6 +184,21 @@ private:
             }
             easel_.fly(square.shape, dot, square.progress, color);
         });
+    }
+
+    /// They stay bytes, so each square only moves across.
+    void paintColumns(const std::vector<Square>& squares, const QColor& color) {
+        QRectF room = script_;
+        easel_.label(cutTop(room, easel_.lineHeight), "columns,", {.muted = true, .align = Qt::AlignHCenter});
+        easel_.label(cutTop(room, easel_.lineHeight), "as bytes", {.muted = true, .align = Qt::AlignHCenter});
+        const Grid grid(room, Grid::pitchFor(room.size(), double(squares.size()), pitch_), Grid::From::Bottom);
+        for (const auto& [index, square] : squares | std::views::enumerate) {
+            const Easel::Shape landed = Easel::bytes(withArea(grid.at(index), square.share));
+            if (square.progress == 1) {
+                easel_.mark(landed, color);
+            }
+            easel_.fly(square.shape, landed, square.progress, color);
+        }
     }
 
     void paintRefusal() const {

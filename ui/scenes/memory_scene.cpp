@@ -59,7 +59,7 @@ public:
             }
         }
         const bool hasHeap = mostOf<MemoryModel>(all_, std::mem_fn(&MemoryModel::heap)) > 0;
-        const double pitch = std::min(inside.height() / double(shelves.size() + (hasHeap ? 2 : 0)), 9 * em_);
+        const double pitch = std::min(inside.height() / double(shelves.size() + (hasHeap ? 2 : 0)), 14 * em_);
         const double widest = mostOf<MemoryModel>(all_, [cut = showsOnlyWhatIsUsed(all_)](auto& model) {
             const Bytes fullest = std::ranges::max(model.fullest);
             return cut ? fullest + (fullest / 4) : std::max({model.pool, model.heap, fullest});
@@ -70,7 +70,7 @@ public:
         }
         layOutBlocks();
         std::ranges::for_each(shelves, [&](Shelf shelf) { paintShelf(shelf); });
-        if (hasHeap) {
+        if (model_.heap > 0) {
             paintHeap(cutTop(inside, pitch));
             paintPauses(cutTop(inside, pitch));
         }
@@ -143,6 +143,9 @@ private:
         std::string figure = showCount(counts_.at(index), "block");
         if (shelf == Shelf::Memory) {
             figure = text("{}, {} of {}", figure, showBytes(held_.at(index)), showBytes(model_.pool));
+            if (model_.arrivals.at(index) == 0) { // nothing is ever cached, so it is all the tasks' to work in
+                figure = text("tasks hold {} of {}", showBytes(workingMemory()), showBytes(model_.pool));
+            }
             paintPool(bar);
         } else {
             figure = shelf == Shelf::Spilled ? showBytes(held_.at(index)) : figure;
@@ -170,11 +173,14 @@ private:
     }
 
     /// What running tasks have taken, from the other end of the same pool.
+    Bytes workingMemory() const {
+        return take_.recording()
+            .gaugeAt(trace::Gauge::ExecutionMemory, {trace::Site::Executor, model_.executor}, now_)
+            .value_or(0);
+    }
+
     void paintWorkingMemory(QRectF bar) const {
-        const Bytes taken = take_.recording()
-                                .gaugeAt(trace::Gauge::ExecutionMemory, {trace::Site::Executor, model_.executor}, now_)
-                                .value_or(0);
-        bar.setLeft(std::max(bar.right() - (double(taken) * widthOfByte_), bar.left()));
+        bar.setLeft(std::max(bar.right() - (double(workingMemory()) * widthOfByte_), bar.left()));
         easel_.mark(Easel::bytes(bar), faded(colorOf(trace::Boundary::Spill), 0.6));
     }
 

@@ -72,6 +72,13 @@ class Array(list[Any]):
     def __getitem__(self, index: Any) -> Any:
         return index._indexing(self) if hasattr(index, "_indexing") else super().__getitem__(index)
 
+    @property
+    def length(self) -> int:
+        return len(self)
+
+    def sum(self) -> Any:
+        return sum(self)
+
 
 def annotated(annotation: Any) -> Type:
     if isinstance(annotation, str | ForwardRef):
