@@ -25,6 +25,12 @@ int exportView(const ExportOptions& options) {
     try {
         request.check();
         analysis::quantityNamed(options.chart.metric);
+        if (!options.highlighted.empty() && !ui::canHighlight(options.view)) {
+            fail("--highlight is for the views bars, sweep, memory and gc.");
+        }
+        if (!options.chart.callout.empty() && !ui::makesOnePoint(options.view)) {
+            fail("--callout is for the views bars and sweep.");
+        }
     } catch (const Error& error) {
         print(stderr, text("crossings: {}\n", error.what()));
         return WrongUsage;
@@ -70,9 +76,11 @@ int exportView(const ExportOptions& options) {
             }
         }
     }
-    slide.size = options.width > 0           ? QSize(options.width, options.height)
-                 : request.format() == "gif" ? QSize(960, 540)
-                                             : slide.size;
+    if (options.width > 0) {
+        slide.size = {options.width, options.height};
+    } else if (request.format() == "gif") {
+        slide.size = {960, 540};
+    }
     const QtApplication qt(false);
     slide.lockAxis(slide.compared);
     return withProgress([&](const ui::Progress& progress) { return ui::write(request, progress); });

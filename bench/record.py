@@ -122,7 +122,7 @@ def record_on_spark(lesson: Json, setup: Json, target: Path) -> None:
                 if one.number > 0:
                     recorded_as = {"spark.crossings.recordedAs": f"{lesson['name']}:{one.variant}, {setup['label']}"}
                     (target / f"{one.variant}-{one.number}.zstd").write_bytes(
-                        events.packed(step["title"], settings | step["conf"] | recorded_as)
+                        events.packed(f"{step['title']}, {setup['label']}", settings | step["conf"] | recorded_as)
                     )
         print(
             *dict.fromkeys(re.findall(r"^(?:total|cups|read back|counted|FAILED)\b.{0,150}", printed, re.M)), sep="; "

@@ -24,4 +24,12 @@ const View& findView(const std::string& name);
 /// A widget names the view that it shows in this property, so that Export can start from it.
 inline constexpr auto viewProperty = "exportView";
 
+/// Whether that view shows one chosen figure, and can have a callout.
+inline bool makesOnePoint(std::string_view view) {
+    return view == "bars" || view == "sweep";
+}
+inline bool canHighlight(std::string_view view) {
+    return makesOnePoint(view) || view == "memory" || view == "gc";
+}
+
 } // namespace crossings::ui

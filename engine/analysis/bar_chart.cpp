@@ -1,6 +1,7 @@
 #include "analysis/bar_chart.h"
 
 #include "analysis/narration.h"
+#include "analysis/vocabulary.h"
 #include "base/text.h"
 
 namespace crossings::analysis {
@@ -8,11 +9,11 @@ namespace {
 
 struct Bar {
     std::string name;
-    Measurement measured;
-    bool failed = false;
+    std::optional<Measurement> measured;
+    std::string mishap; ///< Empty if its run went well.
     int color = 0;
 
-    double value() const { return measured.median; }
+    double value() const { return measured ? measured->median : 0; }
 };
 
 bool isWallTime(const Quantity& quantity) {
@@ -30,7 +31,7 @@ std::string contrastOf(const Bar& subject, const Bar& other, const Quantity& qua
         return text("{}: {}, against {} for {}", subject.name, Cell(quantity.unit, subject.value()).show(),
                     Cell(quantity.unit, other.value()).show(), other.name);
     }
-    if (!differClearly(low.measured, high.measured, quantity.unit)) {
+    if (!differClearly(low.measured.value(), high.measured.value(), quantity.unit)) {
         return text("No clear difference between {} and {}", subject.name, other.name);
     }
     const std::string ratio = showRatio(high.value() / low.value());
@@ -51,15 +52,18 @@ std::string headlineOf(std::vector<Bar> bars, const Quantity& quantity, std::spa
         return quantity.label;
     }
     std::vector<std::string> failures;
+    std::string verb = "failed";
     for (const Bar& bar : bars) {
-        if (bar.failed) {
+        if (!bar.mishap.empty()) {
             failures.push_back(bar.name);
+            verb = bar.mishap == "failed" ? verb : "did not finish";
         }
     }
     const bool subjectFailed = std::ranges::contains(failures, subject);
-    std::erase_if(bars, [](const Bar& bar) { return bar.failed; });
+    std::erase_if(bars, [](const Bar& bar) { return !bar.mishap.empty(); });
     if (subjectFailed || (!failures.empty() && bars.size() < 2)) {
-        return failures.size() > 2 ? text("{} of these failed", failures.size()) : join(failures, " and ") + " failed";
+        return text("{} {}", failures.size() > 2 ? text("{} of these", failures.size()) : join(failures, " and "),
+                    verb);
     }
     if (bars.size() == 1) {
         return text("{}: {}", bars.front().name, Cell(quantity.unit, bars.front().value()).show());
@@ -75,10 +79,18 @@ std::string headlineOf(std::vector<Bar> bars, const Quantity& quantity, std::spa
     return contrastOf(chosen, isNearerTheTop || &chosen == &bars.back() ? bars.front() : bars.back(), quantity);
 }
 
+std::string mishapOf(const trace::Recording& recording) {
+    if (recording.hasFailed()) {
+        return "failed";
+    }
+    return recording.ending() != nullptr && recording.ending()->outcome == trace::Outcome::Succeeded ? "" : "cut short";
+}
+
 void addMeasured(std::vector<Bar>& bars, const std::string& name, const Variant& variant, const Quantity& quantity,
                  std::ptrdiff_t place) {
-    if (const auto measured = measure(variant, quantity.probe)) {
-        bars.push_back({name, *measured, variant.runs.front()->recording().hasFailed(), int(place)});
+    Bar bar{name, measure(variant, quantity.probe), mishapOf(variant.runs.front()->recording()), int(place)};
+    if (bar.measured || !bar.mishap.empty()) {
+        bars.push_back(std::move(bar));
     }
 }
 
@@ -90,9 +102,13 @@ Chart chartOf(const std::vector<Bar>& bars, const Quantity& quantity, std::span<
                 .categoryName = "Variant",
                 .series = {{quantity.label}}};
     for (const Bar& bar : bars) {
-        Chart::Point point{.x = double(chart.categories.size()), .value = bar.value(), .failed = bar.failed};
-        if (bar.measured.lowest < bar.measured.highest && quantity.unit == Unit::Time) {
-            point.range = {bar.measured.lowest, bar.measured.highest};
+        Chart::Point point{.x = double(chart.categories.size()),
+                           .value = bar.value(),
+                           .note = bar.mishap,
+                           .failed = !bar.mishap.empty(),
+                           .unknown = !bar.measured};
+        if (bar.measured && bar.measured->lowest < bar.measured->highest && quantity.unit == Unit::Time) {
+            point.range = {bar.measured->lowest, bar.measured->highest};
         }
         chart.categories.push_back({.name = bar.name, .tint = Tint{.index = bar.color}});
         chart.series.front().points.push_back(point);
@@ -121,18 +137,17 @@ Chart barChart(const Variant& variant, const std::vector<Quantity>& figures, std
 
 std::string mostTellingMetric(const std::vector<Variant>& variants) {
     std::string metric = "time";
-    double widestGap = 10 * KiB;
-    for (const Quantity& quantity : quantities()) {
-        if (!quantity.name.ends_with(".bytes")) {
-            continue;
-        }
+    double widestGap = 0;
+    for (const BoundaryTerm& term : boundaryTerms()) {
+        const Quantity quantity = quantityNamed(text("{}.bytes", term.key));
         const auto points = barChart(variants, quantity).series.front().points;
         if (points.size() < 2) {
             continue;
         }
         const auto [least, most] = std::ranges::minmax(points | std::views::transform(&Chart::Point::value));
-        if (most > 2 * least && most - least > widestGap) {
-            widestGap = most - least;
+        const double gap = (most - least) * weightOf(term.boundary);
+        if (most > 2 * least && most - least > 10 * KiB && gap > widestGap) {
+            widestGap = gap;
             metric = quantity.name;
         }
     }
@@ -143,9 +158,8 @@ std::vector<Variant> withEngines(std::vector<Variant> variants) {
     const auto isSparks = [](const Variant& variant) { return variant.runs.front()->recording().run.ranOnSpark; };
     if (std::ranges::any_of(variants, isSparks) && !std::ranges::all_of(variants, isSparks)) {
         for (Variant& variant : variants) {
-            const Replay& run = *variant.runs.front();
-            const std::string title = run.title().substr(0, run.title().rfind(", on real Spark"));
-            variant.name = text("{}, on {}", title, engineName(run.recording()));
+            const std::string engine = engineName(variant.runs.front()->recording());
+            variant.name += variant.name.contains(", on real Spark") ? "" : ", on " + engine;
         }
     }
     return variants;

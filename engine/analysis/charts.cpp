@@ -20,11 +20,11 @@ Table tableOfFinding(const Chart& chart) {
     std::vector<Row> rows;
     for (const auto& [category, point] : std::views::zip(chart.categories, chart.series.front().points)) {
         const auto [lowest, highest] = point.range.value_or(std::pair(point.value, point.value));
-        rows.push_back({{category.name,
-                         {chart.unit, point.value},
-                         {chart.unit, lowest},
-                         {chart.unit, highest},
-                         point.failed ? "true" : "false"}});
+        const auto cellOf = [&](double value) {
+            return Cell(chart.unit, point.unknown ? std::nullopt : std::optional(value));
+        };
+        rows.push_back(
+            {{category.name, cellOf(point.value), cellOf(lowest), cellOf(highest), point.failed ? "true" : "false"}});
     }
     table.setRows(std::move(rows));
     return table;

@@ -21,6 +21,7 @@ struct Chart {
         std::optional<std::pair<double, double>> range;
         int run = trace::none; ///< In a sweep, as is the next.
         bool failed = false;
+        bool unknown = false; ///< Its run ended before it had a value.
         bool operator==(const Point&) const = default;
     };
     struct Series {

@@ -55,6 +55,7 @@ std::optional<Shipment> follow(const trace::Recording& recording, trace::Cargo c
     }
     Shipment shipment{.isBroadcast = cargo == trace::Cargo::BroadcastValue, .bytes = heaviest->encodedBytes};
     shipment.copies.resize(lanes.count);
+    std::set<int> tasks; // one line may hold several functions
     const auto boundary = shipment.isBroadcast ? trace::Boundary::Broadcast : trace::Boundary::Task;
     for (const auto& [index, crossing] : recording.crossings | std::views::enumerate) {
         if (crossing.cargo != cargo || crossing.encodedBytes * 10 < shipment.bytes * 9) {
@@ -68,7 +69,7 @@ std::optional<Shipment> follow(const trace::Recording& recording, trace::Cargo c
                             .boundary = boundary,
                             .crossing = int(index),
                             .item = item});
-        } else if (isUnpacking(crossing) && crossing.line == heaviest->line) {
+        } else if (isUnpacking(crossing) && crossing.line == heaviest->line && tasks.insert(crossing.task).second) {
             shipment.copies[lanes.of(crossing.to.executor)].add(crossing.at, crossing.encodedBytes);
             cues.push_back({.at = crossing.at,
                             .name = shipment.isBroadcast ? "broadcast rebuilt" : "function rebuilt",

@@ -206,19 +206,21 @@ Table Comparison::answers() const {
 }
 
 Chart Comparison::chart(Axis axis) const {
-    constexpr std::array titles{"Bytes across each boundary", "Time on the clock", "Time summed over tasks"};
+    constexpr std::array titles{"Bytes across each boundary", "Time on the clock",
+                                "Time summed over tasks and the driver"};
     const Unit unit = axis == Axis::Bytes ? Unit::Bytes : Unit::Time;
     Chart chart{.title = titles.at(std::to_underlying(axis)), .hint = hint, .unit = unit, .categoryName = "Measure"};
     chart.title += job == trace::none ? "" : text(", job {}", job);
+    const auto hasFailed = [](const Variant& variant) { return variant.runs.front()->recording().hasFailed(); };
     for (const Variant& variant : variants) {
-        const bool failed = variant.runs.front()->recording().hasFailed();
         chart.series.push_back(
-            {failed ? variant.name + " (failed)" : variant.name, {.index = int(chart.series.size())}});
+            {hasFailed(variant) ? variant.name + " (failed)" : variant.name, {.index = int(chart.series.size())}});
     }
     for (const Measure& row : measures | std::views::filter([&](auto& m) { return m.axis() == axis; })) {
         for (std::size_t index = 0; index < variants.size(); ++index) {
             if (const auto& known = row.byVariant[index]) {
-                const std::string verdict = row.verdict(index);
+                const bool comparable = !hasFailed(variants.front()) && !hasFailed(variants[index]);
+                const std::string verdict = comparable ? row.verdict(index) : "";
                 const bool ranged = unit == Unit::Time && known->runs > 1;
                 chart.series[index].points.push_back(
                     {double(chart.categories.size()), known->median, verdict.substr(0, verdict.find(", noise")),

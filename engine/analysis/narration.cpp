@@ -185,7 +185,7 @@ std::string caption(const Replay& replay, const Subject& subject, StoryTime posi
     const bool over = recording.ending() != nullptr || replay.isCutShort();
     const auto* beat = story.beatAt(position - StoryTime(1)); // where two meet, nothing of the later has happened
 
-    if (over && (position >= story.closing())) {
+    if (over && (position > story.closing() || position >= story.length())) {
         const auto* driver = std::get_if<DriverModel>(&telling->model);
         const auto* closure = std::get_if<ClosureModel>(&telling->model);
         const bool explainsItself =

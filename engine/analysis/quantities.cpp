@@ -130,9 +130,10 @@ Quantity quantityNamed(const std::string& name) {
     }
     const auto found = std::ranges::find(quantities(), name, &Quantity::name);
     if (found == quantities().end()) {
-        const auto meant = nearest(name, {std::from_range, quantities() | std::views::transform(&Quantity::name)});
+        const std::vector<std::string> names(std::from_range, quantities() | std::views::transform(&Quantity::name));
+        const auto meant = nearest(name, names);
         fail("there is no figure '{}'{}", name,
-             meant ? text("; did you mean '{}'?", *meant) : "; docs/writing-lessons.md lists them");
+             meant ? text("; did you mean '{}'?", *meant) : ". The figures are: " + join(names, ", "));
     }
     return *found;
 }

@@ -7,7 +7,7 @@ namespace crossings::lesson {
 std::string asProse(std::string_view plain) {
     std::string prose;
     for (const char letter : plain) {
-        if (std::string_view("\\`*_{[<#|~&").contains(letter)) {
+        if (std::string_view("\\`*_{[<#|~&:.@").contains(letter)) {
             prose += '\\';
         }
         prose += letter;

@@ -217,7 +217,12 @@ std::vector<Beat> readBeats(const Section& top, const Lesson& lesson) {
     keys.append_range(showKeys);
     std::vector<Beat> beats;
     for (const auto& node : top.list("beats", 1)) {
-        beats.push_back(BeatReader(top.child(node, keys), lesson, beats.empty() ? nullptr : &beats.back()).read());
+        const Section section = top.child(node, keys);
+        Beat beat = BeatReader(section, lesson, beats.empty() ? nullptr : &beats.back()).read();
+        if (std::ranges::contains(beats, beat.title, &Beat::title)) { // progress, answers and `skip` go by it
+            section.reject("title", text("an earlier beat is called '{}' too", beat.title));
+        }
+        beats.push_back(std::move(beat));
     }
     return beats;
 }

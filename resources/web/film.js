@@ -135,6 +135,11 @@ class Film {
     const tap = this.data.taps.find(
       ([x, y, width, height]) => point.x >= x && point.x <= x + width && point.y >= y && point.y <= y + height,
     );
+    return this.withLit(tap);
+  }
+
+  /** @param {FilmData["taps"][number] | undefined} tap */
+  withLit(tap) {
     return tap ? frameAfter(this.frames[this.last], tap[4]) : this.frames[this.last];
   }
 }

@@ -51,8 +51,8 @@ const upright = matchMedia("(max-width: 700px) and (orientation: portrait)");
 const still = matchMedia("(prefers-reduced-motion: reduce)");
 
 const place = { part: 0, beat: 0, setting: 0, revealed: false, inContents: false };
-/** @type {{film: Film | null, frame: number, began: number | null, asked: number}} `began` is set while it plays. */
-const playback = { film: null, frame: 0, began: null, asked: 0 };
+/** @type {{film: Film | null, frame: number, began: number | null, asked: number, lit: number}} `began` is set while it plays. */
+const playback = { film: null, frame: 0, began: null, asked: 0, lit: -1 };
 
 const part = () => course.parts[place.part];
 const beat = () => part().beats[place.beat];
@@ -178,6 +178,7 @@ function trimPicture(film) {
 async function showFilm(moves) {
   pause();
   playback.film = null;
+  playback.lit = -1;
   playback.asked += 1;
   const { asked } = playback;
   const version = versionOf(place.beat);
@@ -231,7 +232,9 @@ function settlePrediction() {
     return `The answer to “${asked.title}” is: ${asked.choices[answer]}.`;
   }
   const right = predicted.choice === asked.choices[answer];
-  progress.note({ ...predicted, right });
+  if (place.setting === part().usual) {
+    progress.note({ ...predicted, right });
+  }
   return `${right ? "You predicted it" : "The run says otherwise"}: ${asked.choices[answer]}.`;
 }
 
@@ -353,10 +356,22 @@ function back() {
   }
 }
 
+/** @param {1 | -1} direction */
+function lightAnother(direction) {
+  const { film } = playback;
+  if (film) {
+    pause();
+    seek(film.last);
+    playback.lit += direction;
+    film.draw(picture, film.withLit(film.data.taps.at(playback.lit % film.data.taps.length)));
+  }
+}
+
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const { target, key } = event;
   const keepsArrows = target === seekBar || target === knob;
+  const hasTaps = Boolean(playback.film?.data.taps.length);
   const keepsSpace = keepsArrows || target instanceof HTMLButtonElement;
   /** @type {Record<string, (() => void) | false>} */
   const actions = {
@@ -364,6 +379,8 @@ function onKey(event) {
     PageUp: back,
     ArrowRight: !keepsArrows && next,
     ArrowLeft: !keepsArrows && back,
+    ArrowDown: !keepsArrows && hasTaps && (() => lightAnother(1)),
+    ArrowUp: !keepsArrows && hasTaps && (() => lightAnother(-1)),
     " ": !keepsSpace && togglePlaying,
   };
   const action = actions[key];

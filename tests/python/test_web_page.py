@@ -127,4 +127,7 @@ def test_a_tap_on_an_object_lights_its_bytes_and_users_text_stays_text(browser, 
     browser.tap("#picture text", "'p")
 
     assert browser.picture() != unlit
+    browser.value("seek(Infinity)")
+    browser.press("ArrowDown")
+    assert browser.picture() != unlit
     assert (browser.words("#part-title"), browser.words("img")) == ([title], [])

@@ -431,6 +431,18 @@ private Q_SLOTS:
         }
     }
 
+    void theRunOnShowIsPublishedWhileTheWindowGoesOn() {
+        openRecording();
+        key(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
+        auto* dialog = dynamic_cast<PublishDialog*>(QApplication::activeModalWidget());
+        QVERIFY(dialog != nullptr);
+
+        dialog->save(file("a.pdf"));
+
+        QTRY_VERIFY_WITH_TIMEOUT(shows("Saved a.pdf"), patience);
+        QVERIFY(readFile(file("a.pdf"), 64 * MiB).starts_with("%PDF"));
+    }
+
     void exportSavesCopiesAndCancels() {
         openRecording();
         key(Qt::Key_E, Qt::ControlModifier);

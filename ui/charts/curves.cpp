@@ -117,7 +117,7 @@ void paintCurves(Canvas& canvas, const Chart& chart, const QRectF& area) {
     }
     paintLineEnds(canvas, ends, {plot.topRight(), QSizeF(margin, plot.height())});
     if (pointedAt) {
-        paintCallout(canvas, {*pointedAt - QPointF(0, 0.4 * em), QSizeF(em, 0.8 * em)}, plot);
+        paintCalloutOfPoint(canvas, *pointedAt, plot);
     }
 }
 

@@ -9,8 +9,11 @@ namespace {
 using analysis::Chart;
 
 std::string figureOf(const Chart& chart, const Chart::Point& point) {
+    if (point.unknown) {
+        return point.note;
+    }
     const std::string figure = analysis::Cell(chart.unit, point.value).show();
-    return point.failed ? figure + ", then failed" : figure;
+    return point.failed ? figure + ", then " + point.note : figure;
 }
 
 class FindingPainter {
@@ -42,25 +45,27 @@ public:
                                    : std::ranges::min_element(points_, {}, &Chart::Point::value) - points_.begin();
         for (std::size_t index = 0; index < points_.size(); ++index) {
             const QRectF row(area_.left(), area_.top() + (double(index) * rowHeight_), area_.width(), rowHeight_);
-            const QRectF figure = paintRow(row, index);
+            const auto [bar, figure] = paintRow(row, index);
             if (std::cmp_equal(index, pointedAt)) {
-                paintCallout(canvas_, figure, row);
+                const QRectF beside(figure.topRight(), QPointF(row.right(), figure.bottom()));
+                paintCalloutOfBar(canvas_, bar, beside);
             }
         }
     }
 
 private:
-    /// Returns what the bar and its figure take up.
-    QRectF paintRow(QRectF row, std::size_t index) const {
+    /// Returns where the bar and its figure are.
+    std::pair<QRectF, QRectF> paintRow(QRectF row, std::size_t index) const {
         const Chart::Point& point = points_[index];
         const Chart::Category& category = chart_.categories[index];
         const bool isDimmed = !lit_[index] && std::ranges::contains(lit_, true);
         row.adjust(0, 0.06 * rowHeight_, 0, -0.12 * rowHeight_);
+        cutTop(row, std::max(row.height() - (11 * em_), 0.0) / 2); // a bar or two stand in the middle of a tall frame
         const QRectF name = namesAbove_ ? cutTop(row, 1.5 * nameType_.size * em_)
                                         : QRectF(row.topLeft(), QSizeF(nameWidth_, row.height()));
         canvas_.text(name, category.name, nameType_);
         const QRectF bar(row.left() + nameWidth_, row.top(),
-                         std::max(point.value * scale_, point.value > 0 ? 3.0 : 1.0), std::min(row.height(), 14 * em_));
+                         std::max(point.value * scale_, point.value > 0 ? 3.0 : 1.0), std::min(row.height(), 8 * em_));
         const QColor color =
             isDimmed ? faded(canvas_.theme.muted, 0.45) : colorOf(category.tint.value_or(analysis::Tint()));
         if (point.failed) {
@@ -79,7 +84,7 @@ private:
         const std::string words = figureOf(chart_, point);
         const QRectF figure(end + (0.5 * em_), bar.top(), canvas_.width(words, type) + 1, bar.height());
         canvas_.text(figure, words, type);
-        return bar.united(figure);
+        return {bar, figure};
     }
 
     const Canvas& canvas_;

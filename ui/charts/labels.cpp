@@ -4,6 +4,21 @@ namespace crossings::ui {
 namespace {
 
 constexpr Canvas::Type lineEndType{.size = 0.95, .bold = true};
+constexpr Canvas::Type noteType{.size = 1.15, .bold = true};
+
+/// The size of the callout, in as many lines as it needs.
+QRectF noteOf(const Canvas& canvas, double widest) {
+    const double padding = 1.4 * canvas.em;
+    const double needed = canvas.width(canvas.scene.chart.callout, noteType);
+    const double width = std::min(needed + padding, widest);
+    const double lines = width < needed + padding ? std::ceil(1.15 * needed / std::max(width - padding, canvas.em)) : 1;
+    return {0, 0, width, ((1.6 * std::min(lines, 4.0)) + 0.5) * canvas.em};
+}
+
+void paintNote(const Canvas& canvas, const QRectF& note) {
+    canvas.box(note, canvas.theme.highlight, canvas.theme.text, 0.4, 0.07 * canvas.em);
+    canvas.paragraph(note.adjusted(0.4 * canvas.em, 0, -0.4 * canvas.em, 0), canvas.scene.chart.callout, noteType);
+}
 
 } // namespace
 
@@ -42,26 +57,37 @@ QColor lineColor(const Canvas& canvas, const analysis::Chart& chart, const analy
                                                  : colorOf(series.tint);
 }
 
-void paintCallout(const Canvas& canvas, const QRectF& target, const QRectF& room) {
-    const std::string& words = canvas.scene.chart.callout;
-    if (words.empty()) {
+void paintCalloutOfBar(const Canvas& canvas, const QRectF& bar, const QRectF& beside) {
+    if (canvas.scene.chart.callout.empty()) {
         return;
     }
     const double em = canvas.em;
-    const Canvas::Type type{.size = 1.15, .bold = true, .color = canvas.theme.text};
-    QRectF note(0, 0, std::min(canvas.width(words, type) + (1.4 * em), 0.7 * room.width()), 2.1 * em);
-    QLineF pointer;
-    if (room.right() - target.right() > note.width() + (2.2 * em)) {
-        note.moveTopLeft({target.right() + (2 * em), target.center().y() - (note.height() / 2)});
-        pointer = {target.right() + (0.4 * em), target.center().y(), note.left(), target.center().y()};
+    const double roomBeside = beside.width() - (2 * em);
+    const bool goesBeside = roomBeside >= std::min(noteOf(canvas, beside.width()).width(), bar.width() - em);
+    QRectF note = noteOf(canvas, goesBeside ? roomBeside : bar.width() - em);
+    note.moveCenter(bar.center());
+    if (goesBeside) {
+        note.moveLeft(beside.left() + (2 * em));
+        canvas.line({beside.left() + (0.4 * em), note.center().y()}, {note.left(), note.center().y()},
+                    canvas.theme.text, 0.1 * em);
     } else {
-        note.moveBottomRight({std::min(target.right(), room.right()), target.top() - (0.5 * em)});
-        note.moveLeft(std::max(note.left(), room.left()));
-        pointer = {note.right() - em, note.bottom(), note.right() - em, target.top()};
+        note.moveRight(bar.right() - (0.5 * em));
     }
-    canvas.line(pointer.p1(), pointer.p2(), canvas.theme.text, 0.1 * em);
-    canvas.box(note, canvas.theme.highlight, canvas.theme.text, 0.4, 0.07 * em);
-    canvas.headline(note.adjusted(0.6 * em, 0, -0.3 * em, 0), words, type);
+    paintNote(canvas, note);
+}
+
+void paintCalloutOfPoint(const Canvas& canvas, QPointF point, const QRectF& room) {
+    if (canvas.scene.chart.callout.empty()) {
+        return;
+    }
+    const double em = canvas.em;
+    QRectF note = noteOf(canvas, 0.7 * room.width());
+    note.moveBottomRight({std::max(point.x() - em, room.left() + note.width()), point.y() - em});
+    if (note.top() < room.top()) {
+        note.moveTop(point.y() + (1.5 * em));
+    }
+    canvas.line({note.right() - em, note.center().y()}, point, canvas.theme.text, 0.1 * em);
+    paintNote(canvas, note);
 }
 
 } // namespace crossings::ui

@@ -20,7 +20,9 @@ void paintLineEnds(const Canvas& canvas, std::vector<LineEnd> ends, const QRectF
 /// Greys the lines that are not lit, if any is.
 QColor lineColor(const Canvas& canvas, const analysis::Chart& chart, const analysis::Chart::Series& series);
 
-/// The scene's callout, if it has one, beside or above `target` and within `room`.
-void paintCallout(const Canvas& canvas, const QRectF& target, const QRectF& room);
+/// The scene's callout, if it has one: beside the bar if there is room, and otherwise on it.
+void paintCalloutOfBar(const Canvas& canvas, const QRectF& bar, const QRectF& beside);
+/// Likewise, above or below a point of a line, within `room`.
+void paintCalloutOfPoint(const Canvas& canvas, QPointF point, const QRectF& room);
 
 } // namespace crossings::ui

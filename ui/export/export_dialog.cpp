@@ -207,21 +207,22 @@ QImage ExportDialog::previewImage() const {
 void ExportDialog::optionsChanged() {
     const View& view = findView(base_.view);
     const bool animated = isAnimated();
-    const bool makesAPoint = base_.view == "bars" || base_.view == "sweep";
+    const bool makesAPoint = makesOnePoint(base_.view);
     const bool drawn = format_->currentText() != "CSV";
+    const bool isOneSlide = drawn && base_.view != "steps";
     for (const auto& [field, shown] : std::initializer_list<std::pair<QWidget*, bool>>{
              {from_, animated},
              {to_, animated},
              {seconds_, animated},
              {moment_, !animated && !view.compares && base_.view != "steps"},
              {metric_, makesAPoint},
-             {highlight_, drawn && (makesAPoint || base_.view == "memory" || base_.view == "gc")},
+             {highlight_, drawn && canHighlight(base_.view)},
              {callout_, drawn && makesAPoint},
-             {size_, drawn},
-             {title_, drawn},
-             {typeSize_, drawn},
+             {size_, isOneSlide},
+             {title_, isOneSlide},
+             {typeSize_, isOneSlide},
              {dark_, drawn},
-             {transparent_, drawn && !animated},
+             {transparent_, isOneSlide && !animated},
              {locked_, drawn && !view.charts.empty() && !view.compares},
              {series_, series_->count() > 1}}) {
         form_->setRowVisible(field, shown);

@@ -6,6 +6,24 @@
 #include "ui/scenes/geometry.h"
 
 namespace crossings::ui {
+namespace {
+
+/// Off the top of `area`, in two lines if one would make it much smaller.
+void paintHeading(const Canvas& canvas, QRectF& area, const std::string& words, double size) {
+    const double fit = area.width() / std::max(canvas.width(words, {.size = size, .bold = true}), 1.0);
+    const std::size_t middle = words.find(' ', words.size() / 2);
+    if (fit > 0.7 || middle == std::string::npos) {
+        canvas.headline(cutTop(area, 1.55 * size * canvas.em), words, {.size = size, .bold = true});
+        return;
+    }
+    const std::string first = words.substr(0, middle);
+    size *= std::clamp(0.96 * area.width() / canvas.width(first, {.size = size, .bold = true}), 0.55, 0.85);
+    for (const std::string& line : {first, words.substr(middle + 1)}) {
+        canvas.headline(cutTop(area, 1.4 * size * canvas.em), line, {.size = size, .bold = true});
+    }
+}
+
+} // namespace
 
 Scene Slide::scene() const {
     const double em = std::min({size.width() / 48.0, size.height() / 38.0,
@@ -94,8 +112,7 @@ QRectF Slide::paint(Canvas& canvas, Picture& picture) const {
     const double margin = (view == "bars" ? 3 : 1.5) * shown.em / typeScale;
     QRectF area = QRectF({}, size).adjusted(margin, 0.7 * margin, -margin, -0.3 * margin);
     const double headingSize = view == "bars" ? 2.4 : 1.55;
-    canvas.headline(cutTop(area, 1.55 * headingSize * shown.em), title.empty() ? findView(view).title(shown) : title,
-                    {.size = headingSize, .bold = true});
+    paintHeading(canvas, area, title.empty() ? findView(view).title(shown) : title, headingSize);
     if (!findView(view).compares && !findView(view).topic && !shown.poster && shown.recording().hasFailed()) {
         canvas.text(cutTop(area, 1.5 * shown.em), analysis::outcome(*replay),
                     {.bold = true, .color = canvas.theme.danger});

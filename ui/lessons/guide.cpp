@@ -219,8 +219,10 @@ void Guide::settlePrediction() {
         return;
     }
     const bool hit = predicted->second == right;
-    progress::noteVerdict(open_.lesson, hit);
-    progress::noteAnswer({open_.lesson.name, step().beats[*asked].title, choices[predicted->second].text, hit});
+    if (!open_.hasTurnedKnobs()) { // or trying another value would change what they hand in
+        progress::noteVerdict(open_.lesson, hit);
+        progress::noteAnswer({open_.lesson.name, step().beats[*asked].title, choices[predicted->second].text, hit});
+    }
     verdict_ = text("{}: {}.", hit ? "You predicted it" : "The run says otherwise", choices[*right].text);
 }
 

@@ -100,13 +100,23 @@ std::shared_ptr<Poster> posterOf(const lesson::Compared& compared) {
     const auto variants = analysis::withEngines(analysis::groupRepeats(lesson::variantOf({}, compared.runs).runs));
     analysis::Chart chart = analysis::barChart(variants, analysis::quantityNamed(compared.metric));
     const std::string headline = std::exchange(chart.headline, {});
-    const trace::Recording& first = compared.runs.front()->recording();
-    const Panel panel{
-        .heading = chart.title,
-        .source = text("The first ran on {}: {}", analysis::engineName(first), analysis::describeCluster(first)),
-        .picture = makeChart([chart](const Scene&) { return chart; }, false),
-        .height = barRowHeight * double(variants.size())};
+    std::set<std::string> sources;
+    for (const analysis::Variant& variant : variants) {
+        const trace::Recording& recording = variant.runs.front()->recording();
+        sources.insert(text("{}, {}", analysis::engineName(recording), analysis::describeCluster(recording)));
+    }
+    const Panel panel{.heading = chart.title,
+                      .source = "Run on " + join({std::from_range, sources}, "; "),
+                      .picture = makeChart([chart](const Scene&) { return chart; }, false),
+                      .height = barRowHeight * double(variants.size())};
     return makePanels(headline, "", {panel}, analysis::toTable(chart));
+}
+
+/// "shuffle" for "Bytes: shuffle", since the chart says what its bars measure.
+analysis::Quantity brieflyNamed(const std::string& metric) {
+    analysis::Quantity quantity = analysis::quantityNamed(metric);
+    quantity.label = trimmed(split(quantity.label, ':').back());
+    return quantity;
 }
 
 std::string noteOn(const lesson::Replays& runs) {
@@ -294,9 +304,9 @@ void Stager::stageWatch(const lesson::Beat& beat, const lesson::Watch& watch, St
 }
 
 void Stager::stageBars(const lesson::Beat& beat, const lesson::Bars& bars, Staged& staged) const {
-    const std::vector figures(std::from_range, bars.metrics | std::views::transform(analysis::quantityNamed));
+    const std::vector figures(std::from_range, bars.metrics | std::views::transform(brieflyNamed));
     for (std::string& part : staged.lit) {
-        part = figures.size() > 1 ? analysis::quantityNamed(part).label : titleOf(part);
+        part = figures.size() > 1 ? brieflyNamed(part).label : titleOf(part);
     }
     std::vector<Panel> panels;
     analysis::Table table{.title = bars.label, .columns = {{"Source"}, {"Variant"}, {bars.label}}};

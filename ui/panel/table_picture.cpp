@@ -45,7 +45,7 @@ public:
             }
             total += widths.emplace_back(widest);
         }
-        const double scale = std::min({canvas.scene.fillsFrame ? 2.0 : 1.15, area.width() / total,
+        const double scale = std::min({canvas.scene.fillsFrame ? 1.45 : 1.15, area.width() / total,
                                        area.height() / (double(rows + 2) * lineHeight * em)});
         canvas.em *= scale;
         const double height = canvas.scene.fillsFrame ? area.height() / (double(rows) + 2) : lineHeight * canvas.em;

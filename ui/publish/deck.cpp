@@ -28,6 +28,7 @@ struct DeckSlide {
     std::string title;
     std::string words; ///< Markdown.
     std::string notes;
+    std::string answer; ///< To a check, as Markdown.
     std::string footer;
     QRect wordsArea{70, 160, 520, 850};
     QRect pictureArea{620, 150, 1240, 864};
@@ -53,14 +54,16 @@ std::string wordsOf(const lesson::Order::Step& step, std::span<const Press::Proo
     return words;
 }
 
-std::string notesOf(const lesson::Beat& beat, const Press::Proof& proof) {
-    std::string markdown = proof.staged.say;
-    if (proof.answer) {
-        markdown +=
-            text("\n\nThe answer: {}. {}", lesson::asProse(beat.choices[*proof.answer].text), proof.staged.explanation);
+std::string answerOf(const lesson::Beat& beat, const Press::Proof& proof) {
+    if (!proof.answer) {
+        return {};
     }
+    return text("**The answer: {}.** {}", lesson::asProse(beat.choices[*proof.answer].text), proof.staged.explanation);
+}
+
+std::string notesOf(const lesson::Beat& beat, const Press::Proof& proof) {
     QTextDocument document;
-    readProse(markdown, document);
+    readProse(text("{}\n\n{}", proof.staged.say, answerOf(beat, proof)), document);
     return std::string(
         trimmed(qt(beat.notes).simplified().toStdString() + "\n\n" + document.toPlainText().toStdString()));
 }
@@ -72,6 +75,7 @@ void forEachSlide(Press& press, const std::function<void(const DeckSlide&)>& tak
             DeckSlide slide{.title = beat.title,
                             .words = wordsOf(step, proofs, index),
                             .notes = notesOf(beat, proofs[index]),
+                            .answer = beat.quizzes() ? answerOf(beat, proofs[index]) : "",
                             .footer = step.title == beat.title ? press.order().title : step.title,
                             .staged = proofs[index].staged};
             if (!slide.staged.poster) {
@@ -209,6 +213,12 @@ std::string pdfDeckOf(Press& press) {
                 writer.newPage();
             }
             paintSlide(painter, slide, press.theme());
+            if (!slide.answer.empty()) {
+                DeckSlide answered = slide;
+                answered.words = slide.answer;
+                writer.newPage();
+                paintSlide(painter, answered, press.theme());
+            }
         });
     });
 }

@@ -184,7 +184,7 @@ private:
         };
         double opacity = carried > 0 ? 0.5 : 0.2;
         if (isLit(analysis::termFor(boundary))) {
-            easel_.ribbon(way, width + (0.45 * em_), easel_.theme.highlight);
+            easel_.ribbon(way, width + (0.45 * em_), faded(colorOf(boundary), 0.25));
             opacity = 1;
         } else if (easel_.canvas.scene.selection.has(boundary)) {
             opacity = 0.9;

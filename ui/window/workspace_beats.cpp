@@ -69,6 +69,9 @@ void Workspace::matchBeat() {
     OpenLesson& open = document_.lesson;
     awaitingStart_ = false;
     besideVariant_.reset();
+    if (lesson() != nullptr && std::holds_alternative<lesson::Watch>(beat.show) && beat.variants.size() > 1) {
+        besideVariant_ = lesson()->variantNamed(beat.variants.back());
+    }
     if (lesson() != nullptr && !beat.variants.empty() && !script_->isModified()) {
         const bool isDifference = std::holds_alternative<lesson::Code>(beat.show);
         open.variant = lesson()->variantNamed(isDifference ? beat.variants.back() : beat.variants.front());
