@@ -150,7 +150,7 @@ Inspection inspect(const Recording& recording, const Focus& focus) {
     const Crossing sum = encodingOf(recording, *sample);
     const bool compressed = sum.bytes != sum.encodedBytes;
     view.note =
-        text("The first bytes that {} encoded{}{}.",
+        text("The first bytes that {} wrote{}{}.",
              sample->task == none || sample->boundary == Boundary::Task ? "the driver" : text("task {}", sample->task),
              sample->cargo == Cargo::TaskDescription ? text(" for task {}", sample->task) : "",
              compressed ? ", before compression" : "");

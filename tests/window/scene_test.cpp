@@ -186,12 +186,14 @@ private Q_SLOTS:
                 return one.boundary == trace::Boundary::FromPython && one.cargo == trace::Cargo::Rows;
             })).notes;
         const Annotation& row = notesAt(*run, trace::Boundary::Shuffle);
-        const auto reader = runOf(text("import pickle, struct\n"
-                                       "for key, value in pickle.loads(bytes.fromhex('{}')): print(key, value)\n"
-                                       "row = bytes.fromhex('{}')[4:]\n"
-                                       "size, start, n = struct.unpack_from('<iii', row, 8)\n"
-                                       "print(row[start:start + size].decode(), n)",
-                                       hexOf(pickle), hexOf(row)));
+        const auto reader =
+            runOf(text("import io, pickle, struct\n"
+                       "pickles = io.BytesIO(bytes.fromhex('{}'))\n"
+                       "for key, value in pickle.load(pickles) + pickle.load(pickles): print(key, value)\n"
+                       "row = bytes.fromhex('{}')[4:]\n"
+                       "size, start, n = struct.unpack_from('<iii', row, 8)\n"
+                       "print(row[start:start + size].decode(), n)",
+                       hexOf(pickle), hexOf(row)));
         QCOMPARE(join({std::from_range, reader->recording().output | std::views::transform(&trace::Printed::text)}, ""),
                  text("{}\n{}\n{}\n", analysis::wordsOf(pickle.seen.at(0)), analysis::wordsOf(pickle.seen.at(1)),
                       analysis::wordsOf(row.seen.at(0))));

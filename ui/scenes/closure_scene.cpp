@@ -78,8 +78,8 @@ private:
         double scale = std::numeric_limits<double>::max();
         for (const Take& take : all) {
             const auto& model = take.model<ClosureModel>();
-            const QRectF lane = stacked(columnOf(area_, 0.49, 1), model.lanes.count, 0.4 * em_)[0];
             for (const Shipment& shipment : model.shipments) {
+                const QRectF lane = stacked(columnOf(area_, 0.49, 1), model.lanes.count, 0.4 * em_)[0];
                 double widest =
                     std::min(driver_.width() * 0.36, driver_.height() * (model.shipments.size() > 1 ? 0.13 : 0.24));
                 for (const auto& copies : shipment.copies) {

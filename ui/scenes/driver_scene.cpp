@@ -66,7 +66,8 @@ private:
         unit_ = roundBytes(top / 160);
         pitch_ = Grid::pitchFor(tank_.size(), (1.08 * top / unit_) + 2, 2 * em_);
         const double records = mostOf<DriverModel>(all_, [](auto& model) {
-            return std::max({model.records, model.recordsToScript, std::ranges::max(model.staying)});
+            return std::ranges::fold_left(model.staying, std::max(model.records, model.recordsToScript),
+                                          std::ranges::max);
         });
         const QSizeF room = script_.size().boundedTo(sources_[0].size() - QSizeF(0, 2 * easel_.lineHeight));
         dotPitch_ = Grid::pitchFor(room, std::min(records, 90.0), 1.3 * em_);
@@ -161,7 +162,7 @@ private:
         }
         if (model_.recordsToScript == 0 && model_.fate == DriverModel::Fate::Held) {
             easel_.canvas.paragraph(
-                script_, model_.toScript.last() > 0 ? showBytes(model_.toScript.last()) : "No records come here",
+                script_, model_.toScript.last() > 0 ? showBytes(model_.toScript.last()) : "The results stay in the JVM",
                 {.size = 1.12, .muted = true});
         }
         const QColor color = colorOf(trace::Boundary::ToDriverPython);

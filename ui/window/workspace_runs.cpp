@@ -53,6 +53,9 @@ std::vector<Companion> Workspace::companions() const {
 void Workspace::playBeside(const Companion& companion) {
     besideVariant_ = companion.variant;
     player.setBeside(companion.run);
+    if (player.replay()->isEmpty()) { // as on a beat that shows code, though its runs may have been made
+        showLatestRun();
+    }
     showCompanion();
     std::vector<trace::RunRequest> lacking;
     if (besideVariant_) {
