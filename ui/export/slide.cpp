@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "ui/export/vector_files.h"
 #include "ui/scenes/geometry.h"
+#include "ui/wrapping.h"
 
 namespace crossings::ui {
 namespace {
@@ -11,15 +12,11 @@ namespace {
 /// Off the top of `area`, in two lines if one would make it much smaller.
 void paintHeading(const Canvas& canvas, QRectF& area, const std::string& words, double size) {
     const double fit = area.width() / std::max(canvas.width(words, {.size = size, .bold = true}), 1.0);
-    const std::size_t middle = words.find(' ', words.size() / 2);
-    if (fit > 0.7 || middle == std::string::npos) {
-        canvas.headline(cutTop(area, 1.55 * size * canvas.em), words, {.size = size, .bold = true});
-        return;
-    }
-    const std::string first = words.substr(0, middle);
-    size *= std::clamp(0.96 * area.width() / canvas.width(first, {.size = size, .bold = true}), 0.55, 0.85);
-    for (const std::string& line : {first, words.substr(middle + 1)}) {
-        canvas.headline(cutTop(area, 1.4 * size * canvas.em), line, {.size = size, .bold = true});
+    constexpr double smallestOnOneLine = 0.7;
+    const Canvas::Type type{.size = fit > smallestOnOneLine ? size : size * std::clamp(1.8 * fit, 0.55, 0.85),
+                            .bold = true};
+    for (const std::string& line : wrapped(canvas, words, area.width(), type, fit > smallestOnOneLine ? 1 : 2)) {
+        canvas.headline(cutTop(area, 1.55 * type.size * canvas.em), line, type);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ui/scenes/geometry.h"
+#include "ui/wrapping.h"
 
 #include <QImageReader>
 
@@ -30,41 +31,59 @@ public:
 
     void paint(Canvas& canvas, const QRectF& whole) override {
         QRectF area = withMargins(whole);
-        double fixed = (headline_.empty() ? 0 : headlineHeight) + (subtitle_.empty() ? 0 : subtitleHeight);
+        // On a phone, headings and lines of code run on to a second line, and a table lies on its side.
+        const bool upright = area.height() > 1.5 * area.width();
+        const double growth = upright ? 1.6 : 1;
+        const auto linesOf = [&](const std::string& words, const Canvas::Type& type, double height) {
+            std::vector<Line> lines;
+            for (const std::string& line : wrapped(canvas, words, area.width(), type, upright ? 2 : 1)) {
+                lines.push_back({line, type, height});
+            }
+            return words.empty() ? std::vector<Line>() : lines;
+        };
+        std::vector<Line> top = linesOf(headline_, {.size = 1.4, .bold = true}, 2);
+        top.append_range(linesOf(subtitle_, {.muted = true}, 1.4));
+        std::vector<std::vector<Line>> headings;
+        double fixed = heightOf(top);
         double wanted = 0;
         for (const Panel& panel : panels_) {
-            fixed += headingHeight(panel) + gap;
-            wanted += panel.height;
+            headings.push_back(linesOf(panel.heading, {.bold = true, .color = canvas.theme.accent}, 1.5));
+            headings.back().append_range(linesOf(panel.source, {.size = 0.75, .muted = true}, 1.2));
+            fixed += gapAbove + heightOf(headings.back()) + gapBelow;
+            wanted += growth * panel.height;
         }
         const double usual = std::exchange(canvas.em, posterType(canvas, area, fixed + wanted));
         const double em = canvas.em;
         const double share = std::min((area.height() - (fixed * em)) / (wanted * em), 1.0);
         cutTop(area, (area.height() - ((fixed + (share * wanted)) * em)) * 0.4);
-        if (!headline_.empty()) {
-            canvas.headline(cutTop(area, headlineHeight * em), headline_, {.size = 1.4, .bold = true});
-        }
-        if (!subtitle_.empty()) {
-            canvas.text(cutTop(area, subtitleHeight * em), subtitle_, {.muted = true});
-        }
-        for (const Panel& panel : panels_) {
-            cutTop(area, gap * em);
-            paintHeading(canvas, cutTop(area, headingHeight(panel) * em), panel);
-            paintPicture(canvas, cutTop(area, share * panel.height * em), panel);
+        paintLines(canvas, area, top);
+        for (const auto& [panel, heading] : std::views::zip(panels_, headings)) {
+            cutTop(area, gapAbove * em);
+            paintLines(canvas, area, heading);
+            cutTop(area, gapBelow * em);
+            paintPicture(canvas, cutTop(area, share * growth * panel.height * em), panel);
         }
         canvas.em = usual;
     }
 
 private:
-    static constexpr double headlineHeight = 2;
-    static constexpr double subtitleHeight = 1.4;
-    static constexpr double gap = 0.6;
+    // In ems, around a panel's heading.
+    static constexpr double gapAbove = 0.6;
+    static constexpr double gapBelow = 0.35;
 
-    static double headingHeight(const Panel& panel) { return panel.source.empty() ? 1.9 : 3; }
+    struct Line {
+        std::string words;
+        Canvas::Type type;
+        double height; ///< In ems.
+    };
 
-    static void paintHeading(const Canvas& canvas, QRectF area, const Panel& panel) {
-        canvas.headline(cutTop(area, 1.5 * canvas.em), panel.heading, {.bold = true, .color = canvas.theme.accent});
-        if (!panel.source.empty()) {
-            canvas.text(cutTop(area, 1.2 * canvas.em), panel.source, {.size = 0.75, .muted = true});
+    static double heightOf(const std::vector<Line>& lines) {
+        return std::ranges::fold_left(lines | std::views::transform(&Line::height), 0.0, std::plus());
+    }
+
+    static void paintLines(const Canvas& canvas, QRectF& area, const std::vector<Line>& lines) {
+        for (const Line& line : lines) {
+            canvas.headline(cutTop(area, line.height * canvas.em), line.words, line.type);
         }
     }
 

@@ -8,6 +8,14 @@ namespace {
 constexpr double lineHeight = 1.75;
 constexpr double smallestScale = 0.62;
 
+bool headerFits(const Canvas& canvas, const analysis::Table& table, const QRectF& area) {
+    double width = 0;
+    for (const analysis::Column& column : table.columns) {
+        width += (canvas.width(column.name, {.bold = true}) * 1.04) + (1.2 * canvas.em);
+    }
+    return width * std::max(smallestScale, canvas.smallestType / canvas.em) <= area.width();
+}
+
 class TablePicture final : public Picture {
 public:
     explicit TablePicture(TableSource source) : source_(std::move(source)) {}
@@ -18,7 +26,8 @@ public:
             canvas.hint(area, table.hint);
             return;
         }
-        if (canvas.scene.fillsFrame && table.columns.size() > (2 * table.size) + 4) { // it would be one thin strip
+        const bool wouldBeAStrip = canvas.scene.fillsFrame && table.columns.size() > (2 * table.size) + 4;
+        if (wouldBeAStrip || (table.size < table.columns.size() && !headerFits(canvas, table, area))) {
             table = analysis::transposed(table);
         }
         const double em = canvas.em;

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "lesson/excerpt.h"
 #include "ui/lessons/run_cache.h"
 #include "ui/lessons/staging.h"
 #include "ui/publish/publish.h"
-#include "lesson/excerpt.h"
 
 namespace crossings::ui {
 

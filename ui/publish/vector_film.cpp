@@ -39,7 +39,7 @@ std::string differenceFrom(const Frame& before, const Frame& frame) {
 
 QSize sizeFor(const Staged& staged, Layout layout) {
     if (layout == Layout::Upright) {
-        return {390, staged.beside ? 760 : 430};
+        return {390, staged.beside || staged.poster ? 760 : 430};
     }
     return staged.beside ? QSize(1280, 540) : QSize(900, 640);
 }
