@@ -63,7 +63,7 @@ Statements between(const Statements& all, const Code& code, const Path& file) {
         }
         return found;
     };
-    const Statements job = jobOf(all);
+    Statements job = jobOf(all);
     if (job.empty()) {
         return job;
     }

@@ -76,7 +76,7 @@ Order loadOrder(const Path& file, const Course& course) {
                                               : lessonStep(section, file.parent_path(), course);
         step.minutes = std::clamp(section.number("minutes").value_or(0), 0, 24 * 60);
         std::string& notes = step.beats.front().notes;
-        notes = trimmed(section.words("notes", "") + "\n\n" + notes);
+        notes = trimmed(text("{}\n\n{}", section.words("notes", ""), notes));
         agenda.items.push_back({.heading = step.title});
         recap.items.push_back(
             {.heading = step.title, .detail = step.lesson ? step.lesson->takeaway : section.words("question", "")});

@@ -53,8 +53,10 @@ void paintLineEnds(const Canvas& canvas, std::vector<LineEnd> ends, const QRectF
 
 QColor lineColor(const Canvas& canvas, const analysis::Chart& chart, const analysis::Chart::Series& series) {
     const bool anyLit = std::ranges::any_of(chart.series, [&](auto& one) { return canvas.lights(one.name); });
-    return anyLit && !canvas.lights(series.name) ? canvas.theme.muted.lighter(canvas.theme.dark ? 70 : 140)
-                                                 : colorOf(series.tint);
+    if (!anyLit || canvas.lights(series.name)) {
+        return colorOf(series.tint);
+    }
+    return canvas.theme.muted.lighter(canvas.theme.dark ? 70 : 140);
 }
 
 void paintCalloutOfBar(const Canvas& canvas, const QRectF& bar, const QRectF& beside) {

@@ -368,7 +368,7 @@ void Stager::stagePage(const lesson::Beat& beat, const lesson::Page& page, Stage
             panel.source = "Links of " + rate;
         }
         const Scene scene{.replay = run.get(), .position = run->story().length(), .selection = {.stage = panel.stage}};
-        const analysis::Table table = narrowed(view.table(scene), page);
+        analysis::Table table = narrowed(view.table(scene), page);
         if (page.view == "phases") {
             analysis::Chart chart = view.charts.front()(scene);
             chart.kind = analysis::Chart::Kind::Finding;

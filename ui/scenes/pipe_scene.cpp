@@ -100,21 +100,25 @@ private:
                                           square.shape.area.translated(across).adjusted(-seam, -seam, seam, seam));
                                   }));
         }
-        // What goes back is made from what came, and so is not there before any of that has.
-        const bool isAnswered = model_.out.bytes.last() == 0 || model_.out.bytes.at(take_.now()) > 0;
+        // What goes back is made from what came, so it first grows out of that half of the worker.
+        const double making = !outward && model_.out.bytes.last() > 0 ? 0.3 : 0;
+        const QRectF seed(python.center().x(), python.top() - easel_.lineHeight, 0, 0);
         pairUp(inPython, squares, [&](const Easel::Shape& there, const Square& square, bool first) {
-            if (!outward && !isAnswered) {
+            if (square.progress < making) {
+                if (first && square.progress > 0) {
+                    easel_.mark({blended(seed, there.area, eased(square.progress / making)), there.roundness}, color);
+                }
                 return;
             }
+            const double progress = (square.progress - making) / (1 - making);
             if (first) {
-                paintEnd(there, square.progress, !outward);
+                paintEnd(there, progress, !outward);
             }
-            if (first && areRecords && (!outward || square.progress == 1)) {
-                nameRecord(easel_, there.area, way.sample.records[&there - inPython.data()],
-                           outward || square.progress == 0);
+            if (first && areRecords && (!outward || progress == 1)) {
+                nameRecord(easel_, there.area, way.sample.records[&there - inPython.data()], outward || progress == 0);
             }
             easel_.fly(outward ? square.shape : there, through, square.shape.area.size(),
-                       outward ? there : square.shape, square.progress, color);
+                       outward ? there : square.shape, progress, color);
         });
     }
 

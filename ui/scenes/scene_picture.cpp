@@ -71,7 +71,8 @@ public:
             takes.push_back({*other, other->tell(subjectBeside(subject)), scene.position});
         }
         const bool upright = area.height() > area.width();
-        const int columns = upright ? 1 : std::min(int(takes.size()), takes.size() > 4 ? 3 : 2);
+        const int mostAcross = takes.size() > 4 ? 3 : 2;
+        const int columns = upright ? 1 : std::min(int(takes.size()), mostAcross);
         const int rows = (int(takes.size()) + columns - 1) / columns;
         const bool titled = takes.size() > 1;
         const bool isDetailed = subject.topic == analysis::Topic::Map || subject.topic == analysis::Topic::Record;
