@@ -1,4 +1,4 @@
-# Each folder is a target, so the linker enforces which layer may use which.
+# Each folder is a target, and may include only those that it links to, as .ci/layers.py checks.
 function(layer name)
   cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)

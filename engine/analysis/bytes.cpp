@@ -43,7 +43,8 @@ std::optional<Crossing> choose(const Recording& recording, const Focus& focus) {
         return std::tuple(focus.has(one.boundary),
                           focus.fromLine ? one.line == focus.line : focus.stage != none && one.stage == focus.stage,
                           one.cargo == Cargo::Rows, topicOf(one.boundary) == topicNamed(recording.run.showing.scene),
-                          recording.totals[one.boundary].last().bytes);
+                          recording.totals[one.boundary].last().bytes,
+                          -one.task); // whichever task came first, so that each run shows the same record
     };
     const auto samples = recording.samples | std::views::values;
     const auto best = std::ranges::max_element(samples, {}, rank);

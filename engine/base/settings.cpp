@@ -114,6 +114,7 @@ constexpr std::array refused{"spark.hadoop.textinputformat.",
                              "spark.sql.files.ignore",
                              "spark.sql.parquet.mergeSchema",
                              "spark.sql.parquet.binaryAsString",
+                             "spark.sql.ansi.doubleQuotedIdentifiers",
                              "spark.sql.execution.pandas.",
                              "spark.sql.execution.pyspark.binaryAsBytes",
                              "spark.sql.retainGroupColumns"};

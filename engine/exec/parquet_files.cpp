@@ -2,6 +2,7 @@
 
 #include "codec/arrow_columns.h"
 #include "codec/arrow_memory.h"
+#include "exec/old_calendar.h"
 
 #include <arrow/array/util.h>
 #include <arrow/io/file.h>
@@ -68,6 +69,18 @@ data::Type rowTypeOf(FileReader& reader) {
     return codec::fromArrow(*arrow::struct_(schema->fields())).allNullable();
 }
 
+/// By the notes that Spark leaves in the files that it writes.
+OldCalendar oldCalendarOf(const parquet::FileMetaData& file) {
+    const auto& notes = file.key_value_metadata();
+    if (!notes || !notes->Contains("org.apache.spark.version")) {
+        return {};
+    }
+    const std::string version = check(notes->Get("org.apache.spark.version"));
+    const bool dates = version < "3.0.0" || notes->Contains("org.apache.spark.legacyDateTime");
+    return {.dates = dates,
+            .timestamps = dates || version < "3.1.0" || notes->Contains("org.apache.spark.legacyINT96")};
+}
+
 void addLeaves(const parquet::arrow::SchemaField& field, std::vector<int>& leaves) {
     if (field.is_leaf()) {
         leaves.push_back(field.column_index);
@@ -105,7 +118,8 @@ bool mayHold(const expr::Expr& condition, const parquet::RowGroupMetaData& group
 /// One split of one file, matched by name against the columns that are wanted.
 class SplitReader {
 public:
-    SplitReader(const plan::Operator& op, const cluster::FileSplit& split) : op_(op), reader_(open(split.path)) {
+    SplitReader(const plan::Operator& op, const cluster::FileSplit& split)
+        : op_(op), reader_(open(split.path)), calendar_(oldCalendarOf(*reader_->parquet_reader()->metadata())) {
         const data::Type found = rowTypeOf(*reader_);
         std::vector<int> firstLeaves;
         for (const expr::ExprPtr& wanted : op.output) {
@@ -121,7 +135,8 @@ public:
                      field->name, field->type.name(), wanted->type.name());
             }
             addLeaves(reader_->manifest().schema_fields[field - found.fields.begin()], leaves_);
-            firstLeaves.back() = leaves_.back();
+            const bool statisticsMislead = calendar_.dates && wanted->type.kind == data::Kind::Date;
+            firstLeaves.back() = statisticsMislead ? -1 : leaves_.back();
         }
         const auto metadata = reader_->parquet_reader()->metadata();
         for (int index = 0; index < metadata->num_row_groups();
@@ -160,6 +175,7 @@ public:
             columns.push_back(
                 name.empty() ? data::take(data::Column::of(wanted->type), std::vector(batch->num_rows(), data::noRow))
                              : codec::fromArrow(*batch->GetColumnByName(name), wanted->type));
+            bringToNewCalendar(columns.back(), calendar_);
         }
         return Batch::of(std::move(columns), batch->num_rows());
     }
@@ -169,6 +185,7 @@ public:
 private:
     const plan::Operator& op_;
     std::unique_ptr<FileReader> reader_;
+    OldCalendar calendar_;
     std::unique_ptr<arrow::RecordBatchReader> batches_;
     std::vector<std::string> names_;
     std::vector<int> leaves_;

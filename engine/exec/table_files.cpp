@@ -26,12 +26,18 @@ std::string option(const Settings& options, const std::string& name, const char*
     return options.contains(name) ? options.at(name) : absent;
 }
 
+/// Spark SQL's rule, which is not Hadoop's: a partition's folder may start with an underscore.
+bool isNoPartOfTable(const Path& path) {
+    const std::string name = path.filename().string();
+    return (name.starts_with('_') && !name.contains('=')) || name.starts_with('.') || name.ends_with("._COPYING_");
+}
+
 void addFiles(const std::vector<Path>& entries, std::vector<std::string>& files) {
     for (const Path& entry : entries) {
         if (!fs::is_directory(entry)) {
             files.push_back(entry.string());
         } else if (entry.filename().string().contains('=')) {
-            addFiles(listFiles(entry.string(), {}).value_or(std::vector<Path>()), files);
+            addFiles(listFiles(entry.string(), {}, isNoPartOfTable).value_or(std::vector<Path>()), files);
         }
     }
 }
@@ -133,7 +139,7 @@ private:
 std::vector<std::string> listTableFiles(const std::vector<std::string>& locations, const Path& workingFolder) {
     std::vector<std::string> files;
     for (const std::string& location : locations) {
-        const auto entries = listFiles(location, workingFolder);
+        const auto entries = listFiles(location, workingFolder, isNoPartOfTable);
         if (!entries) {
             fail("[PATH_NOT_FOUND] Path does not exist: file:{}. SQLSTATE: 42K03",
                  localPath(location, workingFolder).string());
@@ -162,7 +168,7 @@ std::vector<cluster::TaskInput> splitTable(const plan::Operator& scan, int paral
     const Bytes most = std::clamp(total / parallelism, openCost, largestSplit);
     std::vector<cluster::FileSplit> splits;
     for (const auto& [path, start, size] : files) {
-        const Bytes each = path.ends_with(".gz") || option(scan.options, "multiline") == "true" ? size : most;
+        const Bytes each = isGzip(path) || option(scan.options, "multiline") == "true" ? size : most;
         for (Bytes offset = start; offset < size; offset += each) {
             splits.push_back({path, offset, std::min(each, size - offset)});
         }

@@ -38,7 +38,7 @@ std::vector<std::string> splitLocations(const std::string& locations) {
 }
 
 std::vector<Path> listTextFiles(const std::string& location, const Path& workingFolder) {
-    const auto found = listFiles(location, workingFolder);
+    const auto found = listFiles(location, workingFolder, isHidden);
     if (!found) {
         location.find_first_of("*?[{") != std::string::npos
             ? fail("Input Pattern file:{} matches 0 files", localPath(location, workingFolder).string())
@@ -57,12 +57,13 @@ std::vector<Path> listTextFiles(const std::string& location, const Path& working
 class LineScanner {
 public:
     LineScanner(const Path& path, Bytes start) : path_(path), position_(start) {
-        if (std::set<Path>{".bz2", ".lz4", ".snappy", ".zst", ".deflate"}.contains(path.extension())) {
+        if (std::set<std::string>{".bz2", ".lz4", ".snappy", ".zst", ".zstd", ".deflate"}.contains(
+                lowered(path.extension().string()))) {
             fail("Crossings reads text that is plain or in gzip, which {} is not.", path.string());
         }
         stream_ = file_ = codec::check(arrow::io::ReadableFile::Open(path.string()));
         codec::check(file_->Seek(start));
-        if (path.extension() == ".gz") {
+        if (isGzip(path)) {
             codec_ = codec::check(arrow::util::Codec::Create(arrow::Compression::GZIP));
             stream_ = codec::check(arrow::io::CompressedInputStream::Make(codec_.get(), file_));
         }
@@ -135,18 +136,24 @@ Path localPath(const std::string& location, const Path& workingFolder) {
     return normal.has_filename() ? normal : normal.parent_path();
 }
 
-std::optional<std::vector<Path>> listFiles(const std::string& location, const Path& workingFolder) {
+std::optional<std::vector<Path>> listFiles(const std::string& location, const Path& workingFolder,
+                                           bool (*hides)(const Path&)) {
     const Path path = localPath(location, workingFolder);
     auto matches = fs::exists(path) ? std::vector{path}
                                     : platform::glob(localPath(location, platform::escapedForGlob(workingFolder)));
-    std::erase_if(matches, isHidden);
+    std::erase_if(matches, hides);
     std::vector<Path> files;
     for (const Path& match : matches) {
         files.append_range(fs::is_directory(match) ? std::set<Path>(fs::directory_iterator(match), {})
                                                    : std::set{match});
     }
-    std::erase_if(files, isHidden);
+    std::erase_if(files, hides);
     return matches.empty() ? std::nullopt : std::optional(files);
+}
+
+bool isGzip(const Path& file) {
+    const std::string extension = lowered(file.extension().string());
+    return extension == ".gz" || extension == ".gzip";
 }
 
 std::vector<cluster::TaskInput> splitFiles(const std::string& locations, const Path& workingFolder, int minPartitions) {
@@ -161,7 +168,7 @@ std::vector<cluster::TaskInput> splitFiles(const std::string& locations, const P
     std::vector<cluster::TaskInput> splits;
     for (const auto& [file, size] : files) {
         Bytes offset = 0;
-        for (; file.extension() != ".gz" && static_cast<double>(size - offset) / splitSize > 1.1;
+        for (; !isGzip(file) && static_cast<double>(size - offset) / splitSize > 1.1;
              offset += splitSize) { // Hadoop's SPLIT_SLOP
             splits.push_back({.splits = {{file.string(), offset, splitSize}}});
         }

@@ -9,7 +9,9 @@ namespace crossings::exec {
 /// A path as a script writes it, with or without file://. Other schemes are refused.
 Path localPath(const std::string& location, const Path& workingFolder);
 /// The visible entries of a folder, or a file, or those of all that match a pattern. Nothing if there is no such path.
-std::optional<std::vector<Path>> listFiles(const std::string& location, const Path& workingFolder);
+std::optional<std::vector<Path>> listFiles(const std::string& location, const Path& workingFolder,
+                                           bool (*hides)(const Path&));
+bool isGzip(const Path& file);
 /// `locations` are files, folders or patterns, separated by commas.
 std::vector<cluster::TaskInput> splitFiles(const std::string& locations, const Path& workingFolder, int minPartitions);
 

@@ -86,6 +86,9 @@ data::ColumnPtr isIn(const Call& call) {
         return isInSet(call);
     }
     const auto args = call.args();
+    if (args.size() == 1) { // not even null is among no values
+        return eachRow(call, {}, [](Column& out, std::size_t) { out.push(false); });
+    }
     return eachRow(call, {args[0]}, [&](Column& out, std::size_t row) {
         const auto choices = std::span(args).subspan(1);
         const bool found = std::ranges::any_of(

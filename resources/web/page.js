@@ -94,7 +94,12 @@ function showGlossary(chosen = "") {
 /** @param {Prose[number][number]} run */
 function runOf({ text, bold, italic, code, link = "" }) {
   if (link.startsWith("glossary:")) {
-    return button(text, () => showGlossary(decodeURIComponent(link.slice("glossary:".length))), "term");
+    const term = Object.assign(make("a", text, "term"), { href: "#glossary" });
+    term.addEventListener("click", (event) => {
+      event.preventDefault();
+      showGlossary(decodeURIComponent(link.slice("glossary:".length)));
+    });
+    return term;
   }
   if (/^https?:\/\//.test(link)) {
     return Object.assign(make("a", text), { href: link, target: "_blank", rel: "noreferrer" });

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import REFERENCE
+from conftest import REFERENCE, Program
 
 CASES = json.loads((REFERENCE / "expected" / "cases.json").read_text())
 SCRIPTS = REFERENCE / "scripts"
@@ -41,6 +41,25 @@ def test_api_prints_what_spark_prints(crossings, master, name):
     run = crossings.run(SCRIPTS / f"{name}.py", crossings.folder, conf={"spark.master": master})
 
     assert run.out.splitlines() == (REFERENCE / "expected" / f"{name}.out").read_text().splitlines()
+
+
+def answers_in(printed):
+    return dict(line.split(": ", 1) for line in printed.splitlines())
+
+
+SPARKS_ANSWERS = answers_in((REFERENCE / "expected" / "answers.out").read_text())
+
+
+@pytest.fixture(scope="module")
+def our_answers(tmp_path_factory):
+    program = Program(tmp_path_factory.mktemp("answers"))
+    program.env["TZ"] = "UTC"
+    return answers_in(program.run(SCRIPTS / "answers.py", tmp_path_factory.mktemp("files")).out)
+
+
+@pytest.mark.parametrize("name", SPARKS_ANSWERS)
+def test_answer_is_sparks(our_answers, name):
+    assert our_answers[name] == SPARKS_ANSWERS[name]
 
 
 @pytest.mark.parametrize(

@@ -101,9 +101,10 @@ private Q_SLOTS:
             press("stop");
             waitForEnd();
             before = round < 3 ? std::max(before, held()) : before;
-            allocated = workspace().runs.history().size() < Runs::mostKept ? mallinfo2().uordblks : allocated;
+            workspace().runs.takeHistory(); // which is meant to grow
+            allocated = round < 3 ? std::max(allocated, mallinfo2().uordblks) : allocated;
         }
-        QCOMPARE_LT(mallinfo2().uordblks, allocated + (4 * MiB)); // once the history is full
+        QCOMPARE_LT(mallinfo2().uordblks, allocated + (2 * MiB));
         QTRY_VERIFY(held() <= before);
     }
 

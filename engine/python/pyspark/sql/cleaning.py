@@ -29,8 +29,18 @@ class DataFrameNaFunctions:
     def __init__(self, df: "DataFrame") -> None:
         self.df = df
 
-    def _chosen(self, subset: Any) -> list[str]:
-        return [name.lower() for name in (self.df if subset is None else self.df.select(subset)).columns]
+    def _chosen(self, subset: Any, skips_nested: bool = False) -> list[str]:
+        if subset is None:
+            return [name.lower() for name in self.df.columns]
+        chosen = []
+        for name in [subset] if isinstance(subset, str) else subset:
+            (found,) = self.df.select(name).columns
+            if self.df[name]._kind == "reference":
+                chosen.append(found.lower())
+            elif not skips_nested:
+                message = f"The replace function does not support nested column {name}."
+                raise AnalysisException(message, "UNSUPPORTED_FEATURE.REPLACE_NESTED_COLUMN")
+        return chosen
 
     def _changed(self, change: Any) -> "DataFrame":
         pairs = zip(self.df._references(), self.df.schema, strict=True)
@@ -52,7 +62,7 @@ class DataFrameNaFunctions:
 
     def fill(self, value: Any, subset: Any = None) -> "DataFrame":
         by_name = isinstance(value, dict)
-        chosen = self._chosen(list(value) if by_name else subset)
+        chosen = self._chosen(list(value)) if by_name else self._chosen(subset, skips_nested=True)
         values = dict(zip(chosen, value.values() if by_name else [value] * len(chosen), strict=True))
 
         def filled(column: Column, name: str, kind: t.DataType) -> Column | None:

@@ -10,7 +10,7 @@ from pyspark.errors import PySparkTypeError, PySparkValueError
 from pyspark.rdd import RDD
 from pyspark.sql import ddl, inference
 from pyspark.sql.dataframe import DataFrame
-from pyspark.sql.types import StructField, StructType
+from pyspark.sql.types import ArrayType, DataType, MapType, StringType, StructField, StructType
 
 if TYPE_CHECKING:
     from pyspark.sql.session import SparkSession
@@ -50,14 +50,40 @@ def _records_of(table: Any) -> list[tuple[Any, ...]]:
     return list(zip(*(values(series) for _, series in table.items()), strict=True))
 
 
-def _converter(schema: StructType, verifies: bool, wraps: bool) -> Callable[[Any], Any]:
+def _as_text(value: Any) -> str | None:
+    if value is None or type(value) is str:
+        return value
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _texts_in(kind: DataType) -> Callable[[Any], Any] | None:
+    """Anything may be given for a string, and Python says how it reads. None if the type holds no string."""
+    if isinstance(kind, StringType):
+        return _as_text
+    if isinstance(kind, ArrayType) and (element := _texts_in(kind.elementType)):
+        return lambda items: items and list(map(element, items))
+    if isinstance(kind, MapType):
+        key, item = _texts_in(kind.keyType) or _same, _texts_in(kind.valueType) or _same
+        return lambda entries: entries and {key(one): item(other) for one, other in entries.items()}
+    if isinstance(kind, StructType) and any(fields := [_texts_in(field.dataType) for field in kind]):
+        return lambda row: row and tuple((text or _same)(value) for text, value in zip(fields, row, strict=False))
+    return None
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
+def _converter(schema: StructType, verifies: bool, wraps: bool, writes_texts: bool) -> Callable[[Any], Any]:
     verify = inference.verifier(schema) if verifies else None
+
+    texts = (_texts_in(schema) if writes_texts else None) or _same
 
     def convert(record: Any) -> Any:
         row = (record,) if wraps else record
         if verify:
             verify(row)
-        return schema.toInternal(row)
+        return texts(schema.toInternal(row))
 
     return convert
 
@@ -77,13 +103,13 @@ def create(session: "SparkSession", data: Any, schema: Any, sampling: float | No
     if schema is None or isinstance(schema, list | tuple):
         names = list(schema or ())
         guessed = _guessed(data, names, sampling)
-        convert = _converter(guessed, False, False)
+        convert = _converter(guessed, verifies=False, wraps=False, writes_texts=True)
         names += guessed.names[len(names) :]
         struct = StructType([StructField(name, field.dataType) for name, field in zip(names, guessed, strict=True)])
     else:
         given = ddl.as_type(schema)
         struct = given if isinstance(given, StructType) else StructType().add("value", given)
-        convert = _converter(struct, verifies, struct is not given)
+        convert = _converter(struct, verifies, wraps=struct is not given, writes_texts=not isinstance(data, RDD))
     rows = data.map(convert) if isinstance(data, RDD) else session.sparkContext.parallelize(list(map(convert, data)))
     node = rows._laid_out(layouts.Pickled())._node.defined()
     return DataFrame(session, session._ask("fromRdd", rdd=node.id, schema=struct.json()), node)

@@ -15,7 +15,7 @@ from pyspark.errors import (
     PySparkTypeError,
     PySparkValueError,
 )
-from pyspark.sql import cleaning, functions, udf
+from pyspark.sql import by_name, cleaning, functions, udf
 from pyspark.sql.column import Column, call, lit, named, quoted, spread
 from pyspark.sql.group import GroupedData, Subtotals
 from pyspark.sql.readwriter import DataFrameWriter
@@ -223,17 +223,11 @@ class DataFrame(Results):
     unionAll = union
 
     def unionByName(self, other: "DataFrame", allowMissingColumns: bool = False) -> Self:
-        names = self._names + [name for name in other._names if name.lower() not in map(str.lower, self._names)]
-
-        def padded(frame: Any) -> Any:
-            has = [name.lower() for name in frame._names]
-            return frame.select([quoted(name) if name.lower() in has else lit(None).alias(name) for name in names])
-
         if allowMissingColumns:
-            return padded(self).union(padded(other))  # type: ignore[no-any-return]
-        return self.union(
-            other.select(list(map(quoted, self._names))) if len(other._names) == len(self._names) else other
-        )
+            both = by_name.merged(self.schema, other.schema)
+            return self.select(by_name.columns(self, both)).union(other.select(by_name.columns(other, both)))
+        by_name.require_same_fields(self.schema, other.schema)
+        return self.union(other.select(by_name.columns(other, self.schema)))
 
     def _matched(self, other: "DataFrame", how: str, keeps_repeats: bool) -> Self:
         """The rows that have, or lack, their like in the other."""
@@ -285,13 +279,16 @@ class DataFrame(Results):
 
     def unpivot(self, ids: Any, values: Any, variableColumnName: str, valueColumnName: str) -> Self:
         kept = self.select(ids).columns
-        names = self.drop(*kept).columns if values is None else self.select(values).columns
+        keys = list(ids) if isinstance(ids, list | tuple) else [ids]
+        if values is None:
+            values = list(map(quoted, self.drop(*kept).columns))
+        columns = list(map(named, values if isinstance(values, list | tuple) else [values]))
         pairs = [
-            call("struct", lit(name).alias(variableColumnName), quoted(name).alias(valueColumnName)) for name in names
+            call("struct", lit(name).alias(variableColumnName), column.alias(valueColumnName))
+            for name, column in zip(self.select(columns).columns, columns, strict=True)
         ]
-        return self.select(*map(quoted, kept), call("explode", call("array", *pairs)).alias("_pair")).select(
-            *map(quoted, kept), "_pair.*"
-        )
+        rows = self.select(*keys, call("explode", call("array", *pairs)).alias("_pair"))
+        return rows.select(*map(quoted, kept), "_pair.*")
 
     melt = unpivot
 

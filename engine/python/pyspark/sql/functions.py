@@ -106,7 +106,8 @@ def expr(str: str) -> Column:
 
 def count(col: Any) -> Column:
     counted = named(col)
-    return call("count", 1 if (counted._kind, counted._details) == ("name", ("*",)) else counted)
+    is_star = counted._kind == "all" or (counted._kind, counted._details) == ("name", ("*",))
+    return call("count", 1 if is_star else counted)
 
 
 def first(col: Any, ignorenulls: bool = False) -> Column:

@@ -1,11 +1,12 @@
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from crossings.errors import no_attribute
 from pyspark.errors import AnalysisException
 from pyspark.sql import functions, types, udf
-from pyspark.sql.column import Column, call, named, typed
+from pyspark.sql.column import Column, call, lit, named, typed
 
 if TYPE_CHECKING:
     from pyspark.sql.dataframe import DataFrame
@@ -43,15 +44,6 @@ def _as_spark_orders(names: dict[str, str]) -> list[str]:
     )
 
 
-def _pivot_names(value: Any, results: list[str]) -> list[str]:
-    label = str(value)
-    if value is None:
-        label = "null"
-    elif isinstance(value, bool):
-        label = label.lower()
-    return [f"{label}_{result}" for result in results] if len(results) > 1 else [label]
-
-
 class GroupedData:
     def __init__(self, frame: "DataFrame", keys: list[Column], pivot: tuple[Column, list[Any]] | None = None) -> None:
         self._pivot = pivot
@@ -62,6 +54,17 @@ class GroupedData:
         if self._pivot:
             return self._pivoted(results, *self._pivot)
         return self._frame._derive("aggregate", self._keys + results, results=len(results))
+
+    def _pivot_names(self, key: Column, value: Any, results: list[str]) -> list[str]:
+        label = str(value)
+        if value is None:
+            label = "null"
+        elif isinstance(value, bool):
+            label = label.lower()
+        elif isinstance(value, float | datetime):  # which Java writes in its own way
+            as_text = lit(value).cast(self._frame.select(key).schema[0].dataType).cast("string")
+            label = self._frame._ask("constant", **as_text._encoded())["value"]
+        return [f"{label}_{result}" for result in results] if len(results) > 1 else [label]
 
     def _pivoted(self, results: list[Column], key: Column, values: list[Any]) -> "DataFrame":
         unpivoted = GroupedData(self._frame, self._keys)
@@ -79,7 +82,7 @@ class GroupedData:
         columns = []
         for value in values:
             chosen = key.eqNullSafe(value)
-            for result, name in zip(results, _pivot_names(value, fields.names), strict=True):
+            for result, name in zip(results, self._pivot_names(key, value, fields.names), strict=True):
                 unnamed = result._arguments[0] if result._kind == "alias" else result
                 columns.append(unnamed._rewritten(partial(only_where, chosen)).alias(name))
         return unpivoted._aggregate(columns)
@@ -98,7 +101,7 @@ class GroupedData:
         cells = [
             call("get", array, position).alias(name)
             for position, value in enumerate(values)
-            for array, name in zip(columns[width:], _pivot_names(value, names), strict=True)
+            for array, name in zip(columns[width:], self._pivot_names(key, value, names), strict=True)
         ]
         return wide.select(*columns[:width], *cells)
 

@@ -4,7 +4,6 @@ import re
 from collections import deque
 from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from crossings.errors import UnsupportedError
@@ -200,7 +199,7 @@ class Query(Expressions):
         distinct = not self._skip("all") and self._skip("distinct")
         self._read_named_windows()
         items = self._list(self.item)
-        source = reduce(DataFrame.crossJoin, self._list(self._joined)) if self._skip("from") else self._one_row()
+        source = self._joined() if self._skip("from") else self._one_row()
         select = _Select(source.where(self.expression()) if self._skip("where") else source, items, distinct)
         if self._skip("group", "by", "all"):
             select.group_by([_unaliased(item) for item in select.items if not _aggregates(item)])
@@ -232,7 +231,10 @@ class Query(Expressions):
 
     def _joined(self) -> DataFrame:
         rows = self._table()
-        while self._peek() in (*_JOIN_WORDS, "join", "lateral"):
+        while self._peek() in (*_JOIN_WORDS, "join", "lateral", ","):
+            if self._skip(","):  # which binds no less tightly than JOIN
+                rows = rows.crossJoin(self._table())
+                continue
             if self._skip("lateral", "view"):
                 suffix = "_outer" if self._skip("outer") else ""
                 generator = self._call(self._name().lower() + suffix)
@@ -279,7 +281,24 @@ class Query(Expressions):
 def run(session: "SparkSession", text: str, parameters: Any, formatted: dict[str, Any]) -> DataFrame:
     views = {f"_{name.lower()}": one for name, one in formatted.items() if isinstance(one, DataFrame)}
     values = {name: f"_{name}" if isinstance(one, DataFrame) else _as_sql(one) for name, one in formatted.items()}
-    return Query(session, text.format(**values) if formatted else text, parameters, views).statement()
+    text = text.format(**values) if formatted else text
+    return Query(session, _with_variables(session, text), parameters, views).statement()
+
+
+def _with_variables(session: "SparkSession", text: str) -> str:
+    """${name} is a setting's value, or nothing if it has none."""
+
+    def value(reference: re.Match[str]) -> str:
+        source, name = reference.groups()
+        if source in ("env", "system"):
+            raise UnsupportedError(f"the SQL variable {reference[0]}")
+        if source in (None, "spark", "sparkconf", "hivevar", "hiveconf"):
+            return str(session.conf.get(name, ""))
+        return reference[0]
+
+    if session.conf.get("spark.sql.variable.substitute", "true").lower() == "false":
+        return text
+    return re.sub(r"\$\{(?:(\w+?):)?(\S+?)\}", value, text)
 
 
 def _as_sql(value: Any) -> str:
