@@ -71,7 +71,8 @@ def write_lesson(crossings, beats, claims=""):
     )
     (folder / "dot.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(chunks))
     head = f"title = 'Own'\nclaims = [{claims}]\nvariants = [{{ name = 'a', script = 'job.py' }}]\n"
-    text = head + "".join(f"[[beats]]\ntitle = 'One'\nsay = 'Look.'\n{beat}\n" for beat in beats)
+    titled = zip(("One", "Two", "Three", "Four"), beats, strict=False)
+    text = head + "".join(f"[[beats]]\ntitle = '{title}'\nsay = 'Look.'\n{beat}\n" for title, beat in titled)
     (folder / "lesson.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     return folder.parent
 
@@ -95,6 +96,8 @@ def test_an_authors_lesson_passes_its_check(crossings):
         ("chart = 'printed.nothing'", "", "no run holds the figure"),
         ("picture = 'job.py'", "", "job.py cannot be shown"),
         ("code = 'a'\nwatch = 'a'", "", "exactly one of"),
+        ("code = 'a'\n[[beats]]\ntitle = 'One'\nsay = 'Again.'\ncode = 'a'", "", "an earlier beat is called 'One'"),
+        ("chart = ['time', 'shuffle.bytes']", "", "cannot share an axis"),
         ("code = 'a'\nchoices = [{ text = 'x', when = '1 > 2' }, { text = 'y', when = '1 > 3' }]", "", "and 0 are"),
     ],
 )
