@@ -75,6 +75,9 @@ std::string action(const trace::Recording& recording, const trace::Crossing& cro
         if (crossing.step != Step::Copy) {
             return encodes ? "the driver packs " + cargo + " for broadcast" : text("{} unpacks {}", task, cargo);
         }
+        if (crossing.to.site == trace::Site::Disk) {
+            return text("a piece of {} is evicted from {} to {}", cargo, from, to);
+        }
         return text("{} fetches {}{} from {}", to,
                     crossing.to.site == trace::Site::Executor && crossing.cargo != Cargo::TaskBinary ? "a piece of "
                                                                                                      : "",

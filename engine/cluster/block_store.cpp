@@ -9,6 +9,17 @@ using trace::BlockChange;
 using trace::Gauge;
 using trace::Site;
 
+trace::Boundary boundaryOf(trace::Cargo cargo) {
+    switch (cargo) {
+    case trace::Cargo::Rows:
+        return trace::Boundary::Cache;
+    case trace::Cargo::TaskBinary:
+        return trace::Boundary::Task;
+    default:
+        return trace::Boundary::Broadcast;
+    }
+}
+
 BlockStore::BlockStore(int executor, const Config& config, Path folder, trace::Inbox& inbox, std::stop_token closing)
     : executor_(executor), config_(config), folder_(std::move(folder)), inbox_(inbox), closing_(std::move(closing)) {
     std::filesystem::create_directories(folder_);
@@ -90,10 +101,11 @@ bool BlockStore::evict(Bytes needed, bool offHeap, std::optional<BlockId> sparin
         const Bytes size = held->size;
         if (held->level.disk) {
             trace::Meter meter(inbox_, {.step = trace::Step::Copy,
-                                        .boundary = id.kind == BlockId::Kind::Partition ? trace::Boundary::Cache
-                                                                                        : trace::Boundary::Broadcast,
+                                        .boundary = boundaryOf(held->cargo),
+                                        .cargo = held->cargo,
                                         .from = {Site::Memory, executor_},
                                         .to = {Site::Disk, executor_},
+                                        .stage = held->stage,
                                         .line = held->line});
             Block moved = asBytes(*held, inbox_, executor_);
             const trace::Stopwatch watch;

@@ -39,10 +39,15 @@ struct Block {
     std::vector<data::Batch> onHeap;
     heap::Encoding encoding;
     bool compressed = false;
+    trace::Cargo cargo = trace::Cargo::Rows;
+    int stage = trace::none; ///< Of a task binary's piece.
 
     bool belongsOnHeap() const { return encoding.kind != heap::Encoding::Kind::None && level.memory && !level.offHeap; }
     bool onDisk() const { return !file.empty(); }
 };
+
+/// Where a block with this cargo crosses: a partition is cached, and anything else is a piece of a broadcast.
+trace::Boundary boundaryOf(trace::Cargo cargo);
 
 /// One executor's blocks and disk, and the memory that its storage and execution share, as in Spark's
 /// UnifiedMemoryManager. Safe from any thread.

@@ -11,10 +11,6 @@ BlockFormat formatFor(const Config& config) {
     return {&codec::kryoFrames(codec::KryoKey::None), config.compressBroadcast};
 }
 
-trace::Boundary boundaryOf(trace::Cargo cargo) {
-    return cargo == trace::Cargo::TaskBinary ? trace::Boundary::Task : trace::Boundary::Broadcast;
-}
-
 std::string fetchPiece(TaskContext& task, int id, int index) {
     const Broadcast& broadcast = task.cluster.broadcasts.at(id);
     const BlockId pieceId{BlockId::Kind::BroadcastPiece, id, index};
@@ -29,7 +25,11 @@ std::string fetchPiece(TaskContext& task, int id, int index) {
     task.cluster.network.carry(block ? peer : Network::driver, task.executor, std::ssize(piece));
     meter.add(watch, trace::Meter::plain(0, piece.size()));
     meter.flush();
-    task.store().put(pieceId, {.level = {.disk = true, .memory = true}, .line = broadcast.line, .bytes = piece});
+    task.store().put(pieceId, {.level = {.disk = true, .memory = true},
+                               .line = broadcast.line,
+                               .bytes = piece,
+                               .cargo = broadcast.cargo,
+                               .stage = broadcast.stage});
     return piece;
 }
 
@@ -81,6 +81,7 @@ void publish(Cluster& cluster, int id, std::string value, const trace::Stopwatch
     writer.finish();
     Broadcast& broadcast = cluster.broadcasts[id];
     broadcast.cargo = cargo;
+    broadcast.stage = stage;
     broadcast.line = line;
     broadcast.copies.resize(cluster.config.executors);
     for (std::size_t offset = 0; offset < writer.ready.size(); offset += cluster.config.broadcastPiece) {

@@ -36,6 +36,7 @@ struct Broadcast {
         std::shared_ptr<const void> object; ///< Instead of `value`, for what the engine builds from it.
     };
     trace::Cargo cargo = trace::Cargo::BroadcastValue;
+    int stage = trace::none; ///< Of a task binary.
     int line = 0;
     heap::Encoding encoding; ///< Of JVM objects.
     std::vector<std::string> pieces;
