@@ -37,6 +37,7 @@ dependencies:
   - pandas<3
   - pyarrow
   - python-pptx
+  - sqlglot=28.10 # our dialect overrides parts of its parser
   - ffmpeg
   - font-ttf-opensans
   - font-ttf-source-code-pro

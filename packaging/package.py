@@ -12,7 +12,7 @@ ROOT = HERE.parent
 DIST = ROOT / "dist"
 LINKED = """libgcc libstdcxx qt6-main qt6-charts libboost capnproto libarrow libparquet icu pcre2 openssl lz4-c xxhash
 zstd snappy liblzf libarchive simdjson tomlplusplus"""
-USED = ["python 3.13.*", "cloudpickle", "numpy", "pandas <3", "pyarrow", "python-pptx", "ffmpeg"]
+USED = ["python 3.13.*", "cloudpickle", "numpy", "pandas <3", "pyarrow", "python-pptx", "sqlglot 28.10.*", "ffmpeg"]
 FONTS = ["font-ttf-opensans", "font-ttf-source-code-pro"]
 FOR_DEVELOPERS = ("include", "share/doc", "share/man", "lib/cmake", "lib/pkgconfig")
 

@@ -1,6 +1,7 @@
 #include "base/regex.h"
 
 #include "base/checkpoint.h"
+#include "base/conditions.h"
 #include "base/text.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -16,9 +17,8 @@ Regex::Regex(std::string_view pattern) {
                               &place, nullptr),
                 pcre2_code_free);
     if (!code_ || (pattern.contains('[') && (pattern.contains("&&") || pattern.contains("[[")))) {
-        fail("[INVALID_PARAMETER_VALUE.PATTERN] The pattern '{}' is invalid, or has a class that Crossings does "
-             "not support. SQLSTATE: 22023",
-             pattern);
+        failWith({ErrorKind::Runtime, "INVALID_PARAMETER_VALUE.PATTERN", "22023"},
+                 "The pattern '{value}' is invalid, or has a class that Crossings does not support.", pattern);
     }
     pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
     found_.reset(pcre2_match_data_create_from_pattern(code_.get(), nullptr), pcre2_match_data_free);
@@ -45,9 +45,8 @@ Count Regex::groups() const {
 
 std::string_view Regex::group(std::string_view words, Count index) const {
     if (index < 0 || index > groups()) {
-        fail("[INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX] Expects group index between 0 and {}, but got {}. "
-             "SQLSTATE: 22023",
-             groups(), index);
+        failWith({ErrorKind::Runtime, "INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX", "22023"},
+                 "Expects group index between 0 and {groupCount}, but got {groupIndex}.", groups(), index);
     }
     const std::size_t* ends = pcre2_get_ovector_pointer(found_.get()) + (2 * index);
     return ends[0] == PCRE2_UNSET ? std::string_view() : words.substr(ends[0], ends[1] - ends[0]);

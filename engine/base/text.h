@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <format>
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -17,11 +18,43 @@ std::string text(std::format_string<const Args&...> format, const Args&... args)
     return formatArguments(format.get(), std::make_format_args(args...));
 }
 
+/// Which exception a failure is to the script. `Job` is Spark's plain SparkException.
+enum class ErrorKind : std::uint8_t {
+    Job,
+    Analysis,
+    Parse,
+    Unsupported,
+    Arithmetic,
+    ArrayIndex,
+    DateTime,
+    IllegalArgument,
+    NumberFormat,
+    Runtime,
+    Python,
+    NotSerializable
+};
+
+/// One of Spark's error conditions, such as DIVIDE_BY_ZERO.
+struct Condition {
+    ErrorKind kind = ErrorKind::Job;
+    std::string name;
+    std::string sqlState;
+};
+
+/// What first went wrong, for code to act on. It stays the same as a task's failure becomes its job's.
+struct Fault {
+    Condition condition;
+    std::map<std::string, std::string> parameters;
+    std::string message;
+};
+
 /// A failure whose message is written for the user.
 class Error : public std::runtime_error {
 public:
-    explicit Error(const std::string& message, int scriptLine = 0) : runtime_error(message), line(scriptLine) {}
+    explicit Error(const std::string& message, int scriptLine = 0, Fault cause = {})
+        : runtime_error(message), line(scriptLine), fault(std::move(cause)) {}
     int line; ///< The script's line at fault, or 0.
+    Fault fault;
 };
 
 template <class... Args>

@@ -78,9 +78,9 @@ private:
         }
     }
 
-    void abort(const std::string& reason, int line = 0) {
+    void abort(const std::string& reason, int line = 0, Fault fault = {}) {
         if (cancel_.request_stop()) {
-            result_.failure = Error("Job aborted due to stage failure: " + reason, line);
+            result_.failure = Error("Job aborted due to stage failure: " + reason, line, std::move(fault));
         }
     }
 
@@ -251,8 +251,9 @@ private:
         }
         const std::string_view failure = trimmed(report.failure);
         // Python's traceback ends with its exception, and the JVM's begins with it.
-        const std::string cause(failure.contains("PythonException") ? failure.substr(failure.rfind('\n') + 1)
-                                                                    : failure.substr(0, failure.find('\n')));
+        const std::string cause(report.fault.condition.kind == ErrorKind::Python
+                                    ? failure.substr(failure.rfind('\n') + 1)
+                                    : failure.substr(0, failure.find('\n')));
         cluster_.inbox.post(trace::TaskEnded{{}, task, report.outcome, cause, report.metrics});
         if (report.outcome == Outcome::Succeeded) {
             --states_[attempt.stage].remaining;
@@ -263,10 +264,9 @@ private:
             const std::string lost =
                 text("Lost task {}.{} in stage {}.0 (TID {}) (localhost executor {})", attempt.index, attempt.number,
                      idOf(attempt.stage), task, cluster_.executorName(attempt.executor));
-            if (constexpr std::string_view hopeless = "java.io.NotSerializableException: ";
-                failure.starts_with(hopeless)) {
+            if (report.fault.condition.kind == ErrorKind::NotSerializable) {
                 abort(text("task {}.{} in stage {}.0 (TID {}) had a not serializable result: {}", attempt.index,
-                           attempt.number, idOf(attempt.stage), task, failure.substr(hopeless.size())),
+                           attempt.number, idOf(attempt.stage), task, report.fault.message),
                       report.failureLine);
             } else if (++attempt.number < config_.maxFailures) {
                 cluster_.warn(text("WARN TaskSetManager: {}: {}", lost, cause));
@@ -274,7 +274,7 @@ private:
             } else {
                 abort(text("Task {} in stage {}.0 failed {} times, most recent failure: {}: {}", attempt.index,
                            idOf(attempt.stage), attempt.number, lost, failure),
-                      report.failureLine);
+                      report.failureLine, report.fault);
             }
         }
     }

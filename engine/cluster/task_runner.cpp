@@ -116,7 +116,7 @@ TaskReport runTask(Cluster& cluster, int executor, std::string_view description,
         attempt.run(attempt.deserialize(description, unpack));
         report.result = attempt.serialize();
     } catch (const Error& error) {
-        report = {trace::Outcome::Failed, error.what(), error.line};
+        report = {trace::Outcome::Failed, error.what(), error.line, error.fault};
     } catch (const memory::OutOfMemory& error) {
         report = {trace::Outcome::Failed, error.what()};
     } catch (const std::bad_alloc&) {

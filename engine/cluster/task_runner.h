@@ -14,6 +14,7 @@ struct TaskReport {
     trace::Outcome outcome = trace::Outcome::Succeeded;
     std::string failure;
     int failureLine = 0;
+    Fault fault;
     /// Empty if the task failed, or if the executor dropped it for passing spark.driver.maxResultSize.
     std::string result;
     /// All that was measured, including the serialization time and size that the result itself cannot hold.

@@ -1,5 +1,6 @@
 #include "codec/arrow_columns.h"
 
+#include "base/conditions.h"
 #include "codec/arrow_ipc.h"
 #include "codec/arrow_memory.h"
 
@@ -32,21 +33,25 @@ std::shared_ptr<arrow::DataType> arrowType(const Type& type) {
         return std::make_shared<arrow::MapType>(fields[0], fields[1]);
     case Kind::Struct:
         return arrow::struct_(fields);
+    case Kind::YearMonth:
+        unsupported("intervals of months in Arrow or Parquet");
     default:
-        static const arrow::DataTypeVector plain{arrow::null(),
-                                                 arrow::boolean(),
-                                                 arrow::int8(),
-                                                 arrow::int16(),
-                                                 arrow::int32(),
-                                                 arrow::int64(),
-                                                 nullptr,
-                                                 arrow::float32(),
-                                                 arrow::float64(),
-                                                 arrow::date32(),
-                                                 arrow::timestamp(arrow::TimeUnit::MICRO, "UTC"),
-                                                 arrow::utf8(),
-                                                 arrow::binary()};
-        return plain.at(std::to_underlying(type.kind));
+        static const std::map<Kind, std::shared_ptr<arrow::DataType>> plain{
+            {Kind::Null, arrow::null()},
+            {Kind::Boolean, arrow::boolean()},
+            {Kind::Byte, arrow::int8()},
+            {Kind::Short, arrow::int16()},
+            {Kind::Int, arrow::int32()},
+            {Kind::Long, arrow::int64()},
+            {Kind::Float, arrow::float32()},
+            {Kind::Double, arrow::float64()},
+            {Kind::Date, arrow::date32()},
+            {Kind::TimestampNtz, arrow::timestamp(arrow::TimeUnit::MICRO)},
+            {Kind::Timestamp, arrow::timestamp(arrow::TimeUnit::MICRO, "UTC")},
+            {Kind::DayTime, arrow::duration(arrow::TimeUnit::MICRO)},
+            {Kind::String, arrow::utf8()},
+            {Kind::Binary, arrow::binary()}};
+        return plain.at(type.kind);
     }
 }
 
@@ -104,7 +109,7 @@ void appendRange(const arrow::Array& array, Count first, Count last, Column& col
     const int width = array.type()->byte_width();
     // Parquet files also hold unsigned numbers and milliseconds, which are widened.
     const bool isUnsigned = arrow::is_unsigned_integer(array.type_id());
-    const bool millis = kind == Kind::Timestamp &&
+    const bool millis = array.type_id() == arrow::Type::TIMESTAMP &&
                         static_cast<const arrow::TimestampType&>(*array.type()).unit() == arrow::TimeUnit::MILLI;
     for (Count row = first; row < last; ++row) {
         if (array.IsNull(row)) {
@@ -153,29 +158,27 @@ std::shared_ptr<arrow::RecordBatch> toArrow(const data::Batch& batch, const std:
 
 Type fromArrow(const arrow::DataType& type) {
     using Id = arrow::Type;
-    static const std::map<Id::type, Kind> kinds{{Id::NA, Kind::Null},
-                                                {Id::BOOL, Kind::Boolean},
-                                                {Id::INT8, Kind::Byte},
-                                                {Id::INT16, Kind::Short},
-                                                {Id::INT32, Kind::Int},
-                                                {Id::INT64, Kind::Long},
-                                                {Id::UINT8, Kind::Short},
-                                                {Id::UINT16, Kind::Int},
-                                                {Id::UINT32, Kind::Long},
-                                                {Id::FLOAT, Kind::Float},
-                                                {Id::DOUBLE, Kind::Double},
-                                                {Id::DATE32, Kind::Date},
-                                                {Id::TIMESTAMP, Kind::Timestamp},
-                                                {Id::STRING, Kind::String},
-                                                {Id::BINARY, Kind::Binary},
-                                                {Id::DECIMAL128, Kind::Decimal},
-                                                {Id::LIST, Kind::Array},
-                                                {Id::MAP, Kind::Map},
-                                                {Id::STRUCT, Kind::Struct}};
-    if (!kinds.contains(type.id()) ||
-        (type.id() == Id::TIMESTAMP &&
-         static_cast<const arrow::TimestampType&>(type).unit() == arrow::TimeUnit::NANO)) {
-        fail("Crossings does not support columns of the type {}.", type.ToString());
+    static const std::map<Id::type, Kind> kinds{
+        {Id::NA, Kind::Null},       {Id::BOOL, Kind::Boolean},  {Id::INT8, Kind::Byte},
+        {Id::INT16, Kind::Short},   {Id::INT32, Kind::Int},     {Id::INT64, Kind::Long},
+        {Id::UINT8, Kind::Short},   {Id::UINT16, Kind::Int},    {Id::UINT32, Kind::Long},
+        {Id::FLOAT, Kind::Float},   {Id::DOUBLE, Kind::Double}, {Id::DATE32, Kind::Date},
+
+        {Id::STRING, Kind::String}, {Id::BINARY, Kind::Binary}, {Id::DECIMAL128, Kind::Decimal},
+        {Id::LIST, Kind::Array},    {Id::MAP, Kind::Map},       {Id::STRUCT, Kind::Struct}};
+    if (const auto* moment = dynamic_cast<const arrow::TimestampType*>(&type)) {
+        const bool hasZone = !moment->timezone().empty();
+        if (moment->unit() == arrow::TimeUnit::NANO) {
+            reject("PARQUET_TYPE_ILLEGAL", "42846", "Illegal Parquet type: INT64 (TIMESTAMP(NANOS,{hasZone})).",
+                   hasZone);
+        }
+        return {hasZone ? Kind::Timestamp : Kind::TimestampNtz};
+    }
+    if (type.id() == Id::DURATION) {
+        return Type::interval(data::TimeUnit::Day, data::TimeUnit::Second);
+    }
+    if (!kinds.contains(type.id())) {
+        unsupported("columns of the type {}", type.ToString());
     }
     if (const auto* decimal = dynamic_cast<const arrow::DecimalType*>(&type)) {
         return Type::decimal(decimal->precision(), decimal->scale());

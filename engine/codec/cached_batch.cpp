@@ -114,9 +114,12 @@ std::vector<Scheme> schemesFor(Kind kind) {
         return {RunLength};
     case Kind::Int:
     case Kind::Date:
+    case Kind::YearMonth:
         return {RunLength, Dictionary, IntDelta};
     case Kind::Long:
     case Kind::Timestamp:
+    case Kind::TimestampNtz:
+    case Kind::DayTime:
         return {RunLength, Dictionary, LongDelta};
     case Kind::String:
         return {RunLength, Dictionary};

@@ -35,7 +35,7 @@ constexpr auto big = std::endian::big;
 /// As Spark's SerializationDebugger words it, from the culprit back to the root.
 [[noreturn]] void refuse(const Mutator& objects, Ref culprit, const std::vector<Link>& path) {
     const std::string& name = objects.classOf(culprit).name;
-    std::string words = text("java.io.NotSerializableException: {}\nSerialization stack:\n\t- object not serializable "
+    std::string words = text("{}\nSerialization stack:\n\t- object not serializable "
                              "(class: {}, value: {})",
                              name, name, heap::show(objects, culprit));
     for (const auto& [owner, field, index] : path | std::views::reverse) {

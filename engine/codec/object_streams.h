@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/text.h"
 #include "data/batch.h"
 #include "heap/encoding.h"
 #include "heap/heap.h"
@@ -22,10 +23,12 @@ struct Link {
 };
 
 /// Thrown by Java serialization, with Spark's "Serialization stack".
-class NotSerializable : public std::runtime_error {
+class NotSerializable : public Error {
 public:
     NotSerializable(const std::string& message, std::vector<Link> way, heap::Ref object)
-        : runtime_error(message), path(std::move(way)), culprit(object) {}
+        : Error("java.io.NotSerializableException: " + message, 0,
+                {.condition = {ErrorKind::NotSerializable}, .message = message}),
+          path(std::move(way)), culprit(object) {}
     std::vector<Link> path;
     heap::Ref culprit;
 };

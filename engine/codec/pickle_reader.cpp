@@ -1,5 +1,6 @@
 #include "codec/pickle_reader.h"
 
+#include "base/conditions.h"
 #include "base/text.h"
 #include "data/decimal.h"
 #include "data/printing.h"
@@ -204,7 +205,7 @@ private:
             appendText(value, column.bytes, 0);
             column.close();
         } else if (value.type == Unpickled::Int &&
-                   (column.type.isIntegral() || kind == Kind::Date || kind == Kind::Timestamp)) {
+                   (column.type.isIntegral() || column.type.isMoment() || column.type.isInterval())) {
             data::pushFixedBits(column, value.number); // wraps around, as on Spark
         } else if (value.type == Unpickled::Bool && kind == Kind::Boolean) {
             column.push(value.number);
@@ -216,16 +217,16 @@ private:
             const auto digits = data::parseDecimal(value.bytes).and_then([&](auto parsed) {
                 return data::rescale(parsed, column.type);
             });
-            digits
-                ? column.push(*digits)
-                : fail("[NUMERIC_VALUE_OUT_OF_RANGE] {} cannot be represented as {}.", value.bytes, column.type.name());
+            digits ? column.push(*digits)
+                   : failWith({ErrorKind::Arithmetic, "NUMERIC_VALUE_OUT_OF_RANGE", ""},
+                              "{value} cannot be represented as {type}.", value.bytes, column.type.name());
         } else if (kind == Kind::Map ? value.type == Unpickled::Dict : sequence && column.type.isNested()) {
             const auto& items = source_.items(value);
             if (kind == Kind::Struct && items.size() != column.children.size()) {
-                fail("[STRUCT_ARRAY_LENGTH_MISMATCH] Input row doesn't have expected number of values required by the "
-                     "schema. "
-                     "{} fields are required while {} values are provided.",
-                     column.children.size(), items.size());
+                failWith({ErrorKind::IllegalArgument, "STRUCT_ARRAY_LENGTH_MISMATCH", ""},
+                         "Input row doesn't have expected number of values required by the schema. {expected} fields "
+                         "are required while {actual} values are provided.",
+                         column.children.size(), items.size());
             }
             for (std::size_t index = 0; kind != Kind::Map && index < items.size(); ++index) {
                 push(items[index], column.children[index % column.children.size()]);

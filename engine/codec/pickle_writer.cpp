@@ -122,7 +122,8 @@ private:
 } // namespace
 
 bool needsConversion(const data::Type& type) {
-    return type.contains(Kind::Date) || type.contains(Kind::Timestamp) || type.contains(Kind::Struct);
+    return type.isMoment() || type.isInterval() || type.kind == Kind::Struct ||
+           std::ranges::any_of(type.fields, needsConversion, &data::Field::type);
 }
 
 std::string pickleRows(const data::Batch& batch, const data::Type& row, std::size_t first, std::size_t count,

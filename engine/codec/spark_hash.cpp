@@ -68,8 +68,7 @@ std::uint32_t hashValue(const data::Column& column, std::size_t row, std::uint32
         bits = column.real(row) == 0 ? 0 : type.kind == Kind::Float ? 0x7fc00000 : 0x7ff8000000000000;
     }
     const std::uint32_t low = mix(seed, static_cast<std::uint32_t>(bits));
-    const bool wide = type.kind == Kind::Long || type.kind == Kind::Double || type.kind == Kind::Timestamp ||
-                      type.kind == Kind::Decimal;
+    const bool wide = type.defaultSize() == 8;
     return wide ? finish(mix(low, bits >> 32), 8) : finish(low, 4);
 }
 

@@ -126,6 +126,7 @@ std::uint64_t fixedBits(const Column& column, std::size_t row) {
         return static_cast<std::uint16_t>(column.integer(row));
     case Kind::Int:
     case Kind::Date:
+    case Kind::YearMonth:
         return static_cast<std::uint32_t>(column.integer(row));
     case Kind::Float:
         return std::bit_cast<std::uint32_t>(static_cast<float>(column.real(row)));
@@ -146,6 +147,7 @@ void pushFixedBits(Column& column, std::uint64_t bits) {
         return column.push(signedIn(16));
     case Kind::Int:
     case Kind::Date:
+    case Kind::YearMonth:
         return column.push(signedIn(32));
     case Kind::Float:
         return column.push(double{std::bit_cast<float>(static_cast<std::uint32_t>(bits))});

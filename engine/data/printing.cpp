@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "data/decimal.h"
+#include "data/interval.h"
 
 #include <cmath>
 
@@ -152,6 +153,10 @@ void appendText(const Column& column, std::size_t row, const Zone& zone, bool pr
         appendDate(column.integer(row), out);
     } else if (kind == Kind::Timestamp) {
         appendTimestamp(zone.toLocal(column.integer(row)), out);
+    } else if (kind == Kind::TimestampNtz) {
+        appendTimestamp(column.integer(row), out);
+    } else if (column.type.isInterval()) {
+        out += showInterval({column.type, column.integer(row)});
     } else {
         const char* separator = "";
         out += kind == Kind::Array ? '[' : '{';
@@ -186,7 +191,15 @@ std::optional<std::int64_t> parseDate(std::string_view date) {
     return takeDate(date);
 }
 
-std::optional<std::int64_t> parseTimestamp(std::string_view moment, const Zone& zone) {
+namespace {
+
+/// A time on the clock, and the zone whose clock it is.
+struct ClockTime {
+    std::int64_t local;
+    Zone zone;
+};
+
+std::optional<ClockTime> parseClockTime(std::string_view moment, const Zone& zone) {
     const auto today = [&] {
         const auto now = floor<std::chrono::microseconds>(std::chrono::system_clock::now());
         return floorDivide(zone.toLocal(now.time_since_epoch().count()), microsPerDay);
@@ -215,8 +228,23 @@ std::optional<std::int64_t> parseTimestamp(std::string_view moment, const Zone& 
             local += (std::exchange(moment, moment.substr(1))[0] - '0') * unit;
         }
     }
-    const auto given = moment.empty() ? zone : parts == 3 ? Zone::named(trimmed(moment)) : std::nullopt;
-    return given.transform([&](const Zone& known) { return known.fromLocal(local); });
+    if (moment.empty()) {
+        return ClockTime{local, zone};
+    }
+    const auto given = parts == 3 ? Zone::named(trimmed(moment)) : std::nullopt;
+    return given.transform([&](const Zone& known) { return ClockTime{local, known}; });
+}
+
+} // namespace
+
+std::optional<std::int64_t> parseTimestamp(std::string_view moment, const Zone& zone) {
+    return parseClockTime(moment, zone).transform([](const ClockTime& time) {
+        return time.zone.fromLocal(time.local);
+    });
+}
+
+std::optional<std::int64_t> parseTimestampNtz(std::string_view moment) {
+    return parseClockTime(moment, {}).transform([](const ClockTime& time) { return time.local; });
 }
 
 } // namespace crossings::data

@@ -37,5 +37,7 @@ void appendText(const Column& column, std::size_t row, const Zone& zone, bool pr
 std::optional<double> parseReal(std::string_view number, bool isFloat);
 std::optional<std::int64_t> parseDate(std::string_view date);
 std::optional<std::int64_t> parseTimestamp(std::string_view moment, const Zone& zone);
+/// Any zone in the text is passed over.
+std::optional<std::int64_t> parseTimestampNtz(std::string_view moment);
 
 } // namespace crossings::data

@@ -1,5 +1,6 @@
 #include "data/type.h"
 
+#include "base/conditions.h"
 #include "base/text.h"
 
 #include <boost/json.hpp>
@@ -25,12 +26,17 @@ constexpr auto names = std::to_array<Names>({{"void", "void", 1},
                                              {"float", "float", 4},
                                              {"double", "double", 8},
                                              {"date", "date", 4},
+                                             {"timestamp_ntz", "timestamp_ntz", 8},
                                              {"timestamp", "timestamp", 8},
+                                             {"interval", "interval", 4},
+                                             {"interval", "interval", 8},
                                              {"string", "string", 20},
                                              {"binary", "binary", 100},
                                              {"array", "array", 0},
                                              {"map", "map", 0},
                                              {"struct", "struct", 0}});
+
+constexpr auto unitNames = std::to_array<std::string_view>({"year", "month", "day", "hour", "minute", "second"});
 
 json::value toJson(const Type& type) {
     if (type.kind == Kind::Array) {
@@ -44,7 +50,9 @@ json::value toJson(const Type& type) {
                             {"valueContainsNull", type.fields[1].nullable}};
     }
     if (type.kind != Kind::Struct) {
-        return json::string(type.kind == Kind::Decimal ? type.name() : names.at(std::to_underlying(type.kind)).json);
+        return json::string(type.kind == Kind::Decimal || type.isInterval()
+                                ? type.name()
+                                : names.at(std::to_underlying(type.kind)).json);
     }
     json::array fields;
     for (const Field& field : type.fields) {
@@ -82,14 +90,28 @@ Type fromJson(const json::value& value) {
         }
         return Type::decimal(precision, scale);
     }
+    if (name.starts_with("interval ")) {
+        const auto words = split(name, ' ');
+        return Type::interval(unitNamed(words.at(1)).value(), unitNamed(words.back()).value());
+    }
     const auto* found = std::ranges::find(names, name, &Names::json);
     if (found == names.end()) {
-        fail("Crossings does not support the type {}.", name);
+        unsupported("the type {}", name);
     }
     return {static_cast<Kind>(found - names.begin())};
 }
 
 } // namespace
+
+std::optional<TimeUnit> unitNamed(std::string_view name) {
+    const auto* found = std::ranges::find(unitNames, name);
+    return found == unitNames.end() ? std::nullopt : std::optional(TimeUnit(found - unitNames.begin()));
+}
+
+Type Type::interval(TimeUnit first, TimeUnit last) {
+    const bool ofMonths = first == TimeUnit::Year || first == TimeUnit::Month;
+    return {.kind = ofMonths ? Kind::YearMonth : Kind::DayTime, .firstUnit = first, .lastUnit = last};
+}
 
 Type Type::decimal(int precision, int scale) {
     return {Kind::Decimal, std::min(precision, maxPrecision), std::min(scale, maxPrecision)};
@@ -125,15 +147,20 @@ int Type::defaultSize() const {
 }
 
 std::string Type::name() const {
+    if (kind == Kind::Decimal) {
+        return text("decimal({},{})", precision, scale);
+    }
+    if (isInterval()) {
+        const std::string first = text("interval {}", unitNames.at(std::to_underlying(firstUnit)));
+        return firstUnit == lastUnit ? first : text("{} to {}", first, unitNames.at(std::to_underlying(lastUnit)));
+    }
     std::vector<std::string> parts;
     parts.reserve(fields.size());
     for (const Field& field : fields) {
         parts.push_back((kind == Kind::Struct ? field.name + ":" : "") + field.type.name());
     }
     const std::string base = names.at(std::to_underlying(kind)).sql;
-    return kind == Kind::Decimal ? text("decimal({},{})", precision, scale)
-           : isNested()          ? text("{}<{}>", base, join(parts, ","))
-                                 : base;
+    return isNested() ? text("{}<{}>", base, join(parts, ",")) : base;
 }
 
 std::string Type::quoted() const {
@@ -147,7 +174,8 @@ std::string Type::json() const {
 }
 
 bool Type::sameShape(const Type& other) const {
-    return kind == other.kind && precision == other.precision && scale == other.scale &&
+    return kind == other.kind && precision == other.precision && scale == other.scale && firstUnit == other.firstUnit &&
+           lastUnit == other.lastUnit &&
            std::ranges::equal(fields, other.fields, [](auto& a, auto& b) { return a.type.sameShape(b.type); });
 }
 

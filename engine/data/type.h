@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 
+#include <optional>
 #include <vector>
 
 namespace crossings::data {
@@ -18,7 +19,10 @@ enum class Kind : std::uint8_t {
     Float,
     Double,
     Date,
+    TimestampNtz,
     Timestamp,
+    YearMonth,
+    DayTime,
     String,
     Binary,
     Array,
@@ -26,14 +30,20 @@ enum class Kind : std::uint8_t {
     Struct
 };
 
+enum class TimeUnit : std::uint8_t { Year, Month, Day, Hour, Minute, Second };
+std::optional<TimeUnit> unitNamed(std::string_view name);
+
 struct Field;
 
 struct Type {
     Kind kind = Kind::Null;
     int precision = 0;
     int scale = 0;
-    std::vector<Field> fields; ///< An array's element, a map's key and value, or a struct's fields.
+    std::vector<Field> fields;           ///< An array's element, a map's key and value, or a struct's fields.
+    TimeUnit firstUnit = TimeUnit::Year; ///< Of an interval.
+    TimeUnit lastUnit = TimeUnit::Year;
 
+    static Type interval(TimeUnit first, TimeUnit last);
     static Type decimal(int precision, int scale);
     static Type arrayOf(Type element, bool containsNull);
     static Type mapOf(Type key, Type value, bool containsNull);
@@ -42,6 +52,9 @@ struct Type {
     bool isIntegral() const { return kind >= Kind::Byte && kind <= Kind::Long; }
     bool isReal() const { return kind == Kind::Float || kind == Kind::Double; }
     bool isNumeric() const { return kind >= Kind::Byte && kind <= Kind::Double; }
+    bool isMoment() const { return kind == Kind::Date || kind == Kind::TimestampNtz || kind == Kind::Timestamp; }
+    bool isInterval() const { return kind == Kind::YearMonth || kind == Kind::DayTime; }
+    bool isFixedWidth() const { return !isBytes() && !isNested(); }
     bool isBytes() const { return kind == Kind::String || kind == Kind::Binary; }
     bool isNested() const { return kind >= Kind::Array; }
     bool contains(Kind wanted) const;

@@ -13,6 +13,7 @@ using data::Batches;
 using data::Column;
 using data::Columns;
 using data::RowIndex;
+using plan::physical::AggregateMethod;
 using std::ranges::elements_of;
 
 /// ObjectHashAggregate sorts once it has this many groups, which shows in the order of its rows.
@@ -21,12 +22,12 @@ constexpr std::size_t objectHashLimit = 128;
 /// Groups in the order first seen, each with the state of every aggregate.
 class Groups {
 public:
-    explicit Groups(Step& step) : step_(&step) {
-        for (const auto& key : step.op().keys) {
+    explicit Groups(const op::Aggregate& aggregate) : aggregate_(&aggregate) {
+        for (const auto& key : aggregate.keys) {
             keys_.push_back(Column::of(key->type));
         }
-        for (const auto& call : step.op().exprs) {
-            accumulators_.push_back(expr::makeAccumulator(*call));
+        for (const op::AggregateCall& call : aggregate.calls) {
+            accumulators_.push_back(expr::makeAccumulator(*call.function));
         }
         number({}, keys_.empty() ? 1 : 0); // without keys there is one group, even of no rows
     }
@@ -35,11 +36,16 @@ public:
     void add(const Batch& values) {
         auto next = values.columns.begin() + std::ssize(keys_);
         const auto groups = number({values.columns.begin(), next}, values.rows());
-        for (const auto& [call, accumulator] : std::views::zip(step_->op().exprs, accumulators_)) {
-            const Columns args(next, next + std::ssize(call->args));
+        for (const auto& [call, accumulator] : std::views::zip(aggregate_->calls, accumulators_)) {
+            const Columns args(next, next + std::ssize(call.function->args));
             next += std::ssize(args);
-            if (call->merges) {
+            if (call.function->merges) {
                 accumulator->merge(args, groups);
+            } else if (call.filter) {
+                const std::vector<RowIndex> passing = expr::rowsWhere(**next++);
+                const std::vector theirs(std::from_range,
+                                         passing | std::views::transform([&](RowIndex row) { return groups[row]; }));
+                accumulator->update(Batch::of(args, values.rows()).take(passing).columns, theirs);
             } else {
                 accumulator->update(args, groups);
             }
@@ -97,7 +103,7 @@ private:
         return groups;
     }
 
-    Step* step_;
+    const op::Aggregate* aggregate_;
     data::KeyTable table_;
     std::vector<Column> keys_;
     std::vector<std::unique_ptr<expr::Accumulator>> accumulators_;
@@ -116,11 +122,17 @@ data::Type namelessRowOf(const Batch& batch) {
     return row;
 }
 
-/// The keys, and then each aggregate's arguments.
-Batches inputsOf(Step& step, Batches input) {
-    expr::Exprs exprs = step.op().keys;
-    for (const expr::ExprPtr& call : step.op().exprs) {
-        exprs.append_range(call->args);
+/// The keys, and then each call's arguments and its filter. A row that fails the filter has its arguments left out.
+Batches inputsOf(Step& step, const op::Aggregate& aggregate, Batches input) {
+    expr::Exprs exprs = aggregate.keys;
+    for (const op::AggregateCall& call : aggregate.calls) {
+        for (const expr::ExprPtr& argument : call.function->args) {
+            const bool mayFail = call.filter && !argument->args.empty();
+            exprs.push_back(mayFail ? expr::call("when", {call.filter, argument}) : argument);
+        }
+        if (call.filter) {
+            exprs.push_back(call.filter);
+        }
     }
     for (auto&& [rows, values] : step.evaluated(exprs, std::move(input))) {
         co_yield Batch::of(std::move(values), rows.rows());
@@ -128,17 +140,17 @@ Batches inputsOf(Step& step, Batches input) {
 }
 
 /// A partial aggregate combines rows before a shuffle, which the shuffle's picture shows.
-Batches notingCombined(Step& step, Batches input) {
+Batches notingCombined(Step& step, const op::Aggregate& aggregate, Batches input) {
     trace::Sampler sampler(step.task.cluster.inbox, {.boundary = trace::Boundary::Shuffle,
                                                      .cargo = trace::Cargo::Uncombined,
                                                      .task = step.task.task,
                                                      .stage = step.task.stage,
-                                                     .line = step.op().line});
+                                                     .line = step.line});
     Count rows = 0;
     for (Batch batch : input) {
         rows += batch.records;
         // Only rows that are few enough to be drawn one by one.
-        if (!step.op().final && rows <= Count{mostSeen} && !batch.columns.empty() && batch.memory() < 16 * KiB) {
+        if (!aggregate.final && rows <= Count{mostSeen} && !batch.columns.empty() && batch.memory() < 16 * KiB) {
             sampler.add([&](Annotator& notes) {
                 const codec::UnsafeRows serializer(namelessRowOf(batch));
                 std::string bytes;
@@ -148,68 +160,75 @@ Batches notingCombined(Step& step, Batches input) {
         }
         co_yield std::move(batch);
     }
-    step.task.combinedRecords = step.op().final ? 0 : rows;
+    step.task.combinedRecords = aggregate.final ? 0 : rows;
 }
 
 /// Input in key order: every group but the latest is complete, and need not be kept.
-Batches streaming(Step& step, Batches input, void (Groups::*add)(const Batch&)) {
-    Groups groups(step);
+Batches streaming(const op::Aggregate& aggregate, Batches input, void (Groups::*add)(const Batch&)) {
+    Groups groups(aggregate);
     for (const Batch& batch : input) {
         (groups.*add)(batch);
         if (groups.size() > data::batchRows || (groups.size() > 1 && groups.memory() > memory::batchBytes())) {
             auto complete = groups.all();
             const Batch latest = groups.rows(std::span(complete).last(1), false);
             complete.pop_back();
-            co_yield elements_of(inChunks(groups, std::move(complete), step.op().final));
-            (groups = Groups(step)).addState(latest);
+            co_yield elements_of(inChunks(groups, std::move(complete), aggregate.final));
+            (groups = Groups(aggregate)).addState(latest);
         }
     }
-    co_yield elements_of(inChunks(groups, groups.all(), step.op().final));
+    co_yield elements_of(inChunks(groups, groups.all(), aggregate.final));
 }
 
-Batches hashing(Step& step, Batches input) {
-    const plan::Operator& op = step.op();
-    Groups groups(step);
+Batches hashing(Step& step, const op::Aggregate& aggregate, Batches input) {
+    Groups groups(aggregate);
     cluster::MemoryGrant memory(step.task);
     const auto keysOf = [&](const Batch& state) {
-        return data::encodeKeys({state.columns.begin(), state.columns.begin() + std::ssize(op.keys)}, state.rows());
+        return data::encodeKeys({state.columns.begin(), state.columns.begin() + std::ssize(aggregate.keys)},
+                                state.rows());
     };
     std::optional<Sorter> spills;
     for (const Batch& batch : input) {
         groups.add(batch);
-        if (const Bytes live = groups.memory(); !op.keys.empty() && !memory.growTo(live)) {
+        if (const Bytes live = groups.memory(); !aggregate.keys.empty() && !memory.growTo(live)) {
             Batch state = groups.rows(groups.all(), false);
-            groups = Groups(step);
+            groups = Groups(aggregate);
             const data::Type row = namelessRowOf(state);
-            (spills ? *spills : spills.emplace(step.task, row, keysOf, op.line)).spill(std::move(state), live);
+            (spills ? *spills : spills.emplace(step.task, row, keysOf, step.line)).spill(std::move(state), live);
             memory.release();
         }
     }
     auto order = groups.all();
     if (spills) {
         Batch state = groups.rows(order, false);
-        groups = Groups(step);
+        groups = Groups(aggregate);
         memory.release();
         spills->add(std::move(state));
-        co_yield elements_of(streaming(step, spills->drain(), &Groups::addState));
+        co_yield elements_of(streaming(aggregate, spills->drain(), &Groups::addState));
         co_return;
     }
-    if (op.name == "ObjectHashAggregate" && groups.size() >= objectHashLimit) {
+    if (aggregate.method == AggregateMethod::ObjectHash && groups.size() >= objectHashLimit) {
         order = sortedOrder(keysOf(groups.rows(order, false)));
-    } else if (op.name == "HashAggregate" &&
-               !op.final) { // Spark's fast first map takes no null key, and is emptied first
+    } else if (aggregate.method == AggregateMethod::Hash &&
+               !aggregate.final) { // Spark's fast first map takes no null key, and is emptied first
         std::ranges::stable_partition(order, [&](RowIndex group) { return !groups.hasNullKey(group); });
     }
-    co_yield elements_of(inChunks(groups, std::move(order), op.final));
+    co_yield elements_of(inChunks(groups, std::move(order), aggregate.final));
 }
 
 } // namespace
 
-Batches aggregate(Step step, Batches input) {
-    input = notingCombined(step, inputsOf(step, std::move(input)));
+Batches run(Step step, const op::Aggregate& aggregate, Batches input) {
+    input = notingCombined(step, aggregate, inputsOf(step, aggregate, std::move(input)));
     // Apart from the co_yield, inside which GCC makes the temporaries of both arms.
-    Batches rows = step.op().sorted ? streaming(step, std::move(input), &Groups::add) : hashing(step, std::move(input));
-    co_yield elements_of(std::move(rows));
+    Batches rows = aggregate.method == AggregateMethod::Sort ? streaming(aggregate, std::move(input), &Groups::add)
+                                                             : hashing(step, aggregate, std::move(input));
+    if (!aggregate.final) {
+        co_yield elements_of(std::move(rows));
+        co_return;
+    }
+    for (auto&& [batch, results] : step.evaluated(aggregate.results, std::move(rows))) {
+        co_yield Batch::of(std::move(results), batch.rows());
+    }
 }
 
 } // namespace crossings::exec

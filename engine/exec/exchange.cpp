@@ -25,26 +25,27 @@ Batches byRowHash(Step& step, Batches input) {
         }
         return data::encodeKeys({data::share(std::move(hashes))}, batch.rows());
     };
-    Sorter sorter(step.task, step.outputType(), keysOf, step.op().line);
+    Sorter sorter(step.task, step.node.output, keysOf, step.line);
     for (Batch batch : input) {
         sorter.add(std::move(batch));
     }
     co_yield std::ranges::elements_of(sorter.drain());
 }
 
-std::vector<std::int32_t> reducersOf(Step& step, const Batch& batch, int& dealt) {
-    const plan::Operator& op = step.op();
-    const auto count = static_cast<std::int32_t>(op.count);
+std::vector<std::int32_t> reducersOf(Step& step, const op::Shuffle& shuffle, const Batch& batch, int& dealt) {
+    const plan::physical::Exchange& how = shuffle.how;
+    const auto count = static_cast<std::int32_t>(how.partitions);
     std::vector<std::int32_t> reducers(batch.rows());
-    if (op.spread == Spread::Hash) {
-        std::ranges::transform(codec::hashRows(step.evaluate(op.keys, batch), batch.rows()), reducers.begin(),
+    if (how.spread == Spread::Hash) {
+        std::ranges::transform(codec::hashRows(step.evaluate(how.keys, batch), batch.rows()), reducers.begin(),
                                [count](std::int32_t hash) { return (hash % count) + (hash % count < 0 ? count : 0); });
-    } else if (op.spread == Spread::RoundRobin) {
+    } else if (how.spread == Spread::RoundRobin) {
         std::ranges::generate(reducers, [&] { return dealt = (dealt + 1) % count; });
-    } else if (op.spread == Spread::Range) {
-        const Column keys = sortKeys(op.keys, batch, step.context);
+    } else if (how.spread == Spread::Range) {
+        const Column keys = sortKeys(how.keys, batch, step.context);
         for (std::size_t row = 0; row < keys.size; ++row) {
-            reducers[row] = std::int32_t(std::ranges::lower_bound(op.files, keys.string(row)) - op.files.begin());
+            reducers[row] =
+                std::int32_t(std::ranges::lower_bound(shuffle.bounds, keys.string(row)) - shuffle.bounds.begin());
         }
     }
     return reducers;
@@ -52,16 +53,16 @@ std::vector<std::int32_t> reducersOf(Step& step, const Batch& batch, int& dealt)
 
 } // namespace
 
-Batches partition(Step step, Batches input) {
-    const auto count = static_cast<int>(step.op().count);
+Batches partition(Step step, const op::Shuffle& shuffle, Batches input) {
+    const auto count = static_cast<int>(shuffle.how.partitions);
     int dealt = codec::XorShiftRandom(step.context.partition).nextInt(count);
     std::vector<RowIndex> ends;
     std::vector<RowIndex> rows;
-    if (step.op().spread == Spread::RoundRobin) {
+    if (shuffle.how.spread == Spread::RoundRobin) {
         input = byRowHash(step, std::move(input));
     }
     for (Batch batch : input) {
-        const auto reducers = reducersOf(step, batch, dealt);
+        const auto reducers = reducersOf(step, shuffle, batch, dealt);
         ends.assign(count + 1, 0); // a counting sort, which keeps each reducer's rows in order
         std::ranges::for_each(reducers, [&](int reducer) { ++ends[reducer + 1]; });
         std::partial_sum(ends.begin(), ends.end(), ends.begin());
@@ -79,21 +80,21 @@ Batches partition(Step step, Batches input) {
 }
 
 /// Each key comes with the number of rows that it stands for.
-Batches sample(Step step, Batches input) {
+Batches run(Step step, const op::Sample& sample, Batches input) {
     codec::XorShiftRandom random(step.context.partition);
     std::vector<std::string> reservoir;
     Count seen = 0;
     for (const Batch& batch : input) {
-        const Column keys = sortKeys(step.op().keys, batch, step.context);
+        const Column keys = sortKeys(sample.order, batch, step.context);
         for (std::size_t row = 0; row < keys.size; ++row) {
-            if (++seen <= step.op().count) {
+            if (++seen <= sample.count) {
                 reservoir.emplace_back(keys.string(row));
-            } else if (const auto place = Count(random.nextDouble() * double(seen)); place < step.op().count) {
+            } else if (const auto place = Count(random.nextDouble() * double(seen)); place < sample.count) {
                 reservoir[place] = keys.string(row);
             }
         }
     }
-    auto columns = data::emptyColumns(step.outputType());
+    auto columns = data::emptyColumns(step.node.output);
     for (const std::string_view key : reservoir) {
         columns[0].push(key);
         columns[1].push(double(seen) / double(reservoir.size()));

@@ -109,9 +109,8 @@ cluster::StagePlan planStage(const Datasets& datasets, cluster::Cluster& cluster
                 heaviest = std::max(heaviest, one.closure.size());
             }
         }
-        const auto* relational = std::get_if<Relational>(&dataset.node.operation);
-        const auto* function =
-            relational != nullptr ? &relational->python : std::get_if<RunPython>(&dataset.node.operation);
+        const auto* python = dataset.node.relationalStep<op::CallPython>();
+        const auto* function = python != nullptr ? &python->function : std::get_if<RunPython>(&dataset.node.operation);
         if (function != nullptr) {
             stage.closures.emplace_back(function->command);
         }

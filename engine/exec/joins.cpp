@@ -1,3 +1,4 @@
+#include "base/conditions.h"
 #include "cluster/broadcast.h"
 #include "codec/unsafe_row.h"
 #include "data/keys.h"
@@ -33,8 +34,8 @@ struct Keyed {
 /// Turns candidate pairs of rows into a join's output, whatever found them.
 class Matcher {
 public:
-    explicit Matcher(Step& step)
-        : step_(step), type_(step.op().join), keepsStreamed_(type_ != JoinType::LeftSemi && type_ > JoinType::Cross) {}
+    Matcher(Step& step, const plan::physical::Join& join)
+        : step_(step), join_(join), type_(join.type), showsBuilt_(showsRight(join.type)) {}
 
     void pair(RowIndex streamed, RowIndex built) { pending_.emplace_back(streamed, built); }
     /// After the last candidate for a streamed row.
@@ -47,7 +48,7 @@ public:
     }
     bool isFull() const { return pending_.size() >= 2 * data::batchRows; }
     /// A semi or anti join with no further condition is settled by a row's first candidate.
-    bool wantsAll() const { return type_ < JoinType::LeftSemi || step_.op().condition; }
+    bool wantsAll() const { return showsBuilt_ || join_.condition; }
 
     std::vector<bool> builtMatched;
 
@@ -61,10 +62,12 @@ public:
             if (row == noRow) {
                 keeps = !builtMatched[other];
             } else if (other == noRow) {
-                keeps = std::exchange(matched_, false) ? type_ == JoinType::LeftSemi : keepsStreamed_;
-            } else if (!step_.op().condition || holds[next++]) {
-                matched_ = true;
-                keeps = type_ < JoinType::LeftSemi;
+                keeps = keepsAfterCandidates();
+            } else if (!join_.condition || holds[next++]) {
+                if (std::exchange(matched_, true) && type_ == JoinType::LeftSingle) {
+                    failWithTooManyRows();
+                }
+                keeps = showsBuilt_;
                 if (type_ == JoinType::FullOuter) {
                     builtMatched[other] = true;
                 }
@@ -75,17 +78,35 @@ public:
             }
         }
         pending_.clear();
-        const bool onlyStreamed = type_ == JoinType::LeftSemi || type_ == JoinType::LeftAnti;
-        co_yield std::ranges::elements_of(paired(streamed, onlyStreamed ? nullptr : &built, kept));
+        std::size_t done = 0;
+        for (Batch rows : paired(streamed, showsBuilt_ ? &built : nullptr, kept)) {
+            if (type_ == JoinType::Existence) {
+                Column exists{{data::Kind::Boolean}};
+                exists.append(exists_, done, done + rows.rows());
+                done += rows.rows();
+                rows.columns.push_back(data::share(std::move(exists)));
+            }
+            co_yield std::move(rows);
+        }
+        exists_ = {{data::Kind::Boolean}};
     }
 
 private:
+    /// Whether a streamed row comes out on its own.
+    bool keepsAfterCandidates() {
+        const bool matched = std::exchange(matched_, false);
+        if (type_ == JoinType::Existence) {
+            exists_.push(matched);
+            return true;
+        }
+        return matched ? type_ == JoinType::LeftSemi : !isInnerLike(type_) && type_ != JoinType::LeftSemi;
+    }
     /// The rows `rows[0]` of one side, beside the rows `rows[1]` of the other if it is given.
     Batches paired(const Batch& streamed, const Batch* built, const std::array<std::vector<RowIndex>, 2>& rows) const {
         return data::inPieces(rows[0].size(), [&, built](std::size_t first, std::size_t count) {
             Batch pairs = streamed.take(std::span(rows[0]).subspan(first, count));
             if (built != nullptr) {
-                pairs.columns.insert_range(step_.op().buildsLeft ? pairs.columns.begin() : pairs.columns.end(),
+                pairs.columns.insert_range(join_.buildsLeft ? pairs.columns.begin() : pairs.columns.end(),
                                            built->take(std::span(rows[1]).subspan(first, count)).columns);
             }
             return pairs;
@@ -93,7 +114,7 @@ private:
     }
 
     std::vector<bool> conditionFor(const Batch& streamed, const Batch& built) {
-        if (!step_.op().condition) {
+        if (!join_.condition) {
             return {};
         }
         std::array<std::vector<RowIndex>, 2> rows;
@@ -106,7 +127,7 @@ private:
         for (const Batch& pairs : paired(streamed, &built, rows)) {
             const std::size_t first = holds.size();
             holds.resize(first + pairs.rows());
-            for (const RowIndex index : expr::rowsWhere(*step_.evaluate({step_.op().condition}, pairs)[0])) {
+            for (const RowIndex index : expr::rowsWhere(*step_.evaluate({join_.condition}, pairs)[0])) {
                 holds[first + index] = true;
             }
         }
@@ -114,18 +135,20 @@ private:
     }
 
     Step& step_;
+    const plan::physical::Join& join_;
     JoinType type_;
-    bool keepsStreamed_;
+    bool showsBuilt_;
+    Column exists_{{data::Kind::Boolean}}; ///< For each row that an existence join is about to give.
     bool matched_ = false;
     std::vector<std::pair<RowIndex, RowIndex>> pending_;
 };
 
 struct Sides {
-    explicit Sides(const Step& step)
-        : streamedKeys(step.op().buildsLeft ? step.op().otherKeys : step.op().keys),
-          builtKeys(step.op().buildsLeft ? step.op().keys : step.op().otherKeys),
-          streamedType(step.node.inputs[step.op().buildsLeft ? 1 : 0]),
-          builtType(step.node.inputs[step.op().buildsLeft ? 0 : 1]) {}
+    Sides(const Step& step, const plan::physical::Join& join)
+        : streamedKeys(join.buildsLeft ? join.rightKeys : join.leftKeys),
+          builtKeys(join.buildsLeft ? join.leftKeys : join.rightKeys),
+          streamedType(step.node.inputs[join.buildsLeft ? 1 : 0]),
+          builtType(step.node.inputs[join.buildsLeft ? 0 : 1]) {}
     const expr::Exprs& streamedKeys;
     const expr::Exprs& builtKeys;
     const data::Type& streamedType;
@@ -138,10 +161,12 @@ struct HashTable {
     data::KeyTable keys;
     std::vector<RowIndex> heads;
     std::vector<RowIndex> next;
+    bool hasNullKey = false;
 
     HashTable(Batch batch, const expr::Exprs& exprs, Step& step) : next(batch.rows(), noRow) {
         const Keyed keyed(std::move(batch), exprs, step);
         rows = keyed.rows;
+        hasNullKey = std::ranges::contains(keyed.keys.nulls, 1);
         Pulse pulse;
         for (std::size_t index = 0; index < rows.rows(); ++index) {
             pulse.beat();
@@ -154,26 +179,26 @@ struct HashTable {
     }
 };
 
-std::shared_ptr<const HashTable> fromBroadcast(Step& step, const Sides& sides) {
+std::shared_ptr<const HashTable> fromBroadcast(Step& step, const op::PublishedTable& built, const Sides& sides) {
     return std::static_pointer_cast<const HashTable>(
-        cluster::broadcastObject(step.task, step.op().source, [&](const std::string& bytes) {
+        cluster::broadcastObject(step.task, built.broadcast, [&](const std::string& bytes) {
             const trace::Stopwatch watch;
             std::ispanstream stream(bytes);
-            auto rows = codec::UnsafeRows(sides.builtType).read(*stream.rdbuf(), step.op().count);
+            auto rows = codec::UnsafeRows(sides.builtType).read(*stream.rdbuf(), built.rows);
             auto table = std::make_shared<const HashTable>(rows.value_or(data::concatenate(sides.builtType, {})),
                                                            sides.builtKeys, step);
-            step.task.decoding(trace::Boundary::Broadcast, step.op().line)
-                .add(watch, trace::Meter::plain(step.op().count, bytes.size()));
+            step.task.decoding(trace::Boundary::Broadcast, step.line)
+                .add(watch, trace::Meter::plain(built.rows, bytes.size()));
             return table;
         }));
 }
 
-Batches hashJoin(Step& step, Batches streamed, Batches built) {
-    const Sides sides(step);
+Batches hashJoin(Step& step, const op::Join& join, Batches streamed, Batches built) {
+    const Sides sides(step, join.how);
     cluster::MemoryGrant memory(step.task);
     std::shared_ptr<const HashTable> table;
-    if (step.op().strategy == plan::Strategy::Broadcast) {
-        table = fromBroadcast(step, sides);
+    if (join.built) {
+        table = fromBroadcast(step, *join.built, sides);
     } else {
         std::vector<Batch> all;
         Bytes held = 0;
@@ -182,17 +207,25 @@ Batches hashJoin(Step& step, Batches streamed, Batches built) {
             if (!memory.growTo(held) && !sides.builtKeys.empty()) {
                 throw Error("SparkOutOfMemoryError: There is not enough memory to build the hash map. Drop the "
                             "shuffle_hash hint.",
-                            step.op().line);
+                            step.line);
             }
         }
         table = std::make_shared<const HashTable>(data::concatenate(sides.builtType, std::exchange(all, {})),
                                                   sides.builtKeys, step);
     }
-    Matcher matcher(step);
+    // NOT IN is unknown, and so keeps no row, once a null is among the values; and of a null, unless there are none.
+    if (join.how.nullAware && table->hasNullKey) {
+        co_return;
+    }
+    const bool dropsNullKeys = join.how.nullAware && table->rows.rows() > 0;
+    Matcher matcher(step, join.how);
     matcher.builtMatched.resize(table->rows.rows());
     for (Batch batch : streamed) {
         const Keyed probes(std::move(batch), sides.streamedKeys, step);
         for (RowIndex row = 0; row < probes.rows.records; ++row) {
+            if (dropsNullKeys && probes.keys.isNull(row)) {
+                continue;
+            }
             const RowIndex key = probes.keys.isNull(row) ? noRow : table->keys.find(probes.keys.string(row));
             for (RowIndex other = key == noRow ? noRow : table->heads[key]; other != noRow;
                  other = matcher.wantsAll() ? table->next[other] : noRow) {
@@ -248,9 +281,9 @@ private:
     std::ranges::iterator_t<Batches> next_;
 };
 
-Batches mergeJoin(Step& step, Batches streamed, Batches built) {
-    const Sides sides(step);
-    Matcher matcher(step);
+Batches mergeJoin(Step& step, const op::Join& join, Batches streamed, Batches built) {
+    const Sides sides(step, join.how);
+    Matcher matcher(step, join.how);
     auto next = streamed.begin(); // first, as on Spark, which decides which side gets memory and which spills
     Window window(step, sides, built);
     for (; next != streamed.end(); ++next) {
@@ -278,7 +311,7 @@ Batches mergeJoin(Step& step, Batches streamed, Batches built) {
         }
         co_yield std::ranges::elements_of(matcher.flush(probes.rows, window.held.rows));
     }
-    for (bool more = step.op().join == JoinType::FullOuter; more; window.advance(matcher)) {
+    for (bool more = join.how.type == JoinType::FullOuter; more; window.advance(matcher)) {
         for (; window.first < window.size(); ++window.first) {
             matcher.closeBuilt(window.first);
         }
@@ -289,9 +322,14 @@ Batches mergeJoin(Step& step, Batches streamed, Batches built) {
 
 } // namespace
 
-Batches joinRows(Step step, Batches streamed, Batches built) {
-    const auto join = step.op().strategy == plan::Strategy::Merge ? mergeJoin : hashJoin;
-    co_yield std::ranges::elements_of(join(step, std::move(streamed), std::move(built)));
+void failWithTooManyRows() {
+    failWith({ErrorKind::Job, "SCALAR_SUBQUERY_TOO_MANY_ROWS", "21000"},
+             "More than one row returned by a subquery used as an expression.");
+}
+
+Batches joinRows(Step step, const op::Join& join, Batches streamed, Batches built) {
+    const auto method = join.how.method == plan::physical::JoinMethod::SortMerge ? mergeJoin : hashJoin;
+    co_yield std::ranges::elements_of(method(step, join, std::move(streamed), std::move(built)));
 }
 
 } // namespace crossings::exec

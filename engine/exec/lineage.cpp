@@ -5,18 +5,16 @@
 namespace crossings::exec {
 
 bool Node::isShuffle() const {
-    const auto* relational = std::get_if<Relational>(&operation);
-    return relational != nullptr ? relational->step.op == plan::Op::Exchange
-                                 : std::holds_alternative<Shuffled>(operation);
+    return relationalStep<op::Shuffle>() != nullptr || std::holds_alternative<Shuffled>(operation);
 }
 
 std::vector<Piece> piecesBehind(const Node& node, int partition) {
-    const auto* relational = std::get_if<Relational>(&node.operation);
+    const auto* join = node.relationalStep<op::Join>();
     if (node.isShuffle()) {
         return {};
     }
     if (std::holds_alternative<Cartesian>(node.operation) ||
-        (relational != nullptr && relational->step.strategy == plan::Strategy::Cartesian)) {
+        (join != nullptr && join->how.method == plan::physical::JoinMethod::Cartesian)) {
         const int width = node.parents[1].partitions;
         return {{node.parents[0].id, partition / width}, {node.parents[1].id, partition % width}};
     }

@@ -2,8 +2,8 @@
 
 #include "cluster/block_store.h"
 #include "cluster/messages.h"
+#include "exec/relational.h"
 #include "heap/function.h"
-#include "plan/plan.h"
 
 /// What jobs run: a script's RDDs, and its DataFrames' operators. Its own functions are opaque pickles in RunPython.
 namespace crossings::exec {
@@ -11,23 +11,6 @@ namespace crossings::exec {
 /// The sources. Their partitions travel in task descriptions, not in the task binary.
 struct Parallelize {};
 struct ReadText {};
-
-struct RunPython {
-    std::string command;
-    std::vector<int> broadcasts;
-    std::vector<std::string> pyFiles;
-    int inputLine = 0;
-    int functionLine = 0;
-    std::string plan;  ///< For UDFs: JSON that tells the worker what `command` holds, and how to call it.
-    std::string names; ///< Of those UDFs.
-};
-
-/// A DataFrame operator, with its expressions bound to the positions of its inputs' columns.
-struct Relational {
-    plan::Operator step;
-    std::vector<data::Type> inputs;
-    RunPython python;
-};
 
 /// df.rdd
 struct PickleRows {
@@ -39,9 +22,12 @@ struct Shuffled {
     heap::Encoding encoding; ///< For pairs of JVM objects, which the engine partitions.
 };
 
-/// An operator of crossings.jvm. session/objects.cpp names the kinds.
+BOOST_DEFINE_FIXED_ENUM_CLASS(ObjectOperator, std::uint8_t, Range, Decode, Map, Filter, Combine, Group, Reduce, Count,
+                              Take)
+
+/// An operator of crossings.jvm.
 struct OnObjects {
-    enum class Kind : std::uint8_t { Range, Decode, Map, Filter, Combine, Group, Reduce, Count, Take };
+    using Kind = ObjectOperator;
     Kind kind = Kind::Range;
     std::vector<heap::Function> functions;
     heap::Encoding encoding;
@@ -83,6 +69,12 @@ struct Node {
     bool measured = false;   ///< Part of a plan that the SQL tab shows.
     heap::Encoding encoding; ///< For caching JVM objects.
 
+    /// Null unless it is a DataFrame operator of this kind.
+    template <class Step>
+    const Step* relationalStep() const {
+        const auto* relational = std::get_if<Relational>(&operation);
+        return relational == nullptr ? nullptr : std::get_if<Step>(&relational->step);
+    }
     bool isShuffle() const;
 };
 

@@ -1,5 +1,6 @@
 #include "exec/old_calendar.h"
 
+#include "base/conditions.h"
 #include "base/text.h"
 
 #include <cmath>
@@ -37,7 +38,7 @@ void bringToNewCalendar(data::Column& column, OldCalendar old) {
     }
     if (old.timestamps && column.type.kind == data::Kind::Timestamp &&
         std::ranges::any_of(column.words, [](std::int64_t moment) { return moment < firstSafeMicrosecond; })) {
-        fail("Crossings does not support timestamps before 1900 in the calendar of Spark 2.");
+        unsupported("timestamps before 1900 in the calendar of Spark 2");
     }
 }
 

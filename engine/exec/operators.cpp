@@ -87,11 +87,11 @@ private:
 
     Batches finish(const WriteShuffle& shuffle, Batches output) {
         const Node& target = shuffle.target;
-        if (const auto* exchange = std::get_if<Relational>(&target.operation)) {
+        if (const auto* exchange = target.relationalStep<op::Shuffle>()) {
             trace::OperatorMetrics& metrics = metricsOf(target);
             chargeTimeTo(&metrics);
             cluster::writeShuffle(task_, shuffleOf(target),
-                                  partition(stepOf(*exchange, target, task_.partition), std::move(output)));
+                                  partition(stepOf(target, task_.partition), *exchange, std::move(output)));
             chargeTimeTo(nullptr);
             metrics.rows += *task_.metrics[trace::Metric::ShuffleWriteRecords];
             metrics.bytes += *task_.metrics[trace::Metric::ShuffleWriteBytes];
@@ -135,12 +135,14 @@ private:
 
     /// A shuffle goes by the id of the node that reads it.
     cluster::Shuffle shuffleOf(const Node& node) {
-        if (const auto* exchange = std::get_if<Relational>(&node.operation)) {
-            const expr::Exprs& keys = exchange->step.keys;
+        if (const auto* exchange = node.relationalStep<op::Shuffle>()) {
+            const expr::Exprs& keys = exchange->how.keys;
             const bool byColumn = !keys.empty() && keys[0]->form == expr::Form::Attribute;
-            return {node.id, node.partitions,
-                    formats_.emplace_back(std::make_shared<codec::UnsafeRows>(exchange->inputs[0])).get(), node.line,
-                    byColumn ? std::size_t(keys[0]->id) : 0};
+            return {
+                node.id, node.partitions,
+                formats_.emplace_back(std::make_shared<codec::UnsafeRows>(std::get<Relational>(node.operation).output))
+                    .get(),
+                node.line, byColumn ? std::size_t(keys[0]->id) : 0};
         }
         if (const auto& encoding = std::get<Shuffled>(node.operation).encoding;
             encoding.kind != heap::Encoding::Kind::None) {
@@ -187,10 +189,9 @@ private:
 
     Batches measured(const Node& node, Batches batches) {
         trace::OperatorMetrics& metrics = metricsOf(node);
-        const auto* relational = std::get_if<Relational>(&node.operation);
-        const bool crosses =
-            relational != nullptr &&
-            std::ranges::contains(std::array{plan::Op::Rdd, plan::Op::Files, plan::Op::Python}, relational->step.op);
+        const bool crosses = node.relationalStep<op::UnpickleRows>() != nullptr ||
+                             node.relationalStep<op::ReadFiles>() != nullptr ||
+                             node.relationalStep<op::CallPython>() != nullptr;
         trace::OperatorMetrics* caller = chargeTimeTo(&metrics);
         for (Batch batch : batches) {
             checkpoint();
@@ -205,48 +206,43 @@ private:
         chargeTimeTo(caller);
     }
 
-    Step stepOf(const Relational& relational, const Node& node, int partition) {
-        return {task_,
-                relational,
-                {data::Zone::named(program_.zone).value(), partition},
-                node.measured ? metricsOf(node) : unshown_};
+    Step stepOf(const Node& node, int partition) {
+        return {.task = task_,
+                .node = std::get<Relational>(node.operation),
+                .context = {data::Zone::named(program_.zone).value(), partition},
+                .metrics = node.measured ? metricsOf(node) : unshown_,
+                .line = node.line};
     }
 
     Batches compute(const Relational& relational, const Node& node, int partition) {
-        Step step = stepOf(relational, node, partition);
+        const Step step = stepOf(node, partition);
         const auto pieces = piecesBehind(node, partition);
-        using plan::Op;
-        switch (relational.step.op) {
-        case Op::Range:
-            return range(std::move(step));
-        case Op::Files:
-            return readTable(std::move(step), *inputs_.at({node.id, partition}));
-        case Op::Exchange:
-            return cluster::readShuffle(task_, shuffleOf(node), partition);
-        case Op::Relation:
-            return data::rebatch(relational.inputs[0], read(pieces[0]), cachedBatchRows);
-        case Op::Cached:
-            return readCached(relational, pieces[0]);
-        case Op::Python:
-            return callPython(std::move(step), workers_, read(pieces[0]));
-        case Op::Join:
-            return pieces.size() == 1 ? joinRows(std::move(step), read(pieces[0]), nothing())
-                                      : joinRows(std::move(step), read(pieces[relational.step.buildsLeft ? 1 : 0]),
-                                                 read(pieces[relational.step.buildsLeft ? 0 : 1]));
-        default:
-            static const std::map<Op, Batches (*)(Step, Batches)> plain{
-                {Op::Rdd, unpickleRows}, {Op::Project, project}, {Op::Filter, filter},     {Op::Aggregate, aggregate},
-                {Op::Sort, sort},        {Op::Limit, limit},     {Op::Generate, generate}, {Op::Expand, expand},
-                {Op::Sample, sample},    {Op::Window, window}};
-            return plain.at(relational.step.op)(std::move(step), read(pieces[0]));
-        }
+        return std::visit(
+            Overloaded{
+                [&](const op::Range& numbers) { return range(step, numbers); },
+                [&](const op::ReadRows&) { return readRows(step, *inputs_.at({node.id, partition})); },
+                [&](const op::ReadFiles& scan) { return readTable(step, scan, *inputs_.at({node.id, partition})); },
+                [&](const op::Shuffle&) { return cluster::readShuffle(task_, shuffleOf(node), partition); },
+                [&](const op::FillCache&) {
+                    return data::rebatch(relational.output, read(pieces[0]), cachedBatchRows);
+                },
+                [&](const op::ReadCache& scan) { return readCached(relational.inputs[0], scan.positions, pieces[0]); },
+                [&](const op::CallPython& call) { return callPython(step, call, workers_, read(pieces[0])); },
+                [&](const op::Join& join) { return joined(step, join, pieces); },
+                [&](const auto& plain) { return exec::run(step, plain, read(pieces[0])); }},
+            relational.step);
     }
 
-    Batches readCached(const Relational& scan, Piece piece) {
-        const auto wanted = scan.step.keys |
-                            std::views::transform([](auto& position) { return int(position->value.integer(0)); }) |
-                            std::ranges::to<std::vector>();
-        const codec::CachedBatches serializer(scan.inputs[0], wanted);
+    Batches joined(const Step& step, const op::Join& join, const std::vector<Piece>& pieces) {
+        if (join.built) {
+            return joinRows(step, join, read(pieces[0]), nothing());
+        }
+        return joinRows(step, join, read(pieces[join.how.buildsLeft ? 1 : 0]),
+                        read(pieces[join.how.buildsLeft ? 0 : 1]));
+    }
+
+    Batches readCached(const data::Type& row, const std::vector<int>& wanted, Piece piece) {
+        const codec::CachedBatches serializer(row, wanted);
         for (Batch batch : read(piece, cluster::BlockFormat{&serializer, false})) {
             if (batch.columns.size() != wanted.size()) { // it came straight from the plan, with every column
                 batch.columns = wanted | std::views::transform([&](int index) { return batch.columns[index]; }) |

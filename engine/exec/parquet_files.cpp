@@ -1,5 +1,6 @@
 #include "exec/parquet_files.h"
 
+#include "base/conditions.h"
 #include "codec/arrow_columns.h"
 #include "codec/arrow_memory.h"
 #include "exec/old_calendar.h"
@@ -33,7 +34,12 @@ auto reading(const std::string& path, const Work& work) {
     } catch (const memory::OutOfMemory&) {
         throw;
     } catch (const std::exception& error) {
-        fail("[FAILED_READ_FILE] Encountered error while reading file file:{}. {}", path, error.what());
+        if (const auto* known = dynamic_cast<const Error*>(&error);
+            known != nullptr && known->fault.condition.kind != ErrorKind::Job) {
+            throw;
+        }
+        failWith({ErrorKind::Job, "FAILED_READ_FILE", ""}, "Encountered error while reading file file:{path}. {cause}",
+                 path, error.what());
     }
 }
 
@@ -54,19 +60,39 @@ std::unique_ptr<FileReader> open(const std::string& path) {
     return check(builder.memory_pool(codec::arrowPool())->properties(properties)->Build());
 }
 
-data::Type rowTypeOf(FileReader& reader) {
-    const auto& columns = *reader.parquet_reader()->metadata()->schema();
-    for (int index = 0; index < columns.num_columns(); ++index) {
-        const auto* moment =
-            dynamic_cast<const parquet::TimestampLogicalType*>(columns.Column(index)->logical_type().get());
-        if (moment != nullptr && !moment->is_adjusted_to_utc()) {
-            fail("Crossings does not support timestamps without a time zone, such as {}.",
-                 columns.Column(index)->name());
-        }
+/// Parquet holds an interval as a plain number, and only Spark's note of the schema says what it is.
+constexpr const char* sparkSchemaKey = "org.apache.spark.sql.parquet.row.metadata";
+
+void restoreIntervals(data::Type& stored, const data::Type& declared) {
+    if (declared.isInterval() && stored.isIntegral() && stored.defaultSize() == declared.defaultSize()) {
+        stored = declared;
     }
+    for (auto&& [field, twin] : std::views::zip(stored.fields, declared.fields)) {
+        restoreIntervals(field.type, twin.type);
+    }
+}
+
+data::Type withIntervalsAsNumbers(data::Type type) {
+    for (data::Field& field : type.fields) {
+        field.type = withIntervalsAsNumbers(field.type);
+    }
+    if (!type.isInterval()) {
+        return type;
+    }
+    return {type.kind == data::Kind::YearMonth ? data::Kind::Int : data::Kind::Long};
+}
+
+data::Type rowTypeOf(FileReader& reader) {
     std::shared_ptr<arrow::Schema> schema;
     check(reader.GetSchema(&schema));
-    return codec::fromArrow(*arrow::struct_(schema->fields())).allNullable();
+    data::Type row = codec::fromArrow(*arrow::struct_(schema->fields())).allNullable();
+    if (const auto& notes = reader.parquet_reader()->metadata()->key_value_metadata();
+        notes && notes->Contains(sparkSchemaKey)) {
+        if (const std::string declared = check(notes->Get(sparkSchemaKey)); declared.contains("\"interval ")) {
+            restoreIntervals(row, data::parseType(declared));
+        }
+    }
+    return row;
 }
 
 /// By the notes that Spark leaves in the files that it writes.
@@ -90,9 +116,7 @@ void addLeaves(const parquet::arrow::SchemaField& field, std::vector<int>& leave
 
 /// Whether a comparison of a whole-number, date or string column with a constant can hold anywhere in a row group.
 bool mayHold(const expr::Expr& condition, const parquet::RowGroupMetaData& group, const std::vector<int>& leafOf) {
-    if (condition.name == "and" && condition.form == expr::Form::Call) {
-        return mayHold(*condition.args[0], group, leafOf) && mayHold(*condition.args[1], group, leafOf);
-    }
+
     if (!std::set<std::string>{"=", "<", "<=", ">", ">="}.contains(condition.name) || condition.args.size() != 2 ||
         condition.args[0]->form != expr::Form::Attribute || condition.args[1]->form != expr::Form::Literal ||
         condition.args[1]->nullable) {
@@ -118,24 +142,24 @@ bool mayHold(const expr::Expr& condition, const parquet::RowGroupMetaData& group
 /// One split of one file, matched by name against the columns that are wanted.
 class SplitReader {
 public:
-    SplitReader(const plan::Operator& op, const cluster::FileSplit& split)
-        : op_(op), reader_(open(split.path)), calendar_(oldCalendarOf(*reader_->parquet_reader()->metadata())) {
+    SplitReader(const op::ReadFiles& scan, const data::Type& row, const cluster::FileSplit& split)
+        : row_(row), reader_(open(split.path)), calendar_(oldCalendarOf(*reader_->parquet_reader()->metadata())) {
         const data::Type found = rowTypeOf(*reader_);
         std::vector<int> firstLeaves;
-        for (const expr::ExprPtr& wanted : op.output) {
+        for (const data::Field& wanted : row.fields) {
             const auto field =
-                std::ranges::find(found.fields, lowered(wanted->name), [](auto& one) { return lowered(one.name); });
+                std::ranges::find(found.fields, lowered(wanted.name), [](auto& one) { return lowered(one.name); });
             names_.push_back(field == found.fields.end() ? "" : field->name);
             firstLeaves.push_back(-1);
             if (field == found.fields.end()) {
                 continue;
             }
-            if (lowered(field->type.name()) != lowered(wanted->type.name())) {
-                fail("Its column {} is {}, where {} was expected. Crossings reads a column only as its own type.",
-                     field->name, field->type.name(), wanted->type.name());
+            if (lowered(field->type.name()) != lowered(wanted.type.name())) {
+                unsupported("reading the Parquet column {}, which is {}, as {}", field->name, field->type.name(),
+                            wanted.type.name());
             }
             addLeaves(reader_->manifest().schema_fields[field - found.fields.begin()], leaves_);
-            const bool statisticsMislead = calendar_.dates && wanted->type.kind == data::Kind::Date;
+            const bool statisticsMislead = calendar_.dates && wanted.type.kind == data::Kind::Date;
             firstLeaves.back() = statisticsMislead ? -1 : leaves_.back();
         }
         const auto metadata = reader_->parquet_reader()->metadata();
@@ -144,7 +168,8 @@ public:
             const auto group = metadata->RowGroup(index);
             const Bytes start = group->num_columns() > 0 ? group->ColumnChunk(0)->data_page_offset() : 0;
             if (start >= split.offset && start < split.offset + split.length &&
-                (!op.condition || mayHold(*op.condition, *group, firstLeaves))) {
+                std::ranges::all_of(
+                    scan.filters, [&](const expr::ExprPtr& filter) { return mayHold(*filter, *group, firstLeaves); })) {
                 groups.push_back(index);
             }
         }
@@ -171,10 +196,10 @@ public:
             return std::nullopt;
         }
         std::vector<data::Column> columns;
-        for (const auto& [wanted, name] : std::views::zip(op_.output, names_)) {
+        for (const auto& [wanted, name] : std::views::zip(row_.fields, names_)) {
             columns.push_back(
-                name.empty() ? data::take(data::Column::of(wanted->type), std::vector(batch->num_rows(), data::noRow))
-                             : codec::fromArrow(*batch->GetColumnByName(name), wanted->type));
+                name.empty() ? data::take(data::Column::of(wanted.type), std::vector(batch->num_rows(), data::noRow))
+                             : codec::fromArrow(*batch->GetColumnByName(name), wanted.type));
             bringToNewCalendar(columns.back(), calendar_);
         }
         return Batch::of(std::move(columns), batch->num_rows());
@@ -183,7 +208,7 @@ public:
     std::vector<int> groups;
 
 private:
-    const plan::Operator& op_;
+    const data::Type& row_;
     std::unique_ptr<FileReader> reader_;
     OldCalendar calendar_;
     std::unique_ptr<arrow::RecordBatchReader> batches_;
@@ -194,13 +219,15 @@ private:
 class ParquetWriter final : public TableWriter {
 public:
     ParquetWriter(const std::shared_ptr<arrow::io::OutputStream>& file, const data::Type& row)
-        : file_(file), schema_(codec::toArrow(row.allNullable())),
+        : file_(file), schema_(codec::toArrow(withIntervalsAsNumbers(row.allNullable()))),
           writer_(check(parquet::arrow::FileWriter::Open(*schema_, codec::arrowPool(), file,
                                                          parquet::WriterProperties::Builder()
                                                              .memory_pool(codec::arrowPool())
                                                              ->compression(parquet::Compression::SNAPPY)
                                                              ->max_row_group_length(rowsPerGroup)
-                                                             ->build()))) {}
+                                                             ->build()))) {
+        check(writer_->AddKeyValueMetadata(arrow::key_value_metadata({sparkSchemaKey}, {row.allNullable().json()})));
+    }
 
     /// A row group is held until it is whole, so it ends at parquet.block.size, or sooner in a small executor.
     void write(const Batch& batch) override {
@@ -229,12 +256,12 @@ data::Type parquetSchema(const std::string& file) {
     return reading(file, [&] { return rowTypeOf(*open(file)); });
 }
 
-data::Batches readParquet(Step& step, const cluster::FileSplit& split) {
-    auto meter =
-        step.task.meter(trace::Step::Encode, trace::Boundary::Input, {Site::Storage}, step.task.at(Site::Executor),
-                        step.op().line, trace::Cargo::Rows, trace::Format::Parquet);
+data::Batches readParquet(Step& step, const op::ReadFiles& scan, const cluster::FileSplit& split) {
+    auto meter = step.task.meter(trace::Step::Encode, trace::Boundary::Input, {Site::Storage},
+                                 step.task.at(Site::Executor), step.line, trace::Cargo::Rows, trace::Format::Parquet);
     trace::Stopwatch watch;
-    const auto reader = reading(split.path, [&] { return std::make_unique<SplitReader>(step.op(), split); });
+    const auto reader =
+        reading(split.path, [&] { return std::make_unique<SplitReader>(scan, step.node.output, split); });
     for (const int group : reader->groups) {
         Bytes stored = reading(split.path, [&] { return reader->begin(group); });
         step.task.metrics.add(Metric::InputBytes, stored);

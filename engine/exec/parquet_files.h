@@ -18,8 +18,8 @@ public:
 };
 
 data::Type parquetSchema(const std::string& file);
-/// Reads only the step's columns, and only the row groups whose statistics its condition allows.
-data::Batches readParquet(Step& step, const cluster::FileSplit& split);
+/// Reads only the step's columns, and only the row groups whose statistics its filters allow.
+data::Batches readParquet(Step& step, const op::ReadFiles& scan, const cluster::FileSplit& split);
 std::unique_ptr<TableWriter> parquetWriter(const std::shared_ptr<arrow::io::OutputStream>& file, const data::Type& row);
 
 } // namespace crossings::exec

@@ -1,5 +1,6 @@
 #include "exec/python_functions.h"
 
+#include "base/conditions.h"
 #include "codec/annotations.h"
 #include "codec/arrow_ipc.h"
 #include "codec/pickle_reader.h"
@@ -15,13 +16,14 @@ using data::Batch;
 using data::Batches;
 using data::Column;
 using trace::Stopwatch;
+using Gives = op::CallPython::Gives;
 
 /// Input sorted by `keys`, with one batch for each group.
-Batches wholeGroups(Step& step, Batches input) {
+Batches wholeGroups(Step& step, const expr::Exprs& groupKeys, Batches input) {
     std::vector<Batch> parts;
     std::string current;
     for (const Batch& batch : input) {
-        const Column keys = data::encodeKeys(step.evaluate(step.op().keys, batch), batch.rows());
+        const Column keys = data::encodeKeys(step.evaluate(groupKeys, batch), batch.rows());
         for (std::size_t first = 0, last = 0; first < keys.size; first = last) {
             for (; last < keys.size && keys.string(last) == keys.string(first); ++last) {
             }
@@ -40,14 +42,13 @@ Batches wholeGroups(Step& step, Batches input) {
 
 class RoundTrip {
 public:
-    explicit RoundTrip(Step& step)
-        : step_(step), op_(step.op()), kind_(op_.exprs[0]->qualifier), pickles_(kind_ == "row"),
-          sent_(expr::rowType(op_.otherKeys).allNullable()),
-          returned_(op_.final && kind_ != "groupedAggregate" ? step.outputType() : expr::rowType(op_.exprs)),
-          decoding_(step.task.decoding(trace::Boundary::FromPython, op_.line)),
-          waiting_(step.task, op_.final ? expr::rowType(op_.keys) : step.node.inputs[0], op_.line) {
+    RoundTrip(Step& step, const op::CallPython& call)
+        : step_(step), op_(call), pickles_(call.kind == expr::PythonKind::Row),
+          givesOwnRows_(call.gives == Gives::OwnRows), sent_(expr::rowType(call.arguments).allNullable()),
+          returned_(call.returned), decoding_(step.task.decoding(trace::Boundary::FromPython, step.line)),
+          waiting_(step.task, call.groupKeys ? expr::rowType(*call.groupKeys) : step.node.inputs[0], step.line) {
         for (auto&& [index, field] : sent_.fields | std::views::enumerate) {
-            field.name = op_.final && kind_ != "groupedAggregate" ? field.name : text("_{}", index);
+            field.name = givesOwnRows_ ? field.name : text("_{}", index);
         }
     }
 
@@ -58,14 +59,14 @@ public:
             step_.task.cluster.inbox.post(
                 trace::RoundTripped{{}, step_.task.stage, {{trace::Leg::EngineDecode, decoding_.totalCpu()}}});
         }};
-        for (const Batch& message : runInWorker(step_.task, workers, step_.node.python, step_.context.partition,
-                                                op_.line, encoded(std::move(batches)), &since_)) {
+        for (const Batch& message : runInWorker(step_.task, workers, op_.function, step_.context.partition, step_.line,
+                                                encoded(std::move(batches)), &since_)) {
             const Stopwatch watch;
             std::optional<Batch> decoded = decode(message.bytes);
             decoding_.add(watch, trace::Meter::plain(message.records, message.bytes.size()));
             decoding_.sample([&](Annotator& notes) { codec::annotatePayload(message.bytes, returned_, notes); });
             step_.metrics.returnedBytes += std::ssize(message.bytes);
-            if (decoded && op_.final && kind_ != "groupedAggregate") {
+            if (decoded && givesOwnRows_) {
                 co_yield std::move(*decoded);
             } else if (decoded) {
                 ready_.push_back(std::move(*decoded));
@@ -75,33 +76,33 @@ public:
             }
         }
         if (!waiting_.isEmpty() || !ready_.empty() || results_.size > 0) {
-            throw Error(text("[RESULT_ROWS_MISMATCH] {} returned another number of rows than it was given.",
-                             op_.exprs[0]->name),
-                        op_.line);
+            failWithValues({ErrorKind::Job, "RESULT_ROWS_MISMATCH"},
+                           "{function} returned another number of rows than it was given.", {op_.function.names},
+                           step_.line);
         }
     }
 
 private:
     Batches batched(Batches input) {
         constexpr Bytes heaviestArrowBatch = 64 * MiB; // spark.sql.execution.arrow.maxBytesPerBatch
-        if (kind_.starts_with("grouped")) {
-            return wholeGroups(step_, std::move(input));
+        if (op_.groupKeys) {
+            return wholeGroups(step_, *op_.groupKeys, std::move(input));
         }
         if (pickles_) {
             return data::rebatch(step_.node.inputs[0], std::move(input),
-                                 op_.count * std::max(4000 / op_.count, Count{1}));
+                                 op_.batchRows * std::max(4000 / op_.batchRows, Count{1}));
         }
-        return data::rebatch(step_.node.inputs[0], std::move(input), op_.count, heaviestArrowBatch);
+        return data::rebatch(step_.node.inputs[0], std::move(input), op_.batchRows, heaviestArrowBatch);
     }
 
     /// Heavy arguments come in pieces, but a group has to stay whole.
     std::generator<expr::Evaluated> withArguments(Batches input) {
-        if (!kind_.starts_with("grouped")) {
-            co_yield std::ranges::elements_of(step_.evaluated(op_.otherKeys, std::move(input)));
+        if (!op_.groupKeys) {
+            co_yield std::ranges::elements_of(step_.evaluated(op_.arguments, std::move(input)));
             co_return;
         }
         for (const Batch& group : input) {
-            expr::Evaluated whole{group, step_.evaluate(op_.otherKeys, group)};
+            expr::Evaluated whole{group, step_.evaluate(op_.arguments, group)};
             co_yield std::move(whole);
         }
     }
@@ -110,16 +111,16 @@ private:
         bool first = true;
         for (auto [batch, values] : withArguments(std::move(input))) {
             const Batch arguments = Batch::of(std::move(values), batch.rows());
-            if (!op_.final) {
+            if (op_.gives == Gives::MoreColumns) {
                 waiting_.push(batch);
-            } else if (kind_ == "groupedAggregate") {
-                waiting_.push(Batch::of(step_.evaluate(op_.keys, batch.slice(0, 1)), 1));
+            } else if (op_.gives == Gives::RowForEachGroup) {
+                waiting_.push(Batch::of(step_.evaluate(*op_.groupKeys, batch.slice(0, 1)), 1));
             }
             if (!pickles_ && std::exchange(first, false)) {
                 since_.emplace();
                 co_yield counted(codec::arrowSchemaMessage(sent_), 0);
             }
-            const std::size_t stride = pickles_ ? op_.count : batch.rows();
+            const std::size_t stride = pickles_ ? op_.batchRows : batch.rows();
             for (std::size_t start = 0; start < batch.rows(); start += stride) {
                 since_.emplace();
                 const std::size_t rows = std::min(stride, batch.rows() - start);
@@ -147,11 +148,11 @@ private:
             Batch batch = codec::readArrowBatch(bytes, returned_);
             return batch.rows() > 0 ? std::optional(std::move(batch)) : std::nullopt;
         }
-        Column& target = op_.exprs.size() == 1 ? results_.children[0] : results_;
+        Column& target = returned_.fields.size() == 1 ? results_.children[0] : results_;
         try {
             codec::unpickleInto(bytes, target, mismatches_);
         } catch (const Error& error) {
-            throw Error(text("The result of {} cannot be read: {}", step_.node.python.names, error.what()), op_.line);
+            throw Error(text("The result of {} cannot be read: {}", op_.function.names, error.what()), step_.line);
         }
         if (mismatches_.count > 0 && !std::exchange(warned_, true)) { // now, since a limit may end the task early
             reportMismatch();
@@ -185,16 +186,16 @@ private:
             trace::Warned{{},
                           "mistyped-udf",
                           text("{} returned {} where {} was declared, so Spark's rules made it null without a word.",
-                               step_.node.python.names, mismatches_.found, mismatches_.expected),
-                          op_.line,
+                               op_.function.names, mismatches_.found, mismatches_.expected),
+                          step_.line,
                           step_.task.stage,
                           "Declare the type that it returns, or convert its result."});
     }
 
     Step& step_;
-    const plan::Operator& op_;
-    const std::string& kind_;
+    const op::CallPython& op_;
     bool pickles_;
+    bool givesOwnRows_;
     data::Type sent_;
     data::Type returned_;
     trace::Meter decoding_;
@@ -208,8 +209,8 @@ private:
 
 } // namespace
 
-Batches callPython(Step step, bridge::WorkerPool& workers, Batches input) {
-    RoundTrip trip(step);
+Batches callPython(Step step, const op::CallPython& call, bridge::WorkerPool& workers, Batches input) {
+    RoundTrip trip(step, call);
     co_yield std::ranges::elements_of(trip.run(workers, std::move(input)));
 }
 

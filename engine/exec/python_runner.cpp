@@ -64,7 +64,9 @@ void takeSummary(cluster::TaskContext& task, std::string_view message, const Run
     if (const auto* failure = summary.if_contains("failure")) {
         const std::string words = "org.apache.spark.api.python.PythonException: " + std::string(failure->as_string());
         const int line = summary.at("line").to_number<int>();
-        throw line > 0 ? Error(words, line) : blamed(words, function);
+        Error error = line > 0 ? Error(words, line) : blamed(words, function);
+        error.fault = {.condition = {ErrorKind::Python}, .message = std::string(failure->as_string())};
+        throw std::move(error);
     }
 }
 

@@ -1,5 +1,8 @@
 #include "codec/pickle_reader.h"
+#include "codec/unsafe_row.h"
 #include "exec/step.h"
+
+#include <spanstream>
 
 namespace crossings::exec {
 
@@ -14,18 +17,17 @@ std::generator<expr::Evaluated> Step::evaluated(expr::Exprs exprs, Batches input
     }
 }
 
-Batches range(Step step) {
-    const plan::Operator& op = step.op();
-    const data::Wide distance = data::Wide{op.end} - op.start;
+Batches range(Step step, const op::Range& range) {
+    const data::Wide distance = data::Wide{range.end} - range.start;
     const data::Wide size =
-        (distance > 0) != (op.step > 0) ? 0 : (distance + op.step + (op.step > 0 ? -1 : 1)) / op.step;
-    const data::Wide last = size * (step.context.partition + 1) / op.count;
-    for (data::Wide next = size * step.context.partition / op.count; next < last;) {
+        (distance > 0) != (range.step > 0) ? 0 : (distance + range.step + (range.step > 0 ? -1 : 1)) / range.step;
+    const data::Wide last = size * (step.context.partition + 1) / range.partitions;
+    for (data::Wide next = size * step.context.partition / range.partitions; next < last;) {
         checkpoint();
         Column ids{{data::Kind::Long}, std::size_t(std::min<data::Wide>(last - next, data::batchRows))};
         ids.words.resize(ids.size);
-        std::ranges::generate(ids.words, [value = std::uint64_t(op.start + (next * op.step)), &op]() mutable {
-            return std::exchange(value, value + op.step);
+        std::ranges::generate(ids.words, [value = std::uint64_t(range.start + (next * range.step)), &range]() mutable {
+            return std::exchange(value, value + range.step);
         });
         const std::size_t rows = ids.size;
         next += rows;
@@ -35,14 +37,22 @@ Batches range(Step step) {
     }
 }
 
-Batches project(Step step, Batches input) {
-    for (auto&& [batch, values] : step.evaluated(step.op().exprs, std::move(input))) {
+Batches readRows(Step step, const cluster::TaskInput& input) {
+    for (const Batch& encoded : input.batches) {
+        std::ispanstream bytes(encoded.bytes);
+        Batch rows = codec::UnsafeRows(step.node.output).read(*bytes.rdbuf(), encoded.records).value();
+        co_yield std::move(rows);
+    }
+}
+
+Batches run(Step step, const op::Project& project, Batches input) {
+    for (auto&& [batch, values] : step.evaluated(project.values, std::move(input))) {
         co_yield Batch::of(std::move(values), batch.rows());
     }
 }
 
-Batches filter(Step step, Batches input) {
-    for (const auto& [batch, values] : step.evaluated({step.op().condition}, std::move(input))) {
+Batches run(Step step, const op::Filter& filter, Batches input) {
+    for (const auto& [batch, values] : step.evaluated({filter.condition}, std::move(input))) {
         if (const auto rows = expr::rowsWhere(*values[0]); !rows.empty()) {
             Batch kept = rows.size() == batch.rows() ? batch : batch.take(rows);
             co_yield std::move(kept);
@@ -51,25 +61,34 @@ Batches filter(Step step, Batches input) {
 }
 
 /// Stops pulling once it has enough, so later batches are never computed and never cross a boundary.
-Batches limit(Step step, Batches input) {
-    auto left = static_cast<std::size_t>(step.op().count);
-    if (left == 0) {
+Batches limited(op::Limit limit, Batches input) {
+    Count wanted = limit.count.value_or(INT64_MAX);
+    if (wanted == 0) {
         co_return;
     }
     for (const Batch& batch : input) {
-        co_yield batch.slice(0, std::min(batch.rows(), left));
-        left -= std::min(batch.rows(), left);
-        if (left == 0) {
+        const Count skipped = std::min(limit.offset, batch.records);
+        const Count taken = std::min(batch.records - skipped, wanted);
+        limit.offset -= skipped;
+        wanted -= taken;
+        if (taken > 0) {
+            co_yield batch.slice(skipped, taken);
+        }
+        if (wanted == 0) {
             co_return;
         }
     }
 }
 
-Batches generate(Step step, Batches input) {
-    const expr::Expr& generator = *step.op().exprs.front();
+Batches run(Step /*step*/, const op::Limit& limit, Batches input) { // NOLINT(performance-unnecessary-value-param)
+    return limited(limit, std::move(input));
+}
+
+Batches run(Step step, const op::Generate& generate, Batches input) {
+    const expr::Expr& generator = *generate.generator;
     for (const auto& [batch, values] : step.evaluated(generator.args, std::move(input))) {
         const data::ColumnPtr& source = values.front();
-        const Batch kept = Batch::of(step.evaluate(step.op().keys, batch), batch.rows());
+        const Batch kept = Batch::of(step.evaluate(generate.kept, batch), batch.rows());
         std::vector<RowIndex> rows;
         std::vector<RowIndex> parts;
         for (std::size_t row = 0; row < batch.rows(); ++row) {
@@ -98,17 +117,28 @@ Batches generate(Step step, Batches input) {
     }
 }
 
-Batches expand(Step step, Batches input) {
-    for (const auto& [batch, all] : step.evaluated(step.op().exprs, std::move(input))) {
-        for (const auto& columns : all | std::views::chunk(step.op().output.size())) {
-            co_yield Batch::of(data::Columns(std::from_range, columns), batch.rows());
-        }
+/// Each row's copies follow one another, as on Spark.
+Batches run(Step step, const op::Expand& expand, Batches input) {
+    const std::size_t copies = expand.projections.size();
+    const std::size_t width = step.node.output.fields.size();
+    for (const auto& [batch, all] :
+         step.evaluated({std::from_range, expand.projections | std::views::join}, std::move(input))) {
+        const auto make = [&](std::size_t first, std::size_t count) {
+            auto columns = data::emptyColumns(step.node.output);
+            for (std::size_t column = 0; column < width; ++column) {
+                for (std::size_t index = first; index < first + count; ++index) {
+                    columns[column].append(*all[(index % copies * width) + column], index / copies);
+                }
+            }
+            return Batch::of(std::move(columns), count);
+        };
+        co_yield std::ranges::elements_of(data::inPieces(batch.rows() * copies, make));
     }
 }
 
-Batches unpickleRows(Step step, Batches input) {
-    auto meter = step.task.decoding(trace::Boundary::FromPython, step.op().line);
-    const data::Type type = step.outputType();
+Batches run(Step step, const op::UnpickleRows& /*unpickle*/, Batches input) {
+    auto meter = step.task.decoding(trace::Boundary::FromPython, step.line);
+    const data::Type& type = step.node.output;
     Column rows = Column::of(type);
     Bytes unpickled = 0;
     codec::Mismatches mismatches;

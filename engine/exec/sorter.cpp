@@ -263,10 +263,10 @@ Batches Sorter::drain() {
     return runs_.empty() ? sortHeld() : merge(std::exchange(runs_, {}));
 }
 
-Batches sort(Step step, Batches input) {
+Batches run(Step step, const op::Sort& sort, Batches input) {
     Sorter sorter(
-        step.task, step.outputType(), [&](const Batch& batch) { return sortKeys(step.op().keys, batch, step.context); },
-        step.op().line, step.op().count);
+        step.task, step.node.output, [&](const Batch& batch) { return sortKeys(sort.order, batch, step.context); },
+        step.line, sort.count.value_or(-1));
     for (Batch batch : input) {
         sorter.add(std::move(batch));
     }

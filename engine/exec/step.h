@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/cluster.h"
+#include "cluster/messages.h"
 #include "exec/lineage.h"
 #include "expr/evaluate.h"
 
@@ -13,9 +14,8 @@ struct Step {
     const Relational& node;
     expr::Context context;
     trace::OperatorMetrics& metrics;
+    int line;
 
-    const plan::Operator& op() const { return node.step; }
-    data::Type outputType() const { return expr::rowType(op().output); }
     data::Columns evaluate(const expr::Exprs& exprs, const data::Batch& batch) {
         return expr::evaluate(exprs, batch, context);
     }
@@ -23,21 +23,26 @@ struct Step {
     std::generator<expr::Evaluated> evaluated(expr::Exprs exprs, data::Batches input);
 };
 
-data::Batches range(Step step);
-data::Batches project(Step step, data::Batches input);
-data::Batches filter(Step step, data::Batches input);
-data::Batches limit(Step step, data::Batches input);
-data::Batches generate(Step step, data::Batches input);
-data::Batches expand(Step step, data::Batches input);
-data::Batches window(Step step, data::Batches input);
-data::Batches sort(Step step, data::Batches input);
-data::Batches aggregate(Step step, data::Batches input);
+data::Batches range(Step step, const op::Range& range);
+data::Batches readRows(Step step, const cluster::TaskInput& input);
+data::Batches run(Step step, const op::UnpickleRows& unpickle, data::Batches input);
+data::Batches run(Step step, const op::Project& project, data::Batches input);
+data::Batches run(Step step, const op::Filter& filter, data::Batches input);
+data::Batches run(Step step, const op::Limit& limit, data::Batches input);
+data::Batches run(Step step, const op::Generate& generate, data::Batches input);
+data::Batches run(Step step, const op::Expand& expand, data::Batches input);
+data::Batches run(Step step, const op::Window& window, data::Batches input);
+data::Batches run(Step step, const plan::WindowGroupLimit& limit, data::Batches input);
+data::Batches run(Step step, const op::Sort& sort, data::Batches input);
+data::Batches run(Step step, const op::Aggregate& aggregate, data::Batches input);
+data::Batches run(Step step, const op::Sample& sample, data::Batches input);
 /// `built` is the side that is held, and is not read at all for a broadcast join.
-data::Batches joinRows(Step step, data::Batches streamed, data::Batches built);
+data::Batches joinRows(Step step, const op::Join& join, data::Batches streamed, data::Batches built);
 /// Gives each batch the key and the rows of one reducer.
-data::Batches partition(Step step, data::Batches input);
-data::Batches sample(Step step, data::Batches input);
-data::Batches unpickleRows(Step step, data::Batches input);
+data::Batches partition(Step step, const op::Shuffle& shuffle, data::Batches input);
+data::Batches limited(op::Limit limit, data::Batches input);
+
+[[noreturn]] void failWithTooManyRows();
 
 /// For keys such as `x DESC NULLS LAST`.
 data::Column sortKeys(const expr::Exprs& orders, const data::Batch& batch, expr::Context& context);

@@ -1,5 +1,6 @@
 #include "exec/table_files.h"
 
+#include "base/conditions.h"
 #include "codec/arrow_columns.h"
 #include "exec/parquet_files.h"
 #include "exec/text_files.h"
@@ -48,25 +49,25 @@ data::ColumnPtr repeated(std::string_view words, std::size_t rows) {
     return data::share(data::take(one, std::vector<data::RowIndex>(rows, 0)));
 }
 
-std::size_t pathPosition(const plan::Operator& scan) {
-    return std::ranges::find(scan.output, pathColumn, &expr::Expr::name) - scan.output.begin();
+std::size_t pathPosition(const data::Type& row) {
+    return std::ranges::find(row.fields, pathColumn, &data::Field::name) - row.fields.begin();
 }
 
-bool mayMatch(const plan::Operator& scan, const std::string& file, const data::Zone& zone) {
-    const std::set<int> path{int(pathPosition(scan))};
+bool mayMatch(const op::ReadFiles& scan, const data::Type& row, const std::string& file, const data::Zone& zone) {
+    const std::set<int> path{int(pathPosition(row))};
     expr::Context context{zone};
-    return std::ranges::none_of(plan::conjuncts(scan.condition), [&](auto& condition) {
+    return std::ranges::none_of(scan.filters, [&](auto& condition) {
         return plan::idsOf({condition}) == path &&
                expr::rowsWhere(*expr::evaluate({condition},
-                                               Batch::of(data::Columns(scan.output.size(), repeated(file, 1)), 1),
+                                               Batch::of(data::Columns(row.fields.size(), repeated(file, 1)), 1),
                                                context)[0])
                    .empty();
     });
 }
 
 /// Joins the lines of a record, and leaves out headers, comments and blank lines.
-data::Batches readRecords(Step& step, const cluster::FileSplit& split) {
-    const Settings& options = step.op().options;
+data::Batches readRecords(Step& step, const op::ReadFiles& scan, const cluster::FileSplit& split) {
+    const Settings& options = scan.options;
     const std::string format = option(options, "format");
     const std::string comment = option(options, "comment");
     const std::string encoding = option(options, "encoding", "utf-8");
@@ -78,10 +79,10 @@ data::Batches readRecords(Step& step, const cluster::FileSplit& split) {
     Column records{{Kind::String}};
     const auto take = [&] {
         const std::size_t rows = records.size;
-        return Batch::of(data::Columns(step.op().output.size(), data::share(std::exchange(records, {{Kind::String}}))),
-                         rows);
+        return Batch::of(
+            data::Columns(step.node.output.fields.size(), data::share(std::exchange(records, {{Kind::String}}))), rows);
     };
-    for (const Batch& lines : readLines(step.task, split, step.op().line)) {
+    for (const Batch& lines : readLines(step.task, split, step.line)) {
         step.metrics.bytes += std::ssize(lines.bytes);
         const std::string decoded = format == "json" ? lines.bytes : expr::toUtf8(lines.bytes, encoding);
         for (std::string_view rest = decoded; !rest.empty();) {
@@ -141,28 +142,32 @@ std::vector<std::string> listTableFiles(const std::vector<std::string>& location
     for (const std::string& location : locations) {
         const auto entries = listFiles(location, workingFolder, isNoPartOfTable);
         if (!entries) {
-            fail("[PATH_NOT_FOUND] Path does not exist: file:{}. SQLSTATE: 42K03",
-                 localPath(location, workingFolder).string());
+            reject("PATH_NOT_FOUND", "42K03", "Path does not exist: file:{path}.",
+                   localPath(location, workingFolder).string());
         }
         addFiles(*entries, files);
     }
     return files;
 }
 
-std::vector<cluster::TaskInput> splitTable(const plan::Operator& scan, int parallelism, const data::Zone& zone) {
+std::vector<cluster::TaskInput> splitTable(const op::ReadFiles& scan, const data::Type& row,
+                                           const std::vector<std::string>& paths, int parallelism,
+                                           const data::Zone& zone) {
     std::vector<cluster::FileSplit> files;
     Bytes total = 0;
     for (const std::string& path :
-         scan.files | std::views::filter([&](auto& one) { return mayMatch(scan, one, zone); })) {
+         paths | std::views::filter([&](auto& one) { return mayMatch(scan, row, one, zone); })) {
         std::error_code error;
         total += files.emplace_back(path, 0, Bytes(fs::file_size(path, error))).length + openCost;
         if (error == std::errc::no_such_file_or_directory) {
-            fail("[FAILED_READ_FILE.FILE_NOT_EXIST] Encountered error while reading file file:{}. File does not exist. "
-                 "It is possible the underlying files have been updated. Read the folder again. SQLSTATE: KD001",
-                 path);
+            failWith({ErrorKind::Job, "FAILED_READ_FILE.FILE_NOT_EXIST", "KD001"},
+                     "Encountered error while reading file file:{path}. File does not exist. It is possible the "
+                     "underlying files have been updated. Read the folder again.",
+                     path);
         }
         if (error) {
-            fail("[FAILED_READ_FILE] Encountered error while reading file file:{}. {}", path, error.message());
+            failWith({ErrorKind::Job, "FAILED_READ_FILE", ""},
+                     "Encountered error while reading file file:{path}. {cause}", path, error.message());
         }
     }
     const Bytes most = std::clamp(total / parallelism, openCost, largestSplit);
@@ -187,11 +192,11 @@ std::vector<cluster::TaskInput> splitTable(const plan::Operator& scan, int paral
     return partitions;
 }
 
-data::Batches readTable(Step step, const cluster::TaskInput& input) {
+data::Batches readTable(Step step, const op::ReadFiles& scan, const cluster::TaskInput& input) {
     for (const cluster::FileSplit& split : input.splits) {
         for (Batch batch :
-             (option(step.op().options, "format") == "parquet" ? readParquet : readRecords)(step, split)) {
-            if (const std::size_t position = pathPosition(step.op()); position < batch.columns.size()) {
+             (option(scan.options, "format") == "parquet" ? readParquet : readRecords)(step, scan, split)) {
+            if (const std::size_t position = pathPosition(step.node.output); position < batch.columns.size()) {
                 batch.columns[position] = repeated(split.path, batch.rows());
             }
             co_yield std::move(batch);

@@ -12,9 +12,11 @@ inline constexpr std::string_view pathColumn = "_file_path";
 /// With those in partition folders.
 std::vector<std::string> listTableFiles(const std::vector<std::string>& locations, const Path& workingFolder);
 /// Cuts large files and packs small ones into partitions, as Spark's FilePartition does. Leaves out those that the
-/// scan's condition rules out by their paths.
-std::vector<cluster::TaskInput> splitTable(const plan::Operator& scan, int parallelism, const data::Zone& zone);
-data::Batches readTable(Step step, const cluster::TaskInput& input);
+/// scan's filters rule out by their paths.
+std::vector<cluster::TaskInput> splitTable(const op::ReadFiles& scan, const data::Type& row,
+                                           const std::vector<std::string>& paths, int parallelism,
+                                           const data::Zone& zone);
+data::Batches readTable(Step step, const op::ReadFiles& scan, const cluster::TaskInput& input);
 void writeTable(cluster::TaskContext& task, const WriteTable& target, data::Batches input);
 
 } // namespace crossings::exec

@@ -21,6 +21,19 @@ void serialize(Archive& archive, Part& part, unsigned /*version*/) {
     pfr::for_each_field(part, [&](auto& member) { archive & member; });
 }
 
+/// Boost's own does not compile beside the function above.
+template <class Archive, class Part>
+void serialize(Archive& archive, std::optional<Part>& part, unsigned /*version*/) {
+    bool isPresent = part.has_value();
+    archive & isPresent;
+    if (isPresent) {
+        archive&(part ? *part : part.emplace());
+    }
+}
+
+template <class Archive>
+void serialize(Archive& /*archive*/, crossings::expr::SubqueryLink& /*link*/, unsigned /*version*/) {}
+
 } // namespace boost::serialization
 
 namespace crossings::exec {

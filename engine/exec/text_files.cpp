@@ -1,5 +1,6 @@
 #include "exec/text_files.h"
 
+#include "base/conditions.h"
 #include "base/platform.h"
 #include "codec/annotations.h"
 #include "codec/arrow_columns.h"
@@ -99,8 +100,9 @@ private:
         if (rest_.empty()) {
             const auto count = stream_->Read(chunkSize, chunk_.data());
             if (!count.ok()) {
-                fail("[FAILED_READ_FILE] Encountered error while reading file file:{}. {}", path_.string(),
-                     count.status().message());
+                failWith({ErrorKind::Job, "FAILED_READ_FILE", ""},
+                         "Encountered error while reading file file:{path}. {cause}", path_.string(),
+                         count.status().message());
             }
             rest_ = std::string_view(chunk_).substr(0, *count);
         }

@@ -1,3 +1,4 @@
+#include "base/conditions.h"
 #include "data/keys.h"
 #include "exec/frame_aggregate.h"
 #include "exec/step.h"
@@ -42,24 +43,27 @@ Batch evaluateOverAll(Step& step, const expr::Exprs& exprs, std::span<const Batc
     return data::concatenate(expr::rowType(exprs), values);
 }
 
-/// One function over whole, sorted partitions, a row at a time. The operator's `start` and `end` are the frame, which
-/// is of rows if it is `final`.
+/// Where a range frame ends for each row, beside the ordering's own values in the same type.
+struct RangeEdges {
+    data::ColumnPtr edges;
+    data::ColumnPtr keys;
+};
+
+/// One function over whole, sorted partitions, a row at a time.
 class WindowFunction {
 public:
-    WindowFunction(Step& step, std::span<const Batch> batches)
-        : op_(step.op()), function_(*op_.exprs[0]), arguments_(evaluateOverAll(step, function_.args, batches)) {
+    WindowFunction(Step& step, const op::Window& window, const op::WindowCall& call, std::span<const Batch> batches)
+        : window_(window), frame_(call.frame), function_(*call.function),
+          arguments_(evaluateOverAll(step, function_.args, batches)), starts_(edgesAt(frame_.start, step, batches)),
+          ends_(edgesAt(frame_.end, step, batches)) {
         for (const Batch& batch : batches) {
-            partitions_.add(data::encodeKeys(step.evaluate(op_.keys, batch), batch.rows()));
-            peers_.add(sortKeys(op_.otherKeys, batch, step.context));
+            partitions_.add(data::encodeKeys(step.evaluate(window.partitionBy, batch), batch.rows()));
+            peers_.add(sortKeys(window.orderBy, batch, step.context));
         }
-        const auto measures = [](Count bound) { return bound != 0 && bound != INT64_MIN && bound != INT64_MAX; };
-        if (!op_.final && (measures(op_.start) || measures(op_.end))) {
-            const data::Type type = op_.otherKeys.size() == 1 ? op_.otherKeys[0]->type : data::Type();
-            if (!type.isIntegral() && !type.isReal() && type.kind != data::Kind::Date) {
-                fail("Crossings does not support a range frame with offsets, but over one ordering column of whole "
-                     "numbers, floats or dates.");
+        for (Count row = 0; function_.ignoresNulls && row < arguments_.records; ++row) {
+            if (!argument(0).isNull(row)) {
+                known_.push_back(row);
             }
-            values_ = evaluateOverAll(step, op_.otherKeys, batches).columns[0];
         }
     }
 
@@ -78,6 +82,29 @@ public:
 
 private:
     const Column& argument(std::size_t index) const { return *arguments_.columns[index]; }
+
+    /// Nothing for an end that is counted in rows, or is the current row or unbounded.
+    std::optional<RangeEdges> edgesAt(const expr::ExprPtr& offset, Step& step, std::span<const Batch> batches) const {
+        if (frame_.ofRows || !offset || offset->value.words == std::vector<std::int64_t>{0}) {
+            return std::nullopt;
+        }
+        const expr::ExprPtr edge = expr::rangeEdge(window_.orderBy[0], offset);
+        const expr::Exprs both{edge, expr::cast(window_.orderBy[0]->args[0], edge->type)};
+        Step own{
+            step.task, step.node, {step.context.zone}, step.metrics, step.line}; // a context outlives no expression
+        const Batch values = evaluateOverAll(own, both, batches);
+        return RangeEdges{.edges = values.columns[0], .keys = values.columns[1]};
+    }
+
+    /// The row that is `distance` values on from `row`, or back; with IGNORE NULLS, a null is no value.
+    Count rowFrom(Count row, Count distance) const {
+        if (!function_.ignoresNulls || distance == 0) {
+            return row + distance;
+        }
+        const Count place = distance > 0 ? (std::ranges::upper_bound(known_, row) - known_.begin()) + distance - 1
+                                         : (std::ranges::lower_bound(known_, row) - known_.begin()) + distance;
+        return place >= 0 && place < std::ssize(known_) ? known_[place] : -1;
+    }
 
     void findPeers() {
         if (row_ == last_) {
@@ -108,9 +135,9 @@ private:
         } else if (name == "ntile") {
             out.push(tile(argument(0).integer(row_)));
         } else if (name == "lag") {
-            pushNeighbour(out, row_ - argument(1).integer(row_));
+            pushNeighbour(out, rowFrom(row_, -argument(1).integer(row_)));
         } else if (name == "lead") {
-            pushNeighbour(out, row_ + argument(1).integer(row_));
+            pushNeighbour(out, rowFrom(row_, argument(1).integer(row_)));
         } else {
             pushOfFrame(out);
         }
@@ -132,53 +159,55 @@ private:
     }
 
     void pushOfFrame(Column& out) {
-        const Count from = edge(op_.start, false);
-        const Count to = std::max(edge(op_.end, true), from);
+        const Count from = edge(false);
+        const Count to = std::max(edge(true), from);
         if (function_.name != "nth_value") {
             if (!aggregate_) {
                 aggregate_.emplace(function_, arguments_);
             }
             out.append(aggregate_->over(from, to), 0);
-        } else if (const Count wanted = argument(1).integer(row_); wanted <= to - from) {
-            out.append(argument(0), from + wanted - 1);
+        } else if (const Count wanted = rowFrom(from - 1, argument(1).integer(row_)); wanted >= from && wanted < to) {
+            out.append(argument(0), wanted);
         } else {
             out.pushNull();
         }
     }
 
-    Count edge(Count offset, bool isEnd) const {
-        if (offset == INT64_MIN || offset == INT64_MAX) {
-            return offset < 0 ? first_ : last_;
+    Count edge(bool isEnd) const {
+        const expr::ExprPtr& offset = isEnd ? frame_.end : frame_.start;
+        if (!offset) {
+            return isEnd ? last_ : first_;
         }
-        if (op_.final) {
-            return std::clamp(row_ + std::clamp(offset, -last_, last_) + (isEnd ? 1 : 0), first_, last_);
+        if (frame_.ofRows) {
+            return std::clamp(row_ + std::clamp(offset->value.integer(0), -last_, last_) + (isEnd ? 1 : 0), first_,
+                              last_);
         }
-        if (offset == 0 || values_->isNull(row_)) {
+        const std::optional<RangeEdges>& range = isEnd ? ends_ : starts_;
+        if (!range || range->keys->isNull(row_)) {
             return isEnd ? peersEnd_ : firstPeer_;
         }
-        const std::string& order = op_.otherKeys[0]->name;
-        const auto valueOf = [&](Count at) {
-            const long double value =
-                values_->type.isReal() ? values_->real(at) : static_cast<long double>(values_->integer(at));
-            return order.starts_with("desc") ? -value : value;
-        };
-        const long double bound = valueOf(row_) + offset;
+        const std::string& order = window_.orderBy[0]->name;
         const auto isBeforeEdge = [&](Count at) {
-            if (values_->isNull(at)) {
+            if (range->keys->isNull(at)) {
                 return order.ends_with("first");
             }
-            return isEnd ? valueOf(at) <= bound : valueOf(at) < bound;
+            const auto ascending = data::compare(*range->keys, at, *range->edges, row_);
+            const auto place = order.starts_with("desc") ? 0 <=> ascending : ascending;
+            return isEnd ? place <= 0 : place < 0;
         };
         const auto rows = std::views::iota(first_, last_);
         return first_ + (std::ranges::partition_point(rows, isBeforeEdge) - rows.begin());
     }
 
-    const plan::Operator& op_;
+    const op::Window& window_;
+    const plan::WindowFrame& frame_;
     const expr::Expr& function_;
     Batch arguments_;
+    std::optional<RangeEdges> starts_;
+    std::optional<RangeEdges> ends_;
+    std::vector<Count> known_; ///< With IGNORE NULLS, the rows whose value is not null.
     KeyChanges partitions_;
     KeyChanges peers_;
-    data::ColumnPtr values_; ///< Of the ordering, for a range frame with offsets.
     std::optional<FrameAggregate> aggregate_;
     Count row_ = 0;
     Count first_ = 0; ///< The row's partition.
@@ -188,9 +217,8 @@ private:
     Count denseRank_ = 0;
 };
 
-data::Batches overPartitions(Step& step, std::vector<Batch> batches) {
-    WindowFunction function(step, batches);
-    for (const Batch& batch : batches) {
+data::Batches withColumnOf(WindowFunction function, data::Batches input) {
+    for (const Batch& batch : input) {
         for (std::size_t done = 0; done < batch.rows();) {
             Column values = function.next(batch.rows() - done);
             Batch rows = batch.slice(done, values.size);
@@ -201,16 +229,62 @@ data::Batches overPartitions(Step& step, std::vector<Batch> batches) {
     }
 }
 
+data::Batches eachOf(std::span<const Batch> batches) {
+    for (const Batch& batch : batches) {
+        co_yield Batch(batch);
+    }
+}
+
+data::Batches overPartitions(Step& step, const op::Window& window, std::vector<Batch> batches) {
+    data::Batches rows = eachOf(batches);
+    for (const op::WindowCall& call : window.calls) {
+        rows = withColumnOf(WindowFunction(step, window, call, batches), std::move(rows));
+    }
+    co_yield std::ranges::elements_of(std::move(rows));
+}
+
 } // namespace
 
-data::Batches window(Step step, data::Batches input) {
+/// Its input is sorted by partition and then by the window's order.
+data::Batches run(Step step, const plan::WindowGroupLimit& limit, data::Batches input) {
+    std::optional<std::string> partition;
+    std::string peer;
+    Count rows = 0;
+    Count rank = 0;
+    const bool numbersRows = limit.ranking == "row_number";
+    const bool isDense = limit.ranking == "dense_rank";
+    for (const Batch& batch : input) {
+        const Column partitions = data::encodeKeys(step.evaluate(limit.partitionBy, batch), batch.rows());
+        const Column peers = sortKeys(limit.orderBy, batch, step.context);
+        std::vector<data::RowIndex> kept;
+        for (std::size_t row = 0; row < batch.rows(); ++row) {
+            if (partition != partitions.string(row)) {
+                partition = partitions.string(row);
+                rows = rank = 0;
+            }
+            ++rows;
+            if (rank <= limit.limit && (numbersRows || rows == 1 || peer != peers.string(row))) {
+                peer = peers.string(row);
+                rank = isDense ? rank + 1 : rows;
+            }
+            if (rank <= limit.limit) {
+                kept.push_back(data::RowIndex(row));
+            }
+        }
+        if (!kept.empty()) {
+            co_yield batch.take(kept);
+        }
+    }
+}
+
+data::Batches run(Step step, const op::Window& window, data::Batches input) {
     std::vector<Batch> held;
     std::string heldKey;
     for (const Batch& batch : input) {
         if (batch.rows() == 0) {
             continue;
         }
-        const Column keys = data::encodeKeys(step.evaluate(step.op().keys, batch), batch.rows());
+        const Column keys = data::encodeKeys(step.evaluate(window.partitionBy, batch), batch.rows());
         std::size_t lastStart = batch.rows();
         while (lastStart > 0 && keys.string(lastStart - 1) == keys.string(batch.rows() - 1)) {
             --lastStart;
@@ -219,12 +293,12 @@ data::Batches window(Step step, data::Batches input) {
             held.push_back(batch.slice(0, lastStart));
         }
         if (!held.empty() && (lastStart > 0 || keys.string(0) != heldKey)) {
-            co_yield std::ranges::elements_of(overPartitions(step, std::exchange(held, {})));
+            co_yield std::ranges::elements_of(overPartitions(step, window, std::exchange(held, {})));
         }
         heldKey = keys.string(lastStart);
         held.push_back(batch.slice(lastStart, batch.rows() - lastStart));
     }
-    co_yield std::ranges::elements_of(overPartitions(step, std::move(held)));
+    co_yield std::ranges::elements_of(overPartitions(step, window, std::move(held)));
 }
 
 } // namespace crossings::exec

@@ -1,6 +1,6 @@
 #include "data/decimal.h"
 #include "expr/accumulator.h"
-#include "expr/function.h"
+#include "expr/intervals.h"
 
 #include <cmath>
 
@@ -26,11 +26,8 @@ public:
 
 class Counter final : public StatePerGroup<Integer> {
 public:
-    explicit Counter(const Expr& call) : addsCounts_(call.name != "count") {}
+    explicit Counter(const Expr& /*call*/) {}
     void update(const Columns& args, Groups groups) override {
-        if (addsCounts_) {
-            return merge(args, groups);
-        }
         const bool anyNulls = std::ranges::any_of(args, [](auto& arg) { return !arg->nulls.empty(); });
         for (std::size_t row = 0; row < groups.size(); ++row) {
             states[groups[row]] +=
@@ -46,9 +43,6 @@ public:
     ColumnPtr result(Groups groups) const override {
         return perGroup({Kind::Long}, groups, [&](Column& out, RowIndex group) { out.push(states[group]); });
     }
-
-private:
-    bool addsCounts_;
 };
 
 /// Sums and averages.
@@ -85,6 +79,8 @@ public:
             } else if constexpr (std::is_same_v<Number, Wide>) {
                 const auto digits = data::calculate('/', {sum, sum_.scale}, {averages_ ? count : 1, 0}, result_);
                 digits ? out.push(*digits) : overflow();
+            } else if constexpr (std::is_same_v<Number, Integer>) { // only intervals have such an average
+                out.push(averages_ ? Integer(roundedQuotient(sum, count)) : sum);
             } else {
                 out.push(averages_ ? sum / Number(count) : sum);
             }
@@ -93,8 +89,8 @@ public:
 
 private:
     [[noreturn]] static void overflow() {
-        fail("[ARITHMETIC_OVERFLOW] {}. SQLSTATE: 22003",
-             std::is_same_v<Number, Wide> ? "Overflow in sum of decimals" : "long overflow");
+        failWith({ErrorKind::Arithmetic, "ARITHMETIC_OVERFLOW", "22003"}, "{message}.",
+                 std::is_same_v<Number, Wide> ? "Overflow in sum of decimals" : "long overflow");
     }
 
     void add(const Column& values, const Column* counts, Groups groups) {
@@ -122,7 +118,8 @@ class Chooser final : public StatePerGroup<std::optional<RowIndex>> {
 public:
     explicit Chooser(const Expr& call)
         : kept_(Column::of(call.type)), byValue_(call.name.starts_with('m')),
-          prefersLater_(call.name == "max" || call.name == "last"), skipsNulls_(byValue_ || call.id != 0) {}
+          prefersLater_(call.name == "max" || call.name.starts_with("last")),
+          skipsNulls_(byValue_ || call.ignoresNulls) {}
 
     void update(const Columns& args, Groups groups) override { choose(*args[0], nullptr, groups); }
     void merge(const Columns& state, Groups groups) override {
@@ -287,6 +284,11 @@ private:
 void bindSum(Expr& expr) {
     const Type from = expr.args[0]->type;
     const bool averages = expr.name == "avg";
+    expr.nullable = true;
+    if (from.isInterval()) {
+        expr.type = averages ? call("multiply_interval", {expr.args[0], literal(Kind::Int, Integer{1})})->type : from;
+        return;
+    }
     expr.type = from.kind == Kind::Decimal
                     ? Type::decimal(from.precision + (averages ? 4 : 10), from.scale + (averages ? 4 : 0))
                     : Type{from.isIntegral() && !averages ? Kind::Long : Kind::Double};
@@ -294,7 +296,6 @@ void bindSum(Expr& expr) {
         wrongType(expr, 0, "\"NUMERIC\"");
     }
     coerce(expr, 0, from.kind == Kind::Decimal ? from : expr.type);
-    expr.nullable = true;
 }
 
 std::unique_ptr<Accumulator> makeAdder(const Expr& call) {
@@ -305,9 +306,10 @@ std::unique_ptr<Accumulator> makeAdder(const Expr& call) {
                               : std::make_unique<Adder<Integer>>(call);
 }
 
-/// A second argument says whether to skip nulls, and is kept as the id.
+/// A second argument says whether to skip nulls.
 void bindChoice(Expr& expr) {
-    expr.id = expr.args.size() > 1 && expr.args[1]->form == Form::Literal ? int(expr.args[1]->value.integer(0)) : 0;
+    expr.ignoresNulls =
+        expr.args.size() > 1 && !rowsWhere(constantOf(expr, expr.args[1], {Kind::Boolean}, "ignoreNulls")).empty();
     expr.args.resize(1);
     std::tie(expr.type, expr.nullable) = std::pair(expr.args[0]->type, true);
     if (expr.name.starts_with('m')) {
@@ -315,20 +317,27 @@ void bindChoice(Expr& expr) {
     }
 }
 
+void bindFiltered(Expr& expr) {
+    const Expr& function = *expr.args[0];
+    if (function.form != Form::Aggregate || function.python) {
+        reject("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "42000",
+               "The function `{prettyName}` does not support FILTER.", function.name);
+    }
+    if (expr.args[1]->type.kind != Kind::Boolean) {
+        wrongType(expr, 1, "\"BOOLEAN\"");
+    }
+    expr.type = function.type;
+    expr.nullable = function.nullable;
+}
+
 template <class Made>
 std::unique_ptr<Accumulator> make(const Expr& call) {
     return std::make_unique<Made>(call);
 }
 
-Function aggregate(const char* name, std::size_t most, Binder bind,
-                   std::unique_ptr<Accumulator> (*accumulator)(const Expr&)) {
-    return {.name = name,
-            .least = 1,
-            .most = most,
-            .bind = std::move(bind),
-            .strict = false,
-            .form = Form::Aggregate,
-            .accumulator = accumulator};
+Function aggregate(const char* name, Binder bind, std::unique_ptr<Accumulator> (*accumulator)(const Expr&)) {
+    return {
+        .name = name, .bind = std::move(bind), .strict = false, .form = Form::Aggregate, .accumulator = accumulator};
 }
 
 } // namespace
@@ -338,29 +347,48 @@ Functions aggregateFunctions() {
         std::tie(expr.type, expr.nullable) = std::pair(Type{Kind::Long}, false);
     };
     Functions all{
-        aggregate("count", many, bindCount, make<Counter>),
-        aggregate("count_of_counts", 1, bindCount, make<Counter>), // a sum that is 0, not null, of no rows
-        aggregate("sum", 1, bindSum, makeAdder),
-        aggregate("avg", 1, bindSum, makeAdder),
+        aggregate("count", bindCount, make<Counter>),
+        // The binder turns these three into parts of an aggregate step.
+        aggregate("filtered", bindFiltered, nullptr),
         aggregate(
-            "mean", 1, [](Expr& expr) { (expr.name = "avg", bindSum(expr)); }, makeAdder),
-        aggregate("min", 1, bindChoice, make<Chooser>),
-        aggregate("max", 1, bindChoice, make<Chooser>),
-        aggregate("first", 2, bindChoice, make<Chooser>),
-        aggregate("last", 2, bindChoice, make<Chooser>),
+            "grouping", [](Expr& expr) { std::tie(expr.type, expr.nullable) = std::pair(Type{Kind::Byte}, false); },
+            nullptr),
+        aggregate("grouping_id", bindCount, nullptr),
+        aggregate("sum", bindSum, makeAdder),
+        aggregate("avg", bindSum, makeAdder),
         aggregate(
-            "collect_list", 1,
+            "mean", [](Expr& expr) { (expr.name = "avg", bindSum(expr)); }, makeAdder),
+        aggregate("min", bindChoice, make<Chooser>),
+        aggregate("max", bindChoice, make<Chooser>),
+        aggregate("first", bindChoice, make<Chooser>),
+        aggregate("last", bindChoice, make<Chooser>),
+        aggregate("first_value", bindChoice, make<Chooser>),
+        aggregate("last_value", bindChoice, make<Chooser>),
+        aggregate(
+            "collect_list",
             [](Expr& expr) {
                 std::tie(expr.type, expr.nullable) = std::pair(Type::arrayOf(expr.args[0]->type, false), false);
             },
             make<Collector>),
     };
+    std::ranges::find(all, "filtered", &Function::name)->pattern = "{0} FILTER (WHERE {1})";
+    std::ranges::find(all, "collect_list", &Function::name)->keepsObjects = true;
     for (const char* name : {"stddev", "stddev_samp", "stddev_pop", "variance", "var_samp", "var_pop"}) {
-        all.push_back(aggregate(name, 1, signature({Kind::Double}, Kind::Double, true), make<Moments<2>>));
+        all.push_back(aggregate(name, signature({Kind::Double}, Kind::Double, true), make<Moments<2>>));
     }
-    all.push_back(aggregate("skewness", 1, signature({Kind::Double}, Kind::Double, true), make<Moments<3>>));
-    all.push_back(aggregate("kurtosis", 1, signature({Kind::Double}, Kind::Double, true), make<Moments<4>>));
+    all.push_back(aggregate("skewness", signature({Kind::Double}, Kind::Double, true), make<Moments<3>>));
+    all.push_back(aggregate("kurtosis", signature({Kind::Double}, Kind::Double, true), make<Moments<4>>));
     return all;
+}
+
+ExprPtr ignoringNulls(Expr call) {
+    static const std::set<std::string> able{"first", "first_value", "last", "last_value", "lag", "lead", "nth_value"};
+    if (!able.contains(call.name)) {
+        reject("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "42000",
+               "The function `{prettyName}` does not support IGNORE NULLS.", call.name);
+    }
+    call.ignoresNulls = true;
+    return finish(std::move(call));
 }
 
 std::unique_ptr<Accumulator> makeAccumulator(const Expr& aggregate) {

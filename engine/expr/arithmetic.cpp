@@ -1,6 +1,6 @@
 #include "codec/spark_hash.h"
 #include "data/decimal.h"
-#include "expr/function.h"
+#include "expr/intervals.h"
 #include "expr/strict_math.h"
 
 #include <cmath>
@@ -14,8 +14,18 @@ using data::Type;
 using data::Wide;
 
 [[noreturn]] void overflow(Kind kind) {
-    fail("[{}ARITHMETIC_OVERFLOW] {} overflow. SQLSTATE: 22003", kind < Kind::Int ? "BINARY_" : "",
-         std::array{"byte", "short", "integer", "long"}.at(std::to_underlying(kind) - std::to_underlying(Kind::Byte)));
+    failWith(
+        {ErrorKind::Arithmetic, kind < Kind::Int ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW", "22003"},
+        "{type} overflow.",
+        std::array{"byte", "short", "integer", "long"}.at(std::to_underlying(kind) - std::to_underlying(Kind::Byte)));
+}
+
+/// An interval is held as a whole number of months or microseconds.
+Kind wholeKindOf(const Type& type) {
+    if (!type.isInterval()) {
+        return type.kind;
+    }
+    return type.kind == Kind::YearMonth ? Kind::Int : Kind::Long;
 }
 
 Integer narrowed(Wide value, Kind kind) {
@@ -29,17 +39,17 @@ Integer narrowed(Wide value, Kind kind) {
 template <class Number>
 Number divisor(Number value, char operation) {
     if (value == 0) {
-        fail("[{}_BY_ZERO] {} by zero. Use `when` to return NULL instead. SQLSTATE: 22012",
-             operation == '/' ? "DIVIDE" : "REMAINDER", operation == '/' ? "Division" : "Remainder");
+        failWith({ErrorKind::Arithmetic, operation == '/' ? "DIVIDE_BY_ZERO" : "REMAINDER_BY_ZERO", "22012"},
+                 "{operation} by zero. Use `when` to return NULL instead.",
+                 operation == '/' ? "Division" : "Remainder");
     }
     return value;
 }
 
 Wide decimalOrThrow(std::optional<Wide> digits, const Type& type) {
     if (!digits) {
-        fail("[NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION] The result cannot be represented as Decimal({}, {}). "
-             "SQLSTATE: 22003",
-             type.precision, type.scale);
+        failWith({ErrorKind::Arithmetic, "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "22003"},
+                 "The result cannot be represented as Decimal({precision}, {scale}).", type.precision, type.scale);
     }
     return *digits;
 }
@@ -73,14 +83,8 @@ Binder binary(char operation) {
     return [operation](Expr& expr) {
         const auto either = [&](auto test) { return std::ranges::any_of(expr.args, test, &Expr::type); };
         const auto isExact = [](const Type& type) { return type.isNumeric() && !type.isReal(); };
-        if (either([](const Type& type) { return type.kind == Kind::Date || type.kind == Kind::Timestamp; }) &&
-            (operation == '+' || operation == '-')) {
-            if (expr.args[0]->type.kind != Kind::Date || !expr.args[1]->type.isIntegral() ||
-                expr.args[1]->type.kind == Kind::Long) {
-                fail("Crossings does not support {} between {} and {}.", operation, expr.args[0]->type.name(),
-                     expr.args[1]->type.name());
-            }
-            expr = *call(operation == '+' ? "date_add" : "date_sub", expr.args, expr.line);
+        if (const ExprPtr ofTime = arithmeticOfTime(operation, expr)) {
+            expr = *ofTime;
             return;
         }
         if (either([](const Type& type) { return type.kind == Kind::Decimal; }) &&
@@ -91,7 +95,8 @@ Binder binary(char operation) {
             return;
         }
         expr.type = unify(expr);
-        if (!expr.type.isNumeric() && expr.type.kind != Kind::Null) {
+        const bool addsIntervals = expr.type.isInterval() && (operation == '+' || operation == '-');
+        if (!expr.type.isNumeric() && expr.type.kind != Kind::Null && !addsIntervals) {
             mismatch(expr, "BINARY_OP_WRONG_TYPE",
                      text("the binary operator requires the input type \"NUMERIC\", not {}.", expr.type.quoted()));
         }
@@ -127,7 +132,7 @@ data::ColumnPtr calculate(const Call& call) {
                                       : a / divisor(b, Operation);
         });
     }
-    return mapRows<Integer, Integer>(call, [kind = type.kind](Integer a, Integer b) {
+    return mapRows<Integer, Integer>(call, [kind = wholeKindOf(type)](Integer a, Integer b) {
         if constexpr (Operation == '%') {
             const Integer rest = divisor(b, Operation) == -1 ? 0 : a % b;
             return Positive && rest < 0 && b > 0 ? rest + b : rest;
@@ -143,15 +148,24 @@ void bindNumber(Expr& expr) {
     expr.type = expr.args[0]->type;
 }
 
+void bindSigned(Expr& expr) {
+    if (expr.args[0]->type.isInterval()) {
+        expr.type = expr.args[0]->type;
+    } else {
+        bindNumber(expr);
+    }
+}
+
 template <bool Absolute>
 data::ColumnPtr negate(const Call& call) {
     if (call.expr.type.isReal()) {
         return mapRows<double>(call, [](double value) { return Absolute ? std::abs(value) : -value; });
     }
     const auto flipped = [](Wide value) { return Absolute && value > 0 ? value : -value; };
-    return call.expr.type.kind == Kind::Decimal
-               ? mapRows<Wide>(call, flipped)
-               : mapRows<Integer>(call, [&](Integer value) { return narrowed(flipped(value), call.expr.type.kind); });
+    return call.expr.type.kind == Kind::Decimal ? mapRows<Wide>(call, flipped)
+                                                : mapRows<Integer>(call, [&](Integer value) {
+                                                      return narrowed(flipped(value), wholeKindOf(call.expr.type));
+                                                  });
 }
 
 void bindWhole(Expr& expr) {
@@ -179,12 +193,9 @@ data::ColumnPtr toWhole(const Call& call) {
 }
 
 void bindRound(Expr& expr) {
-    if (expr.args.size() == 1) {
-        expr.args.push_back(literal(Kind::Int, Integer{0}));
-    }
     if (expr.args[1]->form != Form::Literal || expr.args[1]->type.kind != Kind::Int || expr.args[1]->nullable ||
         std::abs(expr.args[1]->value.integer(0)) > 30) {
-        fail("Crossings does not support round with a scale other than a whole number from -30 to 30.");
+        unsupported("round with a scale other than a whole number from -30 to 30");
     }
     bindNumber(expr);
     if (const int digits = int(expr.args[1]->value.integer(0)); expr.type.kind == Kind::Decimal) {
@@ -251,26 +262,21 @@ void bindHash(Expr& expr) {
 }
 
 Function logarithm(const char* name, const char* pattern, double (*function)(double)) {
-    return {name,
-            1,
-            1,
-            signature({Kind::Double}, Kind::Double, true),
-            rowwise<double>(
-                [function](double value) { return value <= 0 ? std::nullopt : std::optional(function(value)); }),
+    return {name, signature({Kind::Double}, Kind::Double, true), rowwise<double>([function](double value) {
+                return value <= 0 ? std::nullopt : std::optional(function(value));
+            }),
             pattern};
 }
 
+void bindBits(Expr& expr) {
+    expr.type = unify(expr);
+    if (!expr.type.isIntegral()) {
+        wrongType(expr, 0, "\"INTEGRAL\"");
+    }
+}
+
 Function bitwise(const char* name, auto operation) {
-    const auto bind = [](Expr& expr) {
-        expr.type = unify(expr);
-        if (!expr.type.isIntegral()) {
-            wrongType(expr, 0, "\"INTEGRAL\"");
-        }
-    };
-    return {name,
-            2,
-            2,
-            bind,
+    return {name, bindBits,
             rowwise<Integer, Integer>([=](Integer left, Integer right) { return Integer{operation(left, right)}; }),
             text("({{0}} {} {{1}})", name)};
 }
@@ -280,29 +286,31 @@ Function bitwise(const char* name, auto operation) {
 Functions arithmeticFunctions() {
     const Binder ofDoubles = signature({Kind::Double}, Kind::Double, true);
     return {
-        {"+", 2, 2, binary('+'), calculate<'+'>, "({0} + {1})"},
-        {"-", 2, 2, binary('-'), calculate<'-'>, "({0} - {1})"},
-        {"*", 2, 2, binary('*'), calculate<'*'>, "({0} * {1})"},
-        {"/", 2, 2, binary('/'), calculate<'/'>, "({0} / {1})"},
-        {"%", 2, 2, binary('%'), calculate<'%'>, "({0} % {1})"},
-        {"pmod", 2, 2, binary('%'), calculate<'%', true>},
-        {"negative", 1, 1, bindNumber, negate<false>},
-        {"abs", 1, 1, bindNumber, negate<true>},
-        {"floor", 1, 1, bindWhole, toWhole<-1>, "FLOOR({0})"},
-        {"ceil", 1, 1, bindWhole, toWhole<1>, "CEIL({0})"},
-        {"round", 1, 2, bindRound, round},
-        {"sqrt", 1, 1, ofDoubles, rowwise<double>([](double value) { return std::sqrt(value); }), "SQRT({0})"},
-        {"pow", 2, 2, signature({Kind::Double}, Kind::Double), rowwise<double, double>([](double base, double power) {
+        {"+", binary('+'), calculate<'+'>, "({0} + {1})"},
+        {"-", binary('-'), calculate<'-'>, "({0} - {1})"},
+        {"*", binary('*'), calculate<'*'>, "({0} * {1})"},
+        {"/", binary('/'), calculate<'/'>, "({0} / {1})"},
+        {"%", binary('%'), calculate<'%'>, "({0} % {1})"},
+        {"pmod", binary('%'), calculate<'%', true>},
+        {"negative", bindSigned, negate<false>},
+        {"minus_sign", bindSigned, negate<false>, "(- {0})"},
+        {"plus_sign", bindSigned, [](const Call& call) { return call.arg(0); }, "(+ {0})"},
+        {"abs", bindSigned, negate<true>},
+        {"floor", bindWhole, toWhole<-1>, "FLOOR({0})"},
+        {"ceil", bindWhole, toWhole<1>, "CEIL({0})"},
+        {"round", bindRound, round},
+        {"sqrt", ofDoubles, rowwise<double>([](double value) { return std::sqrt(value); }), "SQRT({0})"},
+        {"pow", signature({Kind::Double}, Kind::Double), rowwise<double, double>([](double base, double power) {
              return std::isnan(power) || (std::abs(base) == 1 && std::isinf(power))
                         ? NAN
                         : std::pow(base, power); // Java's two exceptions
          }),
          "POWER({0}, {1})"},
-        {"exp", 1, 1, ofDoubles, rowwise<double>([](double value) { return strictExp(value); }), "EXP({0})"},
+        {"exp", ofDoubles, rowwise<double>([](double value) { return strictExp(value); }), "EXP({0})"},
         logarithm("ln", "ln({0})", strictLog),
         logarithm("log10", "LOG10({0})", strictLog10),
         logarithm("log2", "LOG2({0})", [](double value) { return strictLog(value) / std::numbers::ln2; }),
-        {"log", 1, 2,
+        {"log",
          [=](Expr& expr) {
              (expr.args.insert(expr.args.begin(), 2 - expr.args.size(), literal(Kind::Double, std::numbers::e)),
               ofDoubles(expr));
@@ -314,32 +322,27 @@ Functions arithmeticFunctions() {
         bitwise("&", std::bit_and()),
         bitwise("|", std::bit_or()),
         bitwise("^", std::bit_xor()),
-        {"div", 2, 2,
+        {"~", bindBits, rowwise<Integer>([](Integer value) { return ~value; }), "~{0}"},
+        {"div",
          [](Expr& expr) {
-             (bitwise("div", std::bit_or()).bind(expr), signature({Kind::Long}, Kind::Long, true)(expr));
+             bindBits(expr);
+             signature({Kind::Long}, Kind::Long, true)(expr);
          },
-         rowwise<Integer, Integer>([](Integer left, Integer right) {
-             if (right == 0 || (right == -1 && left == INT64_MIN)) {
-                 fail("{}", right == 0 ? "[DIVIDE_BY_ZERO] Division by zero. SQLSTATE: 22012"
-                                       : "[ARITHMETIC_OVERFLOW] Overflow in integral divide. SQLSTATE: 22003");
-             }
-             return left / right;
-         }),
+         rowwise<Integer, Integer>(
+             [](Integer left, Integer right) { return narrowed(Wide{left} / divisor(right, '/'), Kind::Long); }),
          "({0} div {1})"},
-        standingFor("try_divide", 2, 2,
+        standingFor("try_divide",
                     [](Expr& expr) {
                         return call("/",
                                     {expr.args[0], call("nullif", {expr.args[1], literal(Kind::Int, Integer{0})})});
                     }),
-        {"if", 3, 3, [](Expr& expr) { findFunction("when").bind(expr); },
+        {"if", [](Expr& expr) { findFunction("when").bind(expr); },
          [](const Call& call) { return findFunction("when").kernel(call); }, "(IF({*}))", false},
-        standingFor("typeof", 1, 1, [](Expr& expr) { return literal(Kind::String, Text(expr.args[0]->type.name())); }),
+        standingFor("typeof", [](Expr& expr) { return literal(Kind::String, Text(expr.args[0]->type.name())); }),
         standingFor(
-            "nullif", 2, 2,
+            "nullif",
             [](Expr& expr) { return call("when", {call("=", expr.args), nullOf(expr.args[0]->type), expr.args[0]}); }),
         {"hash",
-         1,
-         many,
          bindHash,
          [](const Call& call) {
              const auto hashes = codec::hashRows(call.args(), call.rows());
@@ -347,15 +350,15 @@ Functions arithmeticFunctions() {
          },
          {},
          false},
-        {"spark_partition_id", 0, 0, ofTask(Kind::Int),
+        {"spark_partition_id", ofTask(Kind::Int),
          [](const Call& call) { return mapRows<>(call, [&] { return Integer{call.context.partition}; }); },
          "SPARK_PARTITION_ID()"},
-        {"monotonically_increasing_id", 0, 0, ofTask(Kind::Long),
+        {"monotonically_increasing_id", ofTask(Kind::Long),
          [](const Call& call) {
              auto& next = call.context.stateOf<Integer>(call.expr, Integer{call.context.partition} << 33);
              return mapRows<>(call, [&] { return next++; });
          }},
-        {"rand", 0, 1, bindRandom,
+        {"rand", bindRandom,
          [](const Call& call) {
              auto& random = call.context.stateOf<codec::XorShiftRandom>(call.expr, call.expr.args[0]->value.integer(0) +
                                                                                        call.context.partition);

@@ -69,7 +69,7 @@ Function setOperation(const char* name, bool shared) {
         expr.type = Type::arrayOf(unify(expr).child(), nulls && (otherNulls || !shared));
         requireOrderable(expr, expr.type);
     };
-    return {name, 2, 2, bind, choosing([shared](Parts& parts, const data::Columns& args, std::size_t row) {
+    return {name, bind, choosing([shared](Parts& parts, const data::Columns& args, std::size_t row) {
                 const Column& ours = args[0]->children[0];
                 const Column& theirs = args[1]->children[0];
                 Parts others = partsOf(*args[1], row);
@@ -89,8 +89,8 @@ void slice(Parts& parts, const data::Columns& args, std::size_t row) {
     const Integer start = args[1]->integer(row);
     const Integer length = args[2]->integer(row);
     if (start == 0 || length < 0) {
-        fail("[INVALID_PARAMETER_VALUE.{}] `slice` starts at 1 or -1, and has no negative length. SQLSTATE: 22023",
-             start == 0 ? "START" : "LENGTH");
+        failWith({ErrorKind::Runtime, text("INVALID_PARAMETER_VALUE.{}", start == 0 ? "START" : "LENGTH"), "22023"},
+                 "`slice` starts at 1 or -1, and has no negative length.");
     }
     const Integer first = start > 0 ? start - 1 : std::ssize(parts) + start;
     parts = Parts(std::from_range,
@@ -178,7 +178,7 @@ Function mapSide(const char* name, int side) {
         }
         expr.type = Type::arrayOf(expr.args[0]->type.child(side), true);
     };
-    return {name, 1, 1, bind, [side](const Call& call) {
+    return {name, bind, [side](const Call& call) {
                 const auto map = call.arg(0);
                 return data::share({call.expr.type, map->size, map->nulls, map->words, {}, {map->children[side]}});
             }};
@@ -206,14 +206,14 @@ data::ColumnPtr element(const Call& call) {
         } else if (const Integer index = args[1]->integer(row); call.expr.name == "get") {
             at = index;
         } else if (index == 0) {
-            fail("[INVALID_INDEX_OF_ZERO] The index 0 is invalid. An index shall be either < 0 or > 0 (the first "
-                 "element has index 1). SQLSTATE: 22003");
+            failWith({ErrorKind::Runtime, "INVALID_INDEX_OF_ZERO", "22003"},
+                     "The index 0 is invalid. An index shall be either < 0 or > 0 (the first element has index 1).");
         } else if (at = index > 0 ? index - 1 : size + index;
                    std::abs(index) > size && call.expr.name == "element_at") {
-            fail("[INVALID_ARRAY_INDEX_IN_ELEMENT_AT] The index {} is out of bounds. The array has {} elements. Use "
-                 "`try_element_at` to tolerate accessing element at invalid index and return NULL instead. SQLSTATE: "
-                 "22003",
-                 index, size);
+            failWith({ErrorKind::ArrayIndex, "INVALID_ARRAY_INDEX_IN_ELEMENT_AT", "22003"},
+                     "The index {indexValue} is out of bounds. The array has {arraySize} elements. Use "
+                     "`try_element_at` to tolerate accessing element at invalid index and return NULL instead.",
+                     index, size);
         }
         at >= 0 && at < size ? out.append(from.children.back(), from.begin(row) + at) : out.pushNull();
     });
@@ -245,37 +245,37 @@ Functions arrayFunctions() {
     };
     const Binder ordered = [=](Expr& expr) { (arrayAnd(Kind::Boolean)(expr), requireOrderable(expr, expr.type)); };
     return {
-        {"sort_array", 1, 2, withDefaults(1, {literal(Kind::Boolean, true)}, ordered), choosing(sortParts)},
-        {"array_distinct", 1, 1, ordered, choosing(dropRepeats)},
-        {"slice", 3, 3, arrayAnd(Kind::Int), choosing(slice)},
-        {"array_contains", 2, 2, bindSearch, search},
-        {"array_position", 2, 2, bindSearch, search},
-        {"array_join", 2, 3,
+        {"sort_array", ordered, choosing(sortParts)},
+        {"array_distinct", ordered, choosing(dropRepeats)},
+        {"slice", arrayAnd(Kind::Int), choosing(slice)},
+        {"array_contains", bindSearch, search},
+        {"array_position", bindSearch, search},
+        {"array_join",
          [=](Expr& expr) {
              (arrayAnd(Kind::String)(expr), coerce(expr, 0, Type::arrayOf({Kind::String}, true)),
               expr.type = {Kind::String});
          },
          joined},
-        {"flatten", 1, 1, bindFlatten, flatten},
-        {"element_at", 2, 2, bindElement, element},
-        {"try_element_at", 2, 2, bindElement, element},
-        {"get", 2, 2, bindElement, element},
-        {"reverse", 1, 1,
+        {"flatten", bindFlatten, flatten},
+        {"element_at", bindElement, element},
+        {"try_element_at", bindElement, element},
+        {"get", bindElement, element},
+        {"reverse",
          [](Expr& expr) {
              expr.args[0]->type.kind == Kind::Array ? bindArrayArgument(expr)
                                                     : signature({Kind::String}, Kind::String)(expr);
          },
          reversed},
-        {"array_sort", 1, 1, ordered, choosing([](Parts& parts, auto& args, auto) {
+        {"array_sort", ordered, choosing([](Parts& parts, auto& args, auto) {
              const Column& values = args[0]->children[0];
              std::ranges::stable_sort(parts,
                                       [&](RowIndex one, RowIndex other) { return nullsFirst(values, one, other) < 0; });
              std::ranges::stable_partition(parts, [&](RowIndex part) { return !values.isNull(part); });
          })},
         standingFor(
-            "array_min", 1, 1,
+            "array_min",
             [](Expr& expr) { return call("get", {call("array_sort", expr.args), literal(Kind::Int, Integer{0})}); }),
-        standingFor("array_max", 1, 1,
+        standingFor("array_max",
                     [](Expr& expr) {
                         return call("get", {call("sort_array", {expr.args[0], literal(Kind::Boolean, false)}),
                                             literal(Kind::Int, Integer{0})});
@@ -284,8 +284,7 @@ Functions arrayFunctions() {
         setOperation("array_except", false),
         mapSide("map_keys", 0),
         mapSide("map_values", 1),
-        standingFor("array_union", 2, 2,
-                    [](Expr& expr) { return call("array_distinct", {call("concat", expr.args)}); }),
+        standingFor("array_union", [](Expr& expr) { return call("array_distinct", {call("concat", expr.args)}); }),
     };
 }
 

@@ -1,4 +1,4 @@
-#include "expr/function.h"
+#include "expr/intervals.h"
 #include "expr/time_pattern.h"
 
 #include <cmath>
@@ -18,11 +18,6 @@ year_month_day dateOf(Integer count) {
 
 Integer countOf(sys_days date) {
     return date.time_since_epoch().count();
-}
-
-Integer addMonths(Integer date, Integer count) {
-    const year_month_day moved = dateOf(date) + months(count);
-    return countOf(moved.ok() ? sys_days(moved) : sys_days(moved.year() / moved.month() / last));
 }
 
 std::optional<Integer> truncatedDate(Integer count, Text unit) {
@@ -68,7 +63,8 @@ Integer nextDay(Integer date, Text name) {
             return next;
         }
     }
-    fail("[ILLEGAL_DAY_OF_WEEK] Illegal input for day of week: {}. SQLSTATE: 22009", name);
+    failWith({ErrorKind::IllegalArgument, "ILLEGAL_DAY_OF_WEEK", "22009"}, "Illegal input for day of week: {string}.",
+             name);
 }
 
 data::ColumnPtr monthsBetween(const Call& call) {
@@ -99,11 +95,13 @@ data::ColumnPtr formatted(const Call& call) {
 
 data::ColumnPtr parsed(const Call& call) {
     return mapRows<Text, Text>(call, [&](Text words, Text pattern) {
-        const auto moment = call.compiled<TimePattern>(pattern).parse(words, call.context.zone);
-        if (!moment && call.expr.name == "parse_timestamp") {
-            fail("[CANNOT_PARSE_TIMESTAMP] Text '{}' could not be parsed as {}. Use `try_to_timestamp` to tolerate "
-                 "invalid input string and return NULL instead. SQLSTATE: 22007",
-                 words, pattern);
+        const data::Zone zone = call.expr.type.kind == Kind::Timestamp ? call.context.zone : data::Zone();
+        const auto moment = call.compiled<TimePattern>(pattern).parse(words, zone);
+        if (!moment && call.expr.name != "try_parse_timestamp") {
+            failWith({ErrorKind::DateTime, "CANNOT_PARSE_TIMESTAMP", "22007"},
+                     "Text '{text}' could not be parsed as {pattern}. Use `try_to_timestamp` to tolerate invalid input "
+                     "string and return NULL instead.",
+                     words, pattern);
         }
         return moment;
     });
@@ -111,47 +109,14 @@ data::ColumnPtr parsed(const Call& call) {
 
 Function conversion(const std::string& name, Kind to) {
     const bool tolerant = name.starts_with("try");
-    return standingFor(name, 1, 2, [=](Expr& expr) {
+    return standingFor(name, [=](Expr& expr) {
         expr.nullable = true;
         if (expr.args.size() == 2 && expr.args[0]->type.kind == Kind::String) {
-            return cast(call(tolerant ? "try_parse_timestamp" : "parse_timestamp", expr.args), {to});
+            const std::string parser = to == Kind::TimestampNtz ? "parse_timestamp_ntz" : "parse_timestamp";
+            return cast(call(tolerant ? "try_" + parser : parser, expr.args), {to});
         }
         return call(tolerant ? "try_cast" : "cast", {expr.args[0], nullOf({to})});
     });
-}
-
-/// Adds a count of some unit, as + INTERVAL does.
-data::ColumnPtr shifted(const Call& call) {
-    static const std::map<Text, Integer> seconds{{"hour", 3600}, {"minute", 60}, {"second", 1}};
-    const bool ofDates = call.expr.type.kind == Kind::Date;
-    return mapRows<Integer, Integer, Text>(call, [&](Integer moment, Integer count, Text unit) {
-        if (seconds.contains(unit)) {
-            return moment + (count * seconds.at(unit) * microsPerSecond);
-        }
-        const Integer local = ofDates ? 0 : call.context.zone.toLocal(moment);
-        const Integer date = ofDates ? moment : floorDivide(local, microsPerDay);
-        const Integer moved = unit == "day" || unit == "week" ? date + (count * (unit == "day" ? 1 : 7))
-                                                              : addMonths(date, count * (unit == "year" ? 12 : 1));
-        return ofDates ? moved : call.context.zone.fromLocal(local + ((moved - date) * microsPerDay));
-    });
-}
-
-void bindShift(Expr& expr) {
-    const std::string unit = display(expr.args[2]);
-    const bool whole = unit == "year" || unit == "month" || unit == "week" || unit == "day";
-    if ((!whole && unit != "hour" && unit != "minute" && unit != "second") ||
-        (expr.args[0]->type.kind != Kind::Date && expr.args[0]->type.kind != Kind::Timestamp)) {
-        fail("Crossings does not support adding an interval of {}s to {}.", unit, expr.args[0]->type.name());
-    }
-    const Kind kind = whole ? expr.args[0]->type.kind : Kind::Timestamp;
-    signature({kind, Kind::Int, Kind::String}, kind)(expr);
-}
-
-std::string describeShift(const Expr& expr, bool ids) {
-    std::string unit = display(expr.args[2]);
-    std::ranges::for_each(unit, [](char& letter) { letter ^= 0x20; });
-    const Integer count = expr.args[1]->value.integer(0);
-    return text("{} {} INTERVAL '{}' {}", display(expr.args[0], ids), count < 0 ? '-' : '+', std::abs(count), unit);
 }
 
 Function zoneShift(const char* name, Integer (data::Zone::*shift)(Integer) const) {
@@ -159,11 +124,12 @@ Function zoneShift(const char* name, Integer (data::Zone::*shift)(Integer) const
         explicit Named(Text name) : zone(name.empty() ? std::nullopt : data::Zone::named(name)) {}
         std::optional<data::Zone> zone;
     };
-    return {name, 2, 2, signature({Kind::Timestamp, Kind::String}, Kind::Timestamp), [shift](const Call& call) {
+    return {name, signature({Kind::Timestamp, Kind::String}, Kind::Timestamp), [shift](const Call& call) {
                 return mapRows<Integer, Text>(call, [&](Integer moment, Text given) {
                     const auto& zone = call.compiled<Named>(given).zone;
                     if (!zone) {
-                        fail("[INVALID_TIMEZONE] The timezone: {} is invalid. SQLSTATE: 22009", given);
+                        failWith({ErrorKind::DateTime, "INVALID_TIMEZONE", "22009"},
+                                 "The timezone: {timeZone} is invalid.", given);
                     }
                     return (*zone.*shift)(moment);
                 });
@@ -177,16 +143,8 @@ data::ColumnPtr currentTimestamp(const Call& call) {
     });
 }
 
-/// A subquery's value, and the time at which its statement began.
-void bindAsOf(Expr& expr) {
-    if (expr.args[1]->value.type.kind != Kind::Timestamp) {
-        wrongType(expr, 1, "\"TIMESTAMP\"");
-    }
-    expr.type = expr.args[0]->type;
-}
-
 Function current(const char* name, Kind kind) {
-    return standingFor(name, 0, 0, [kind](Expr&) { return cast(call("current_timestamp", {}), {kind}); });
+    return standingFor(name, [kind](Expr&) { return cast(call("current_timestamp", {}), {kind}); });
 }
 
 } // namespace
@@ -194,7 +152,7 @@ Function current(const char* name, Kind kind) {
 Functions calendarFunctions() {
     const ExprPtr usual = literal(Kind::String, Text("yyyy-MM-dd HH:mm:ss"));
     const auto ofDate = [](const char* name, Kind result, Integer (*part)(Integer)) {
-        return Function{name, 1, 1, signature({Kind::Date}, result), rowwise<Integer>(part)};
+        return Function{name, signature({Kind::Date}, result), rowwise<Integer>(part)};
     };
     return {
         ofDate("quarter", Kind::Int, [](Integer date) { return Integer{(unsigned(dateOf(date).month()) + 2) / 3}; }),
@@ -209,20 +167,18 @@ Functions calendarFunctions() {
                    return ((thursday - *truncatedDate(thursday, "year")) / 7) + 1;
                }),
         ofDate("last_day", Kind::Date, [](Integer date) { return addMonths(*truncatedDate(date, "month"), 1) - 1; }),
-        {"shift", 3, 3, bindShift, shifted, {}, true, describeShift},
-        {"add_months", 2, 2, signature({Kind::Date, Kind::Int}, Kind::Date), rowwise<Integer, Integer>(addMonths)},
-        {"next_day", 2, 2, signature({Kind::Date, Kind::String}, Kind::Date, true), rowwise<Integer, Text>(nextDay)},
-        {"trunc", 2, 2, signature({Kind::Date, Kind::String}, Kind::Date, true), rowwise<Integer, Text>(truncatedDate)},
-        {"date_trunc", 2, 2, signature({Kind::String, Kind::Timestamp}, Kind::Timestamp, true), truncatedTime},
-        {"months_between", 2, 3,
-         withDefaults(2, {literal(Kind::Boolean, true)},
-                      signature({Kind::Timestamp, Kind::Timestamp, Kind::Boolean}, Kind::Double)),
-         monthsBetween},
-        {"date_format", 2, 2, signature({Kind::Timestamp, Kind::String}, Kind::String), formatted},
-        {"from_unixtime", 1, 2, withDefaults(1, {usual}, signature({Kind::Long, Kind::String}, Kind::String, true)),
-         formatted},
-        {"parse_timestamp", 2, 2, signature({Kind::String}, Kind::Timestamp, true), parsed},
-        {"try_parse_timestamp", 2, 2, signature({Kind::String}, Kind::Timestamp, true), parsed},
+
+        {"add_months", signature({Kind::Date, Kind::Int}, Kind::Date), rowwise<Integer, Integer>(addMonths)},
+        {"next_day", signature({Kind::Date, Kind::String}, Kind::Date, true), rowwise<Integer, Text>(nextDay)},
+        {"trunc", signature({Kind::Date, Kind::String}, Kind::Date, true), rowwise<Integer, Text>(truncatedDate)},
+        {"date_trunc", signature({Kind::String, Kind::Timestamp}, Kind::Timestamp, true), truncatedTime},
+        {"months_between", signature({Kind::Timestamp, Kind::Timestamp, Kind::Boolean}, Kind::Double), monthsBetween},
+        {"date_format", signature({Kind::Timestamp, Kind::String}, Kind::String), formatted},
+        {"from_unixtime", signature({Kind::Long, Kind::String}, Kind::String, true), formatted},
+        {"parse_timestamp", signature({Kind::String}, Kind::Timestamp, true), parsed},
+        {"try_parse_timestamp", signature({Kind::String}, Kind::Timestamp, true), parsed},
+        {"parse_timestamp_ntz", signature({Kind::String}, Kind::TimestampNtz, true), parsed},
+        conversion("to_timestamp_ntz", Kind::TimestampNtz),
         conversion("to_date", Kind::Date),
         conversion("to_timestamp", Kind::Timestamp),
         conversion("try_to_date", Kind::Date),
@@ -230,12 +186,13 @@ Functions calendarFunctions() {
         zoneShift("from_utc_timestamp", &data::Zone::toLocal),
         zoneShift("to_utc_timestamp", &data::Zone::fromLocal),
         current("current_date", Kind::Date),
-        {"current_timestamp", 0, 0, [](Expr& expr) { expr.type = {Kind::Timestamp}; }, currentTimestamp},
-        {"as_of", 2, 2, bindAsOf, [](const Call& call) { return call.arg(0); }, "{0}"},
+        {"current_timestamp", [](Expr& expr) { expr.type = {Kind::Timestamp}; }, currentTimestamp},
+        current("localtimestamp", Kind::TimestampNtz),
         current("now", Kind::Timestamp),
-        standingFor("unix_timestamp", 0, 2,
+        standingFor("unix_timestamp",
                     [usual](Expr& expr) {
-                        withDefaults(0, {call("current_timestamp", {}), usual}, [](Expr&) {})(expr);
+                        const Exprs absent{call("current_timestamp", {}), usual};
+                        expr.args.append_range(absent | std::views::drop(expr.args.size()));
                         return cast(call("to_timestamp", expr.args), {Kind::Long});
                     }),
     };

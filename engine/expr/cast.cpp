@@ -1,5 +1,5 @@
 #include "data/decimal.h"
-#include "expr/function.h"
+#include "expr/intervals.h"
 
 #include <cmath>
 
@@ -27,7 +27,8 @@ bool canCast(const Type& from, const Type& to) {
     const auto numeric = std::mem_fn(&Type::isNumeric);
     return (from.kind == Kind::String && to.kind != Kind::Null) || pair(numeric, numeric) ||
            pair(numeric, is(Kind::Boolean)) || pair(numeric, is(Kind::Timestamp)) ||
-           pair(is(Kind::Date), is(Kind::Timestamp));
+           (from.isMoment() && to.isMoment()) || (from.isInterval() && from.kind == to.kind) ||
+           pair(std::mem_fn(&Type::isInterval), [](const Type& type) { return type.isNumeric() && !type.isReal(); });
 }
 
 /// Cast.forceNullable, which decides what printSchema says even though ANSI mode throws instead.
@@ -57,6 +58,13 @@ Text withoutBlanks(Text words) {
     return {first, std::max(first, std::ranges::find_if_not(words | std::views::reverse, isBlank).base())};
 }
 
+ErrorKind malformedAs(const Type& type) {
+    if (type.isNumeric()) {
+        return ErrorKind::NumberFormat;
+    }
+    return type.isMoment() ? ErrorKind::DateTime : ErrorKind::Runtime;
+}
+
 class Caster {
 public:
     explicit Caster(const data::Zone& zone) : zone_(zone) {}
@@ -65,7 +73,8 @@ public:
     bool push(const Column& from, std::size_t row, Column& to) const {
         const Kind source = from.type.kind;
         const Kind target = to.type.kind;
-        if (from.isNull(row) || (source == target && source != Kind::Decimal && !to.type.isNested())) {
+        if (from.isNull(row) ||
+            (source == target && source != Kind::Decimal && !to.type.isNested() && !to.type.isInterval())) {
             to.append(from, row);
         } else if (to.type.isBytes()) {
             data::appendText(from, row, zone_, false, to.bytes);
@@ -79,10 +88,10 @@ public:
             to.close();
         } else if (source == Kind::String) {
             return fromText(withoutBlanks(from.string(row)), to);
-        } else if (source == Kind::Date) {
-            to.push(zone_.fromLocal(from.integer(row) * data::microsPerDay));
-        } else if (target == Kind::Date) {
-            to.push(data::floorDivide(zone_.toLocal(from.integer(row)), data::microsPerDay));
+        } else if (from.type.isMoment() && to.type.isMoment()) {
+            to.push(fromClock(onClock(from.integer(row), source), target));
+        } else if (from.type.isInterval()) {
+            return fromInterval(from.integer(row), from.type, to);
         } else if (from.type.isReal()) {
             return fromReal(from.real(row), to);
         } else if (source == Kind::Timestamp) {
@@ -103,25 +112,25 @@ public:
         std::string value;
         data::appendText(from, row, zone_, false, value);
         if (to.type.kind == Kind::Decimal && data::parseDecimal(withoutBlanks(value))) {
-            fail("[NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION] {} cannot be represented as Decimal({}, {}). SQLSTATE: "
-                 "22003",
-                 value, to.type.precision, to.type.scale);
+            failWith({ErrorKind::Arithmetic, "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "22003"},
+                     "{value} cannot be represented as Decimal({precision}, {scale}).", value, to.type.precision,
+                     to.type.scale);
         }
         if (from.type.kind == Kind::String) {
-            fail("[CAST_INVALID_INPUT] The value '{}' of the type \"STRING\" cannot be cast to {} because it is "
-                 "malformed. Correct the value as per "
-                 "the syntax, or change its target type. Use `try_cast` to tolerate malformed input and return NULL "
-                 "instead. SQLSTATE: 22018",
-                 value, to.type.quoted());
+            failWith({malformedAs(to.type), "CAST_INVALID_INPUT", "22018"},
+                     "The value '{expression}' of the type \"STRING\" cannot be cast to {targetType} because it is "
+                     "malformed. Correct the value as per the syntax, or change its target type. Use `try_cast` to "
+                     "tolerate malformed input and return NULL instead.",
+                     value, to.type.quoted());
         }
-        fail("[CAST_OVERFLOW] The value {}{} of the type {} cannot be cast to {} due to an overflow. Use `try_cast` to "
-             "tolerate overflow and return "
-             "NULL instead. SQLSTATE: 22003",
-             value,
-             from.type.kind == Kind::Long     ? "L"
-             : from.type.kind == Kind::Double ? "D"
-                                              : "",
-             from.type.quoted(), to.type.quoted());
+        failWith({ErrorKind::Arithmetic, "CAST_OVERFLOW", "22003"},
+                 "The value {value}{suffix} of the type {sourceType} cannot be cast to {targetType} due to an "
+                 "overflow. Use `try_cast` to tolerate overflow and return NULL instead.",
+                 value,
+                 from.type.kind == Kind::Long     ? "L"
+                 : from.type.kind == Kind::Double ? "D"
+                                                  : "",
+                 from.type.quoted(), to.type.quoted());
     }
 
 private:
@@ -131,6 +140,44 @@ private:
             to.push(*value);
         }
         return value.has_value();
+    }
+
+    Integer onClock(Integer moment, Kind kind) const {
+        if (kind == Kind::Date) {
+            return moment * data::microsPerDay;
+        }
+        return kind == Kind::Timestamp ? zone_.toLocal(moment) : moment;
+    }
+
+    Integer fromClock(Integer local, Kind kind) const {
+        if (kind == Kind::Date) {
+            return data::floorDivide(local, data::microsPerDay);
+        }
+        return kind == Kind::Timestamp ? zone_.fromLocal(local) : local;
+    }
+
+    /// As a number, an interval is a count of its last unit.
+    static bool fromInterval(Integer amount, const Type& type, Column& to) {
+        if (to.type.isInterval()) {
+            to.push(to.type.lastUnit == data::TimeUnit::Second ? amount
+                                                               : amount - (amount % lengthOf(to.type.lastUnit)));
+            return true;
+        }
+        return fromExact(type.lastUnit == data::TimeUnit::Second ? data::Decimal{amount, 6}
+                                                                 : data::Decimal{amount / lengthOf(type.lastUnit), 0},
+                         to);
+    }
+
+    static bool toInterval(data::Decimal count, Column& to) {
+        Wide scaled = 0;
+        if (__builtin_mul_overflow(count.digits, 2 * lengthOf(to.type.lastUnit), &scaled)) {
+            return false;
+        }
+        const Wide amount = roundedQuotient(scaled / 2, data::powerOfTen(count.scale));
+        return pushIf(fits(amount, to.type.kind == Kind::YearMonth ? Kind::Int : Kind::Long)
+                          ? std::optional(Integer(amount))
+                          : std::nullopt,
+                      to);
     }
 
     bool fromText(Text words, Column& to) const {
@@ -144,6 +191,12 @@ private:
             return pushIf(data::parseDate(words), to);
         case Kind::Timestamp:
             return pushIf(data::parseTimestamp(words, zone_), to);
+        case Kind::TimestampNtz:
+            return pushIf(data::parseTimestampNtz(words), to);
+        case Kind::YearMonth:
+        case Kind::DayTime:
+            return pushIf(data::parseInterval(words, to.type).transform([](auto interval) { return interval.amount; }),
+                          to);
         case Kind::Decimal:
             return pushIf(data::parseDecimal(words).and_then([&](auto value) { return data::rescale(value, to.type); }),
                           to);
@@ -161,6 +214,9 @@ private:
         const Kind target = to.type.kind;
         if (target == Kind::Decimal) {
             return pushIf(data::rescale(value, to.type), to);
+        }
+        if (to.type.isInterval()) {
+            return toInterval(value, to);
         }
         if (target == Kind::Boolean) {
             to.push(value.digits != 0);
@@ -229,7 +285,7 @@ void bindCast(Expr& expr) {
         mismatch(expr, "CAST_WITHOUT_SUGGESTION", text("cannot cast {} to {}.", from.quoted(), expr.type.quoted()));
     }
     if (expr.name == "try_cast" && expr.type.isNested()) {
-        fail("Crossings does not support try_cast to {}.", expr.type.name());
+        unsupported("try_cast to {}", expr.type.name());
     }
     expr.nullable = expr.args[0]->nullable || mayBecomeNull(from, expr.type) || expr.name == "try_cast";
 }
@@ -262,11 +318,9 @@ ExprPtr cast(ExprPtr value, const Type& to, bool implicit, int line) {
 
 Functions castFunctions() {
     return {
-        {"cast", 2, 2, bindCast, castColumn, {}, true, describeCast},
-        {"try_cast", 2, 2, bindCast, castColumn, {}, true, describeCast},
+        {"cast", bindCast, castColumn, {}, true, describeCast},
+        {"try_cast", bindCast, castColumn, {}, true, describeCast},
         {"toprettystring",
-         1,
-         1,
          [](Expr& expr) { std::tie(expr.type, expr.nullable) = std::pair(Type{Kind::String}, false); },
          prettyText,
          {},

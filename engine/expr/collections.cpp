@@ -1,4 +1,4 @@
-#include "expr/function.h"
+#include "expr/intervals.h"
 
 namespace crossings::expr {
 namespace {
@@ -21,12 +21,12 @@ data::ColumnPtr build(const Call& call) {
         for (std::size_t index = 0; index < args.size(); ++index) {
             if (out.type.kind == Kind::Map && index % 2 == 0) {
                 if (args[index]->isNull(row)) {
-                    fail("[NULL_MAP_KEY] Cannot use null as map key. SQLSTATE: 2200E");
+                    failWith({ErrorKind::Runtime, "NULL_MAP_KEY", "2200E"}, "Cannot use null as map key.");
                 }
                 for (std::size_t earlier = 0; earlier < index; earlier += 2) {
                     if (data::compare(*args[earlier], row, *args[index], row) == 0) {
-                        fail("[DUPLICATED_MAP_KEY] A duplicate map key was found, please check the input data. "
-                             "SQLSTATE: 23505");
+                        failWith({ErrorKind::Runtime, "DUPLICATED_MAP_KEY", "23505"},
+                                 "A duplicate map key was found, please check the input data.");
                     }
                 }
             }
@@ -38,9 +38,8 @@ data::ColumnPtr build(const Call& call) {
 
 void bindMap(Expr& expr) {
     if (expr.args.size() % 2 == 1) {
-        fail(
-            "[WRONG_NUM_ARGS.WITHOUT_SUGGESTION] The `map` requires 2n (n > 0) parameters but the actual number is {}.",
-            expr.args.size());
+        reject("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "",
+               "The `map` requires 2n (n > 0) parameters but the actual number is {actualNum}.", expr.args.size());
     }
     const auto everyOther = [&](std::size_t first) {
         return std::views::iota(first, std::max(first, expr.args.size())) | std::views::stride(2) |
@@ -59,6 +58,51 @@ void bindStruct(Expr& expr) {
     expr.type = expr.args.back()->type;
     expr.args.pop_back();
     expr.nullable = false;
+}
+
+ExprPtr structOf(Exprs values, const std::vector<std::string>& names) {
+    Type type{Kind::Struct};
+    for (const auto& [value, name] : std::views::zip(values, names)) {
+        type.fields.push_back({name, value->type, value->nullable});
+    }
+    values.push_back(nullOf(type));
+    return call("struct", std::move(values));
+}
+
+ExprPtr namedStruct(Expr& expr) {
+    if (expr.args.size() % 2 == 1) {
+        reject("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "42605",
+               "The `named_struct` requires 2n (n > 0) parameters but the actual number is {actualNum}.",
+               expr.args.size());
+    }
+    std::vector<std::string> names;
+    Exprs values;
+    for (const auto pair : expr.args | std::views::chunk(2)) {
+        names.emplace_back(constantOf(expr, pair[0], {Kind::String}, "name").string(0));
+        values.push_back(pair[1]);
+    }
+    return structOf(std::move(values), names);
+}
+
+/// Deals the values after the first argument into so many rows.
+void bindStack(Expr& expr) {
+    const Column given = constantOf(expr, expr.args[0], {Kind::Int}, "number of rows");
+    if (given.isNull(0) || given.integer(0) < 1 || given.integer(0) > maxWeight) {
+        mismatch(expr, "VALUE_OUT_OF_RANGE", "The number of rows must be positive.");
+    }
+    const auto rows = std::size_t(given.integer(0));
+    Exprs values(expr.args.begin() + 1, expr.args.end());
+    std::vector<std::string> names;
+    while (names.size() * rows < values.size()) {
+        names.push_back(text("col{}", names.size()));
+    }
+    values.resize(names.size() * rows, nullOf({}));
+    Exprs records;
+    for (const auto row : values | std::views::chunk(names.size())) {
+        records.push_back(structOf({std::from_range, row}, names));
+    }
+    expr = *call("inline", {call("array", std::move(records), expr.line)}, expr.line);
+    expr.type = expr.type.allNullable();
 }
 
 std::string describeStruct(const Expr& expr, bool ids) {
@@ -121,9 +165,9 @@ void bindExtract(Expr& expr) {
     const bool named = key->form == Form::Literal && key->type.kind == Kind::String && !key->nullable;
     const bool ofElements = from.kind == Kind::Array && from.child().kind == Kind::Struct && named;
     if (!from.isNested()) {
-        fail("[INVALID_EXTRACT_BASE_FIELD_TYPE] Can't extract a value from \"{}\". Need a complex type [STRUCT, ARRAY, "
-             "MAP] but got {}. SQLSTATE: 42000",
-             display(expr.args[0]), from.quoted());
+        reject("INVALID_EXTRACT_BASE_FIELD_TYPE", "42000",
+               "Can't extract a value from \"{base}\". Need a complex type [STRUCT, ARRAY, MAP] but got {other}.",
+               display(expr.args[0]), from.quoted());
     }
     if (from.kind != Kind::Struct && !ofElements) {
         expr.name = "item";
@@ -147,8 +191,9 @@ void bindExtract(Expr& expr) {
         const auto names = fields | std::views::transform([](auto& field) { return "`" + field.name + "`"; }) |
                            std::ranges::to<std::vector>();
         found == fields.end()
-            ? fail("[FIELD_NOT_FOUND] No such struct field `{}` in {}. SQLSTATE: 42704", name, join(names, ", "))
-            : fail("[AMBIGUOUS_REFERENCE_TO_FIELDS] Ambiguous reference to the field `{}`. SQLSTATE: 42000", name);
+            ? reject("FIELD_NOT_FOUND", "42704", "No such struct field `{fieldName}` in {fields}.", name,
+                     join(names, ", "))
+            : reject("AMBIGUOUS_REFERENCE_TO_FIELDS", "42000", "Ambiguous reference to the field `{field}`.", name);
     }
     expr.name = "field";
     expr.id = static_cast<int>(found - fields.begin());
@@ -188,8 +233,9 @@ data::ColumnPtr item(const Call& call) {
         } else if (const Integer index = args[1]->integer(row); index >= 0 && std::size_t(index) < from.end(row) - at) {
             at += index;
         } else {
-            fail("[INVALID_ARRAY_INDEX] The index {} is out of bounds. The array has {} elements. SQLSTATE: 22003",
-                 index, from.end(row) - at);
+            failWith({ErrorKind::ArrayIndex, "INVALID_ARRAY_INDEX", "22003"},
+                     "The index {indexValue} is out of bounds. The array has {arraySize} elements.", index,
+                     from.end(row) - at);
         }
         at < from.end(row) ? out.append(from.children.back(), at) : out.pushNull();
     });
@@ -202,11 +248,29 @@ void requireCollection(const Expr& expr) {
 }
 
 void bindSequence(Expr& expr) {
-    const Type element = unify(expr);
-    if (!element.isIntegral() && (element.kind != Kind::Date || expr.args.size() > 2)) {
-        fail("Crossings does not support a sequence of {}.", element.name());
+    const bool ofMoments = expr.args[0]->type.isMoment();
+    const Type element = ofMoments ? unify(expr, {0, 1}) : unify(expr);
+    const Type step =
+        expr.args.size() > 2 ? expr.args[2]->type : Type::interval(data::TimeUnit::Day, data::TimeUnit::Day);
+    const bool suitsDates = step.kind == Kind::YearMonth || step.lastUnit == data::TimeUnit::Day;
+    if (ofMoments ? !step.isInterval() || (element.kind == Kind::Date && !suitsDates) : !element.isIntegral()) {
+        unsupported("a sequence of {} in steps of {}", element.name(), step.name());
     }
     expr.type = Type::arrayOf(element, false);
+}
+
+/// Each is counted from the start, so that the 31st comes back after a shorter month.
+void pushMoments(const Call& call, Integer start, Integer stop, Integer step, Column& moments) {
+    const Kind by = call.expr.args.size() > 2 ? call.expr.args[2]->type.kind : Kind::DayTime;
+    Pulse pulse;
+    for (Integer moment = start, index = 1; step > 0 ? moment <= stop : moment >= stop; ++index) {
+        pulse.beat();
+        moments.push(moment);
+        if (step == 0) {
+            return;
+        }
+        moment = movedBy(start, moments.type.kind, by, index * step, call.context.zone);
+    }
 }
 
 data::ColumnPtr sequence(const Call& call) {
@@ -214,15 +278,22 @@ data::ColumnPtr sequence(const Call& call) {
     return eachRow(call, args, [&](Column& out, std::size_t row) {
         const data::Wide start = args[0]->integer(row);
         const data::Wide distance = args[1]->integer(row) - start;
-        const Integer step = args.size() > 2 ? args[2]->integer(row) : distance < 0 ? -1 : 1;
+        const bool ofMoments = args[0]->type.isMoment();
+        const Integer unit = ofMoments ? data::microsPerDay : 1;
+        const Integer towardsStop = distance < 0 ? -unit : unit;
+        const Integer step = args.size() > 2 ? args[2]->integer(row) : towardsStop;
         if (distance != 0 && (step == 0 || (distance < 0) != (step < 0))) {
             fail("Illegal sequence boundaries: {} to {} by {}", Integer(start), args[1]->integer(row), step);
         }
+        if (ofMoments) {
+            pushMoments(call, Integer(start), args[1]->integer(row), step, out.children[0]);
+            out.close();
+            return;
+        }
         const data::Wide steps = distance == 0 ? 0 : distance / step;
         if (steps >= longestSequence) {
-            fail("[COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER] Can't create array with more than {} elements. SQLSTATE: "
-                 "54000",
-                 longestSequence);
+            failWith({ErrorKind::Runtime, "COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER", "54000"},
+                     "Can't create array with more than {maxRoundedArrayLength} elements.", longestSequence);
         }
         for (Integer index = 0; index <= steps; ++index) {
             out.children[0].push(Integer(start + (data::Wide{index} * step)));
@@ -249,29 +320,31 @@ Function generator(const std::string& name) {
         std::ranges::for_each(expr.type.fields,
                               [&](auto& made) { made.nullable = made.nullable || name.ends_with("outer"); });
     };
-    return {.name = name, .least = 1, .most = 1, .bind = bind, .form = Form::Generator};
+    return {.name = name, .bind = bind, .form = Form::Generator};
 }
 
 } // namespace
 
 Functions collectionFunctions() {
     return {
-        {"array", 0, many, bindArray, build, {}, false},
-        {"map", 0, many, bindMap, build, {}, false},
-        {"struct", 2, many, bindStruct, build, {}, false, describeStruct},
-        {"update_fields", 2, 3, bindFieldUpdate, updateFields, {}, false, describeFieldUpdate},
-        {"extract", 2, 2, bindExtract, {}, "{0}[{1}]"},
-        {"field", 2, 2, {}, field, "{0}.{1}"},
-        {"record_field", 3, 3, bindRecordField, field, "{0}.{1}"},
-        {"item", 2, 2, {}, item, "{0}[{1}]"},
-        {"size", 1, 1, [](Expr& expr) { (requireCollection(expr), expr.type = {Kind::Int}); },
+        {"array", bindArray, build, {}, false},
+        {"map", bindMap, build, {}, false},
+        {"struct", bindStruct, build, {}, false, describeStruct},
+        standingFor("named_struct", namedStruct),
+        {.name = "stack", .bind = bindStack, .form = Form::Generator},
+        {"update_fields", bindFieldUpdate, updateFields, {}, false, describeFieldUpdate},
+        {"extract_value", bindExtract, {}, "{0}[{1}]"},
+        {"field", {}, field, "{0}.{1}"},
+        {"record_field", bindRecordField, field, "{0}.{1}"},
+        {"item", {}, item, "{0}[{1}]"},
+        {"size", [](Expr& expr) { (requireCollection(expr), expr.type = {Kind::Int}); },
          [](const Call& call) {
              const auto from = call.arg(0);
              return eachRow(call, {from}, [&](Column& out, std::size_t row) {
                  out.push(Integer(from->end(row) - from->begin(row)));
              });
          }},
-        {"sequence", 2, 3, bindSequence, sequence},
+        {"sequence", bindSequence, sequence},
         generator("explode"),
         generator("inline"),
         generator("explode_outer"),

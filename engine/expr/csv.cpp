@@ -1,5 +1,7 @@
 #include "expr/csv_dialect.h"
 
+#include "base/conditions.h"
+
 namespace crossings::expr {
 namespace {
 
@@ -77,13 +79,13 @@ Type typeOfCsv(Text record, const RecordOptions& options) {
 
 void requireFlatRow(const Type& row) {
     if (row.kind != Kind::Struct) {
-        fail("[INVALID_SCHEMA.NON_STRUCT_TYPE] CSV needs a struct, and this is {}. SQLSTATE: 42K07", row.quoted());
+        reject("INVALID_SCHEMA.NON_STRUCT_TYPE", "42K07", "CSV needs a struct, and this is {dataType}.", row.quoted());
     }
     for (const data::Field& field : row.fields) {
         if (field.type.isNested() || field.type.kind == Kind::Binary || field.type.kind == Kind::Null) {
-            fail("[UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE] The CSV datasource doesn't support the column `{}` of the "
-                 "type {}. SQLSTATE: 0A000",
-                 field.name, field.type.quoted());
+            reject("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "0A000",
+                   "The CSV datasource doesn't support the column `{columnName}` of the type {columnType}.", field.name,
+                   field.type.quoted());
         }
     }
 }
@@ -113,11 +115,11 @@ data::ColumnPtr printCsv(const Call& call) {
 
 Functions csvFunctions() {
     return {
-        {"from_csv", 3, 3, [](Expr& expr) { (bindParsing(expr), requireFlatRow(expr.type)); }, parseCsv,
-         "from_csv({0})"},
-        {"to_csv", 2, 2, [](Expr& expr) { (requireFlatRow(expr.args[0]->type), expr.type = {Kind::String}); }, printCsv,
+        {"from_csv", [](Expr& expr) { (bindParsing(expr), requireFlatRow(expr.type)); }, parseCsv, "from_csv({0})",
+         false},
+        {"to_csv", [](Expr& expr) { (requireFlatRow(expr.args[0]->type), expr.type = {Kind::String}); }, printCsv,
          "to_csv({0})"},
-        {"csv_fields", 2, 2, [](Expr& expr) { expr.type = Type::arrayOf({Kind::String}, false); }, fieldsOf,
+        {"csv_fields", [](Expr& expr) { expr.type = Type::arrayOf({Kind::String}, false); }, fieldsOf,
          "csv_fields({0})"},
         typeInference("type_of_csv", typeOfCsv),
     };

@@ -7,22 +7,19 @@ using data::Kind;
 using namespace std::chrono;
 
 Function datePart(const char* name, Integer (*part)(year_month_day)) {
-    return {name, 1, 1, signature({Kind::Date}, Kind::Int),
+    return {name, signature({Kind::Date}, Kind::Int),
             rowwise<Integer>([part](Integer date) { return part(sys_days(days(date))); })};
 }
 
 Function timePart(const char* name, Integer unit, Integer limit) {
-    return {name, 1, 1, signature({Kind::Timestamp}, Kind::Int), [=](const Call& call) {
-                return mapRows<Integer>(call, [&](Integer moment) {
-                    const Integer count =
-                        data::floorDivide(call.context.zone.toLocal(moment), unit * data::microsPerSecond);
-                    return count - (data::floorDivide(count, limit) * limit);
-                });
-            }};
+    return {name, signature({Kind::TimestampNtz}, Kind::Int), rowwise<Integer>([=](Integer onClock) {
+                const Integer count = data::floorDivide(onClock, unit * data::microsPerSecond);
+                return count - (data::floorDivide(count, limit) * limit);
+            })};
 }
 
 void bindDayShift(Expr& expr) {
-    if (const data::Type& type = expr.args[1]->type; type.isNumeric() && type.kind > Kind::Int) {
+    if (const data::Type& type = expr.args[1]->type; type.isMoment() || (type.isNumeric() && type.kind > Kind::Int)) {
         wrongType(expr, 1, "(\"INT\" or \"SMALLINT\" or \"TINYINT\")");
     }
     signature({Kind::Date, Kind::Int}, Kind::Date)(expr);
@@ -38,11 +35,9 @@ Functions dateFunctions() {
         timePart("hour", 3600, 24),
         timePart("minute", 60, 60),
         timePart("second", 1, 60),
-        {"date_add", 2, 2, bindDayShift,
-         rowwise<Integer, Integer>([](Integer date, Integer count) { return date + count; })},
-        {"date_sub", 2, 2, bindDayShift,
-         rowwise<Integer, Integer>([](Integer date, Integer count) { return date - count; })},
-        {"datediff", 2, 2, signature({Kind::Date}, Kind::Int),
+        {"date_add", bindDayShift, rowwise<Integer, Integer>([](Integer date, Integer count) { return date + count; })},
+        {"date_sub", bindDayShift, rowwise<Integer, Integer>([](Integer date, Integer count) { return date - count; })},
+        {"datediff", signature({Kind::Date}, Kind::Int),
          rowwise<Integer, Integer>([](Integer end, Integer start) { return end - start; })},
     };
 }

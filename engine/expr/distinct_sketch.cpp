@@ -84,8 +84,7 @@ private:
 
 void bind(Expr& expr) {
     if (const data::Type& type = expr.args[0]->type; expr.args.size() > 1 || type.isNested() || type.precision > 18) {
-        fail("Crossings does not support approx_count_distinct {}.",
-             expr.args.size() > 1 ? "with a chosen error" : "of " + type.name());
+        unsupported("approx_count_distinct {}", expr.args.size() > 1 ? "with a chosen error" : "of " + type.name());
     }
     std::tie(expr.type, expr.nullable) = std::pair(data::Type{Kind::Long}, false);
 }
@@ -94,12 +93,11 @@ void bind(Expr& expr) {
 
 Functions sketchFunctions() {
     return {{.name = "approx_count_distinct",
-             .least = 1,
-             .most = 2,
              .bind = bind,
              .strict = false,
              .form = Form::Aggregate,
-             .accumulator = [](const Expr&) { return std::make_unique<Sketch>(); }}};
+             .accumulator = [](const Expr&) { return std::make_unique<Sketch>(); },
+             .keepsObjects = true}};
 }
 
 } // namespace crossings::expr

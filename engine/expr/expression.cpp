@@ -20,6 +20,8 @@ std::string displayLiteral(const data::Column& value, bool inPlan) {
         return text("DATE '{}'", words);
     case Kind::Timestamp:
         return text("TIMESTAMP '{}'", words);
+    case Kind::TimestampNtz:
+        return text("TIMESTAMP_NTZ '{}'", words);
     case Kind::Binary:
         std::erase_if(words, [](char letter) { return std::string_view("[ ]").contains(letter); });
         return text("X'{}'", words);
@@ -62,10 +64,17 @@ ExprPtr nullOf(const data::Type& type) {
 
 ExprPtr call(const std::string& name, Exprs args, int line, bool distinct) {
     const Function& function = findFunction(name);
-    if (args.size() < function.least || args.size() > function.most) {
-        fail("[WRONG_NUM_ARGS.WITHOUT_SUGGESTION] The `{}` cannot take {}.", name,
-             showCount(std::ssize(args), "parameter"));
+    const Signature& signature = function.parameters;
+    if (args.size() < signature.least || args.size() > signature.most) {
+        reject("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "42605", "The `{functionName}` cannot take {actualNum}.", name,
+               showCount(std::ssize(args), "parameter"));
     }
+    static const std::set<std::string> takingDistinct{"count", "sum",          "avg",         "mean",     "min",
+                                                      "max",   "collect_list", "collect_set", "array_agg"};
+    if (distinct && !takingDistinct.contains(name)) {
+        unsupported("DISTINCT in {}", name);
+    }
+    args.append_range(signature.defaults | std::views::drop(args.size() - signature.least));
     const bool nullable = std::ranges::any_of(args, &Expr::nullable);
     Expr expr{.form = function.form,
               .name = name,
@@ -91,6 +100,9 @@ ExprPtr rewrite(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)
         return expr;
     }
     Expr changed = *expr;
+    for (const auto& [before, after] : std::views::zip(expr->args, args)) {
+        changed.nullable = changed.nullable || (after->nullable && !before->nullable);
+    }
     changed.args = std::move(args);
     return finish(std::move(changed));
 }
@@ -115,12 +127,20 @@ bool same(const ExprPtr& one, const ExprPtr& other) {
     if (one == other || one->form != other->form || one->form == Form::Attribute) {
         return one->form == other->form && one->id == other->id;
     }
+    return one->deterministic && one->subquery.target == other->subquery.target && sameButForArguments(*one, *other) &&
+           std::ranges::equal(one->args, other->args, same);
+}
+
+bool sameButForArguments(const Expr& one, const Expr& other) {
     const auto parts = [](const Expr& e) {
-        return std::tie(e.name, e.id, e.distinct, e.value.nulls, e.value.words, e.value.bytes);
+        return std::tie(e.name, e.id, e.distinct, e.merges, e.ignoresNulls, e.value.nulls, e.value.words,
+                        e.value.bytes);
     };
-    return one->deterministic && parts(*one) == parts(*other) && one->type.sameShape(other->type) &&
-           std::ranges::equal(one->args, other->args, same) &&
-           (one->form != Form::Literal || one->value.isNull(0) || data::compare(one->value, 0, other->value, 0) == 0);
+    const auto pickle = [](const Expr& e) {
+        return e.python.transform([](auto& function) { return function.number; });
+    };
+    return parts(one) == parts(other) && pickle(one) == pickle(other) && one.type.sameShape(other.type) &&
+           (one.form != Form::Literal || one.value.isNull(0) || data::compare(one.value, 0, other.value, 0) == 0);
 }
 
 std::size_t hashOf(const ExprPtr& expr) {
@@ -154,7 +174,8 @@ Exprs bindTo(const Exprs& exprs, const Exprs& input) {
         }
         const auto found = positions.of(part->id);
         if (!found) {
-            fail("[INTERNAL_ERROR] Couldn't find {} in [{}].", display(part, true), display(input, true));
+            failWith({ErrorKind::Job, "INTERNAL_ERROR", ""}, "Couldn't find {column} in [{input}].",
+                     display(part, true), display(input, true));
         }
         ExprPtr& known = bound[part.get()];
         return known ? known : known = attribute(int(*found), part->name, part->type, part->nullable);
@@ -188,7 +209,7 @@ std::string display(const ExprPtr& expr, bool ids) {
     if (expr->implicit && !ids) {
         return display(expr->args[0]);
     }
-    const Function* function = expr->isPython() ? nullptr : &findFunction(expr->name);
+    const Function* function = expr->python ? nullptr : &findFunction(expr->name);
     if (function != nullptr && function->describe) {
         return function->describe(*expr, ids);
     }

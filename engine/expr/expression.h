@@ -2,14 +2,35 @@
 
 #include "data/column.h"
 
+#include <boost/describe/enum.hpp>
+
 #include <functional>
 #include <optional>
 #include <set>
 #include <unordered_map>
 
+namespace crossings::plan {
+struct Subquery;
+}
+
 namespace crossings::expr {
 
-enum class Form : std::uint8_t { Attribute, Literal, Call, Aggregate, Generator, Python, Window };
+enum class Form : std::uint8_t { Attribute, Literal, Call, Aggregate, Generator, Python, Window, Subquery };
+
+/// How a Python function is called.
+BOOST_DEFINE_FIXED_ENUM_CLASS(PythonKind, std::uint8_t, Row, ArrowRow, Pandas, PandasIterator, PandasAggregate, Arrow,
+                              ArrowIterator, ArrowAggregate, MapInPandas, MapInArrow, GroupedMap)
+
+struct PythonFunction {
+    int number = 0; ///< Of its pickle, which the session keeps.
+    PythonKind kind = PythonKind::Row;
+    int origin = 0; ///< The DataFrame call that applied it.
+};
+
+/// No task ever sees one: it has become a join or a constant by then.
+struct SubqueryLink {
+    std::shared_ptr<const plan::Subquery> target;
+};
 
 struct Expr;
 /// Never changed once shared, so trees share their branches.
@@ -23,20 +44,21 @@ struct Expr {
     data::Type type;
     bool nullable = true;
     Exprs args;
-    int id = 0; ///< Which attribute; once bound, its position in the input. For a Python function, its number.
-    std::string qualifier; ///< The alias of an attribute's DataFrame. For a Python function, how it is called.
+    int id = 0;            ///< Which attribute; once bound, its position in the input. For a field, its position.
+    std::string qualifier; ///< The alias of an attribute's DataFrame.
     data::Column value;    ///< A literal's.
     int line = 0;
-    int origin = 0;        ///< Of a Python function: the DataFrame call that applied it.
+    std::optional<PythonFunction> python;
+    SubqueryLink subquery;
     bool implicit = false; ///< A cast that the user did not write, and so no part of a column's name.
     bool distinct = false;
     bool merges = false; ///< An aggregate whose arguments are its own partial state.
+    bool ignoresNulls = false;
     bool deterministic = true;
     int depth = 1;
     Count weight = 1; ///< Nodes, counting a shared branch each time.
 
     bool isCall(std::string_view function) const { return form == Form::Call && name == function; }
-    bool isPython() const { return form != Form::Attribute && !qualifier.empty(); }
 };
 
 inline constexpr int maxDepth = 1000;
@@ -66,6 +88,8 @@ bool contains(const ExprPtr& expr, Form form);
 bool isOrder(const ExprPtr& expr);
 void collectIds(const ExprPtr& expr, std::set<int>& ids);
 bool same(const ExprPtr& one, const ExprPtr& other);
+/// Of two that are no attributes. It does not look into subqueries either.
+bool sameButForArguments(const Expr& one, const Expr& other);
 /// Equal for those that are the same.
 std::size_t hashOf(const ExprPtr& expr);
 

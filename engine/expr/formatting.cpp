@@ -103,7 +103,7 @@ std::string fixed(const Column& column, std::size_t row, int digits) {
 
 void bindFormatNumber(Expr& expr) {
     if (expr.args[1]->type.kind == Kind::String) {
-        fail("Crossings does not support format_number with a pattern.");
+        unsupported("format_number with a pattern");
     }
     coerce(expr, 0, expr.args[0]->type.isNumeric() ? expr.args[0]->type : data::Type{Kind::Double});
     coerce(expr, 1, {Kind::Int});
@@ -123,8 +123,8 @@ std::string converted(char kind, std::optional<int> precision, const Column& col
                       const data::Zone& zone) {
     std::string words;
     data::appendText(column, row, zone, false, words);
-    if (column.isNull(row) || (kind == 's' && column.type.kind != Kind::Date && column.type.kind != Kind::Timestamp &&
-                               !column.type.isNested())) {
+    if (column.isNull(row) ||
+        (kind == 's' && !column.type.isMoment() && !column.type.isInterval() && !column.type.isNested())) {
         words = column.isNull(row) ? "null" : words;
         return words.substr(0, offsetOf(words, precision.value_or(INT_MAX)));
     }
@@ -139,7 +139,7 @@ std::string converted(char kind, std::optional<int> precision, const Column& col
             return (std::signbit(column.real(row)) ? "-" : "") + data::showDecimal({*value, digits});
         }
     }
-    fail("Crossings does not support %{} of {} in format_string.", kind, column.type.name());
+    unsupported("%{} of {} in format_string", kind, column.type.name());
 }
 
 data::ColumnPtr formatString(const Call& call) {
@@ -194,8 +194,7 @@ void unescapePath(Out out, Text words) {
 
 ExprPtr overlay(Expr& expr) {
     const auto number = [](Integer value) { return literal(Kind::Int, value); };
-    withDefaults(3, {number(-1)},
-                 [](Expr& given) { (coerce(given, 2, {Kind::Int}), coerce(given, 3, {Kind::Int})); })(expr);
+    [](Expr& given) { (coerce(given, 2, {Kind::Int}), coerce(given, 3, {Kind::Int})); }(expr);
     const Exprs& args = expr.args;
     const ExprPtr length = call("when", {call("<", {args[3], number(0)}), call("length", {args[1]}), args[3]});
     return call("concat", {call("substring", {args[0], number(1), call("-", {args[2], number(1)})}), args[1],
@@ -206,45 +205,40 @@ ExprPtr overlay(Expr& expr) {
 
 Functions formattingFunctions() {
     const Binder ofText = signature({Kind::String}, Kind::String);
-    const Binder padding = withDefaults(2, {literal(Kind::String, Text(" "))}, [](Expr& expr) {
+    const Binder padding = [](Expr& expr) {
         if (expr.args[0]->type.kind == Kind::Binary) {
-            fail("Crossings does not support {} of binary values.", expr.name);
+            unsupported("{} of binary values", expr.name);
         }
         signature({Kind::String, Kind::Int, Kind::String}, Kind::String)(expr);
-    });
+    };
     const Binder counted = signature({Kind::String, Kind::Int}, Kind::String);
     return {
-        {"lpad", 2, 3, padding, rowwise<Text, Integer, Text>(pad<true>)},
-        {"rpad", 2, 3, padding, rowwise<Text, Integer, Text>(pad<false>)},
-        {"repeat", 2, 2, counted, rowwise<Text, Integer>(repeat)},
-        {"left", 2, 2, counted,
+        {"lpad", padding, rowwise<Text, Integer, Text>(pad<true>)},
+        {"rpad", padding, rowwise<Text, Integer, Text>(pad<false>)},
+        {"repeat", counted, rowwise<Text, Integer>(repeat)},
+        {"left", counted,
          rowwise<Text, Integer>([](Text words, Integer count) { return words.substr(0, offsetOf(words, count)); })},
-        {"right", 2, 2, counted, rowwise<Text, Integer>([](Text words, Integer count) {
+        {"right", counted, rowwise<Text, Integer>([](Text words, Integer count) {
              return words.substr(offsetOf(words, lengthOf(words) - count));
          })},
-        {"replace", 2, 3, withDefaults(2, {literal(Kind::String, Text())}, ofText), rowwise<Text, Text, Text>(replace)},
-        {"translate", 3, 3, ofText, rowwise<Text, Text, Text>(translate)},
-        {"instr", 2, 2, signature({Kind::String}, Kind::Int),
+        {"replace", ofText, rowwise<Text, Text, Text>(replace)},
+        {"translate", ofText, rowwise<Text, Text, Text>(translate)},
+        {"instr", signature({Kind::String}, Kind::Int),
          rowwise<Text, Text>([](Text words, Text wanted) { return locate(wanted, words, 1); })},
-        standingFor("locate", 2, 3,
+        standingFor("locate",
                     [](Expr& expr) {
                         const ExprPtr found = call("position", expr.args);
-                        expr.args.resize(3, found->args[2]);
                         return call("when", {call("isnull", {expr.args[2]}), literal(Kind::Int, Integer{0}), found});
                     }),
-        {"position", 2, 3,
-         withDefaults(2, {literal(Kind::Int, Integer{1})},
-                      signature({Kind::String, Kind::String, Kind::Int}, Kind::Int)),
+        {"position", signature({Kind::String, Kind::String, Kind::Int}, Kind::Int),
          rowwise<Text, Text, Integer>(locate)},
-        {"substring_index", 3, 3, signature({Kind::String, Kind::String, Kind::Int}, Kind::String),
+        {"substring_index", signature({Kind::String, Kind::String, Kind::Int}, Kind::String),
          rowwise<Text, Text, Integer>(substringIndex)},
-        {"escape_path", 1, 1, ofText, rowwise<Text>(escapePath)},
-        {"unescape_path", 1, 1, ofText, rowwise<Text>(unescapePath)},
-        standingFor("overlay", 3, 4, overlay),
-        {"format_number", 2, 2, bindFormatNumber, formatNumber},
+        {"escape_path", ofText, rowwise<Text>(escapePath)},
+        {"unescape_path", ofText, rowwise<Text>(unescapePath)},
+        standingFor("overlay", overlay),
+        {"format_number", bindFormatNumber, formatNumber},
         {"format_string",
-         1,
-         many,
          [](Expr& expr) {
              (coerce(expr, 0, {Kind::String}), expr.type = {Kind::String}, expr.nullable = expr.args[0]->nullable);
          },

@@ -24,7 +24,6 @@ Type widerNumber(const Type& narrow, const Type& wide) {
 }
 
 bool castsImplicitly(const Type& from, const Type& to) {
-    const auto isTime = [](const Type& type) { return type.kind == Kind::Date || type.kind == Kind::Timestamp; };
     if (from.kind == Kind::Null || from.sameShape(to)) {
         return true;
     }
@@ -33,7 +32,7 @@ bool castsImplicitly(const Type& from, const Type& to) {
                std::ranges::equal(from.fields, to.fields, castsImplicitly, &data::Field::type, &data::Field::type);
     }
     return from.kind == Kind::String || to.kind == Kind::String || (from.isNumeric() && to.isNumeric()) ||
-           (isTime(from) && isTime(to));
+           (from.isMoment() && to.isMoment()) || (from.isInterval() && from.kind == to.kind);
 }
 
 } // namespace
@@ -60,44 +59,33 @@ data::Column Call::result() const {
 const Function& findFunction(const std::string& name) {
     static const auto table = [] {
         std::unordered_map<std::string, Function> all;
-        for (const auto& family : {arithmeticFunctions, castFunctions, logicFunctions, stringFunctions, dateFunctions,
-                                   collectionFunctions, aggregateFunctions, arrayFunctions, calendarFunctions,
-                                   csvFunctions, formattingFunctions, jsonFunctions, lambdaFunctions, patternFunctions,
-                                   pivotFunctions, sketchFunctions, statisticsFunctions, windowFunctions}) {
+        for (const auto& family :
+             {arithmeticFunctions, castFunctions, logicFunctions, stringFunctions, dateFunctions, collectionFunctions,
+              aggregateFunctions, arrayFunctions, calendarFunctions, csvFunctions, formattingFunctions,
+              intervalFunctions, jsonFunctions, lambdaFunctions, patternFunctions, pivotFunctions, sketchFunctions,
+              statisticsFunctions, windowFunctions}) {
             for (Function& function : family()) {
                 all.emplace(std::string(function.name), std::move(function));
             }
         }
-        for (const auto& [alias, name] : std::map<std::string, std::string>{{"day", "dayofmonth"},
-                                                                            {"date_diff", "datediff"},
-                                                                            {"dateadd", "date_add"},
-                                                                            {"lcase", "lower"},
-                                                                            {"ucase", "upper"},
-                                                                            {"len", "length"},
-                                                                            {"char_length", "length"},
-                                                                            {"nvl", "coalesce"},
-                                                                            {"ifnull", "coalesce"},
-                                                                            {"power", "pow"},
-                                                                            {"ceiling", "ceil"},
-                                                                            {"sha", "sha1"},
-                                                                            {"array_size", "size"},
-                                                                            {"cardinality", "size"},
-                                                                            {"reduce", "aggregate"},
-                                                                            {"printf", "format_string"}}) {
-            all.emplace(alias, all.at(name)).first->second.pattern = alias + "({*})";
+        for (auto& [name, signature] : readSignatures()) {
+            if (!signature.sameAs.empty()) {
+                all.emplace(name, all.at(signature.sameAs)).first->second.pattern = name + "({*})";
+            }
+            all.at(name).parameters = std::move(signature);
         }
         return all;
     }();
     const auto found = table.find(name);
     if (found == table.end()) {
-        fail("Crossings does not support the function {}. docs/functions.md lists what it does.", name);
+        unsupported("the function {}", name);
     }
     return found->second;
 }
 
 void mismatch(const Expr& expr, std::string_view condition, const std::string& explanation) {
-    fail("[DATATYPE_MISMATCH.{}] Cannot resolve \"{}\" due to data type mismatch: {} SQLSTATE: 42K09", condition,
-         display(finish(expr)), explanation);
+    reject(text("DATATYPE_MISMATCH.{}", condition), "42K09",
+           "Cannot resolve \"{sqlExpr}\" due to data type mismatch: {explanation}", display(finish(expr)), explanation);
 }
 
 void wrongType(const Expr& expr, std::size_t index, std::string_view required) {
@@ -123,8 +111,11 @@ std::optional<Type> widerType(const Type& one, const Type& other) {
     if (narrow.isNumeric() && wide.isNumeric()) {
         return widerNumber(narrow, wide);
     }
-    if (narrow.kind == Kind::Date && wide.kind == Kind::Timestamp) {
+    if (narrow.isMoment() && wide.isMoment()) {
         return wide;
+    }
+    if (narrow.isInterval() && narrow.kind == wide.kind) {
+        return Type::interval(std::min(narrow.firstUnit, wide.firstUnit), std::max(narrow.lastUnit, wide.lastUnit));
     }
     if (wide.kind == Kind::String) {
         return narrow.isIntegral() ? Type{Kind::Long} : narrow.isNumeric() ? Type{Kind::Double} : narrow;
@@ -185,15 +176,7 @@ Binder signature(std::vector<Kind> parameters, Kind result, bool alwaysNullable)
     };
 }
 
-Binder withDefaults(std::size_t first, Exprs defaults, Binder bind) {
-    return [first, defaults = std::move(defaults), bind = std::move(bind)](Expr& expr) {
-        expr.args.append_range(defaults | std::views::drop(expr.args.size() - first));
-        expr.nullable = std::ranges::any_of(expr.args, &Expr::nullable);
-        bind(expr);
-    };
-}
-
-Function standingFor(std::string name, std::size_t least, std::size_t most, std::function<ExprPtr(Expr&)> meaning) {
+Function standingFor(std::string name, std::function<ExprPtr(Expr&)> meaning) {
     const auto bind = [meaning = std::move(meaning)](Expr& expr) {
         expr.nullable = false;
         ExprPtr meant = meaning(expr);
@@ -204,13 +187,16 @@ Function standingFor(std::string name, std::size_t least, std::size_t most, std:
     const auto describe = [](const Expr& expr, bool ids) {
         return text("{}({})", expr.name, display(Exprs(expr.args.begin(), expr.args.end() - 1), ids));
     };
-    return {
-        std::move(name), least,   most, bind, [](const Call& call) { return call.arg(call.expr.args.size() - 1); }, {},
-        false,           describe};
+    return {.name = std::move(name),
+            .bind = bind,
+            .kernel = [](const Call& call) { return call.arg(call.expr.args.size() - 1); },
+            .strict = false,
+            .describe = describe,
+            .standsForLastArgument = true};
 }
 
 data::Column constantOf(const Expr& expr, const ExprPtr& given, const data::Type& type, Text name) {
-    if (contains(given, Form::Attribute)) {
+    if (contains(given, Form::Attribute) || contains(given, Form::Subquery)) {
         mismatch(expr, "NON_FOLDABLE_INPUT", text("the {} should be a constant.", name));
     }
     Context context;

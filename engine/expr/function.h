@@ -1,10 +1,12 @@
 #pragma once
 
 #include "base/checkpoint.h"
-#include "base/text.h"
+#include "base/conditions.h"
 #include "expr/evaluate.h"
+#include "expr/signatures.h"
 
-/// One table defines each function: its name, its typing rule and its kernel. A family of them lives in each file.
+/// One table defines each function: its name, its typing rule and its kernel. pyspark/sql/signatures.txt has its
+/// parameters. A family of them lives in each file.
 namespace crossings::expr {
 
 class Accumulator;
@@ -33,12 +35,8 @@ struct Call {
 using Binder = std::function<void(Expr&)>;
 using Kernel = std::function<data::ColumnPtr(const Call&)>;
 
-inline constexpr std::size_t many = 1'000'000;
-
 struct Function {
     std::string name;
-    std::size_t least;
-    std::size_t most;
     Binder bind;
     Kernel kernel;
     std::string pattern; ///< How it is written in a column's name, unless as name(arguments).
@@ -46,6 +44,9 @@ struct Function {
     std::function<std::string(const Expr&, bool ids)> describe;
     Form form = Form::Call;
     std::function<std::unique_ptr<Accumulator>(const Expr&)> accumulator;
+    bool keepsObjects = false; ///< An aggregate whose state is a JVM object on Spark, not columns.
+    bool standsForLastArgument = false;
+    Signature parameters; ///< Filled in from signatures.txt.
 };
 using Functions = std::vector<Function>;
 
@@ -62,6 +63,7 @@ Functions arrayFunctions();
 Functions calendarFunctions();
 Functions csvFunctions();
 Functions formattingFunctions();
+Functions intervalFunctions();
 Functions jsonFunctions();
 Functions lambdaFunctions();
 Functions patternFunctions();
@@ -71,7 +73,29 @@ Functions statisticsFunctions();
 Functions windowFunctions();
 
 /// A function that keeps its name, and is computed as the expression that `meaning` makes of its arguments.
-Function standingFor(std::string name, std::size_t least, std::size_t most, std::function<ExprPtr(Expr&)> meaning);
+Function standingFor(std::string name, std::function<ExprPtr(Expr&)> meaning);
+
+// For the binder.
+
+/// The types of the variables of a lambda that comes after these arguments.
+std::vector<data::Field> lambdaParameters(const std::string& function, const Exprs& before);
+ExprPtr lambdaVariable(int id, const data::Field& field);
+/// IGNORE NULLS
+ExprPtr ignoringNulls(Expr call);
+
+/// A function over a window. The frame's ends are constant offsets, and null where it is unbounded.
+struct OverParts {
+    ExprPtr function;
+    Exprs partitionBy;
+    Exprs orderBy;
+    bool ofRows = true;
+    ExprPtr start;
+    ExprPtr end;
+};
+ExprPtr over(const OverParts& parts, int line);
+OverParts partsOfOver(const Expr& over);
+/// The value of the ordering at which a range frame ends.
+ExprPtr rangeEdge(const ExprPtr& order, const ExprPtr& offset);
 
 // For typing rules.
 
@@ -85,8 +109,6 @@ std::optional<data::Type> widerType(const data::Type& one, const data::Type& oth
 data::Type unify(Expr& expr, std::vector<std::size_t> indices = {});
 /// The last parameter may repeat.
 Binder signature(std::vector<data::Kind> parameters, data::Kind result, bool alwaysNullable = false);
-/// Fills in the arguments from position `first` on that were not given.
-Binder withDefaults(std::size_t first, Exprs defaults, Binder bind);
 /// The value of an argument that may name no column.
 data::Column constantOf(const Expr& expr, const ExprPtr& given, const data::Type& type, std::string_view name);
 void requireOrderable(const Expr& expr, const data::Type& type);

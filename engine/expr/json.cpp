@@ -1,3 +1,4 @@
+#include "base/conditions.h"
 #include "expr/json_value.h"
 #include "expr/record_text.h"
 
@@ -70,7 +71,7 @@ struct Reading {
         const Kind kind = out.type.kind;
         if (value.is == Is::String) {
             const bool special = out.type.isReal() && (value.words == "NaN" || value.words.ends_with("Infinity"));
-            return (special || kind == Kind::Date || kind == Kind::Timestamp || kind == Kind::Decimal) &&
+            return (special || out.type.isMoment() || out.type.isInterval() || kind == Kind::Decimal) &&
                    options.pushScalar(value.words, out, zone);
         }
         if (const auto seconds = parseNumber<int64_t>(value.written); seconds && kind == Kind::Timestamp) {
@@ -227,7 +228,7 @@ void follow(const JsonValue& value, Text path, std::vector<const JsonValue*>& fo
 
 std::optional<std::string> extract(Text record, Text path, bool isKey) {
     if (!isKey && path.find('*') != path.rfind('*')) {
-        fail("Crossings does not support several wildcards in the JSON path {}.", path);
+        unsupported("several wildcards in the JSON path {}", path);
     }
     const auto value = JsonValue::take(record);
     std::vector<const JsonValue*> found;
@@ -256,7 +257,7 @@ bool isReadable(const Type& type) {
 }
 
 Function extracting(const char* name, bool byKey) {
-    return {name, 2, 2, signature({Kind::String}, Kind::String, true),
+    return {name, signature({Kind::String}, Kind::String, true),
             rowwise<Text, Text>([byKey](Text record, Text path) { return extract(record, path, byKey); })};
 }
 
@@ -265,7 +266,7 @@ Function extracting(const char* name, bool byKey) {
 Functions jsonFunctions() {
     const auto bindReading = [](Expr& expr) {
         if (bindParsing(expr); !isReadable(expr.type)) {
-            fail("Crossings does not support reading JSON as {}.", expr.type.name());
+            unsupported("reading JSON as {}", expr.type.name());
         }
     };
     const auto bindPrinting = [](Expr& expr) {
@@ -276,16 +277,14 @@ Functions jsonFunctions() {
     };
     return {
         {"from_json",
-         3,
-         3,
          bindReading,
          parse,
          {},
-         true,
+         false,
          [](const Expr& expr, bool ids) {
              return expr.type.kind == Kind::Map && !ids ? "entries" : text("from_json({})", display(expr.args[0], ids));
          }},
-        {"to_json", 2, 2, bindPrinting, print, "to_json({0})"},
+        {"to_json", bindPrinting, print, "to_json({0})"},
         extracting("get_json_object", false),
         extracting("json_field", true),
         typeInference("type_of_json", typeOfRecord),

@@ -104,40 +104,50 @@ data::ColumnPtr fold(const Call& call) {
     return eachRow(call, {array}, [&](Column& out, std::size_t) { out.append(*results, next++); });
 }
 
-/// From what it ranges over, its number, and its role: an element, a position, or the running value.
-void bindVariable(Expr& expr) {
-    const Type from = expr.args[0]->type;
-    const Text role = expr.args[2]->value.string(0);
-    if (role != "sum" && from.kind != Kind::Array) {
-        fail("[DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE] The first parameter requires the \"ARRAY\" type, however "
-             "\"{}\" has the type {}. SQLSTATE: 42K09",
-             display(expr.args[0]), from.quoted());
+} // namespace
+
+std::vector<data::Field> lambdaParameters(const std::string& function, const Exprs& before) {
+    static const std::set<std::string> overElements{"transform", "filter", "exists", "forall"};
+    const bool folds = (function == "aggregate" || function == "reduce") && before.size() >= 2;
+    if (!folds && (!overElements.contains(function) || before.size() != 1)) {
+        unsupported("a lambda at this place in {}", function);
     }
-    expr.type = role == "sum" ? from.allNullable() : role == "position" ? Type{Kind::Int} : from.child();
-    expr.nullable = role == "sum" || (role == "element" && from.fields[0].nullable);
-    expr.id = int(expr.args[1]->value.integer(0));
-    expr.deterministic = false; // so that nothing works it out ahead
-    expr.args.clear();
+    const Type& array = before[0]->type;
+    if (array.kind != Kind::Array) {
+        reject("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "42K09",
+               "The first parameter requires the \"ARRAY\" type, however \"{inputSql}\" has the type {inputType}.",
+               display(before[0]), array.quoted());
+    }
+    if (!folds) {
+        return {array.fields[0], {"position", {Kind::Int}, false}};
+    }
+    const data::Field sum{"sum", before[1]->type.allNullable(), true};
+    return before.size() == 2 ? std::vector{sum, array.fields[0]} : std::vector{sum};
 }
 
-} // namespace
+ExprPtr lambdaVariable(int id, const data::Field& field) {
+    // Not deterministic, so that nothing works it out ahead.
+    return finish({.name = "namedlambdavariable",
+                   .type = field.type,
+                   .nullable = field.nullable,
+                   .id = id,
+                   .deterministic = false});
+}
 
 Functions lambdaFunctions() {
     Functions all{
-        {"namedlambdavariable", 3, 3, bindVariable, [](const Call& call) { return call.input.variable(call.expr.id); }},
+        {"namedlambdavariable", {}, [](const Call& call) { return call.input.variable(call.expr.id); }},
         {"lambdafunction",
-         2,
-         3,
          [](Expr& expr) { std::tie(expr.type, expr.nullable) = std::tie(expr.args[0]->type, expr.args[0]->nullable); },
          [](const Call&) -> data::ColumnPtr {
-             fail("[INVALID_LAMBDA_FUNCTION_CALL] A lambda should only be used in a higher order function.");
+             reject("INVALID_LAMBDA_FUNCTION_CALL", "", "A lambda should only be used in a higher order function.");
          },
          {},
          false},
-        {"aggregate", 3, 4, bindFold, fold, {}, false},
+        {"aggregate", bindFold, fold, {}, false},
     };
     for (const char* name : {"transform", "filter", "exists", "forall"}) {
-        all.push_back({name, 2, 2, bindOverElements, overElements});
+        all.push_back({name, bindOverElements, overElements});
     }
     return all;
 }

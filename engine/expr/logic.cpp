@@ -245,21 +245,19 @@ Functions logicFunctions() {
     const Binder anyType = neverNull([](Expr&) {});
     const Kernel unchanged = [](const Call& call) { return call.arg(0); };
     return {
-        {"=", 2, 2, bindComparison, comparing(std::equal_to()), "({0} = {1})"},
-        {"<", 2, 2, bindComparison, comparing(std::less()), "({0} < {1})"},
-        {"<=", 2, 2, bindComparison, comparing(std::less_equal()), "({0} <= {1})"},
-        {">", 2, 2, bindComparison, comparing(std::greater()), "({0} > {1})"},
-        {">=", 2, 2, bindComparison, comparing(std::greater_equal()), "({0} >= {1})"},
-        {"<=>", 2, 2, neverNull(bindComparison), equalOrBothNull, "({0} <=> {1})", false},
-        {"in", 1, many, bindComparison, isIn, "({0} IN ({+}))", false},
-        {"not", 1, 1, ofBooleans, rowwise<Integer>([](Integer truth) { return truth == 0; }), "(NOT {0})"},
-        {"and", 2, 2, ofBooleans, connective<false>, "({0} AND {1})", false},
-        {"or", 2, 2, ofBooleans, connective<true>, "({0} OR {1})", false},
-        {"isnull", 1, 1, anyType, isNull<true>, "({0} IS NULL)", false},
-        {"isnotnull", 1, 1, anyType, isNull<false>, "({0} IS NOT NULL)", false},
+        {"=", bindComparison, comparing(std::equal_to()), "({0} = {1})"},
+        {"<", bindComparison, comparing(std::less()), "({0} < {1})"},
+        {"<=", bindComparison, comparing(std::less_equal()), "({0} <= {1})"},
+        {">", bindComparison, comparing(std::greater()), "({0} > {1})"},
+        {">=", bindComparison, comparing(std::greater_equal()), "({0} >= {1})"},
+        {"<=>", neverNull(bindComparison), equalOrBothNull, "({0} <=> {1})", false},
+        {"in", bindComparison, isIn, "({0} IN ({+}))", false},
+        {"not", ofBooleans, rowwise<Integer>([](Integer truth) { return truth == 0; }), "(NOT {0})"},
+        {"and", ofBooleans, connective<false>, "({0} AND {1})", false},
+        {"or", ofBooleans, connective<true>, "({0} OR {1})", false},
+        {"isnull", anyType, isNull<true>, "({0} IS NULL)", false},
+        {"isnotnull", anyType, isNull<false>, "({0} IS NOT NULL)", false},
         {"isnan",
-         1,
-         1,
          neverNull(signature({Kind::Double}, Kind::Boolean)),
          [](const Call& call) {
              const auto value = call.arg(0);
@@ -269,15 +267,27 @@ Functions logicFunctions() {
          },
          {},
          false},
-        {"when", 2, many, bindWhen, when, {}, false, describeWhen},
-        {"coalesce", 1, many, bindFirstKnown, coalesce, {}, false},
-        {"greatest", 2, many, bindExtreme, extreme<true>, {}, false},
-        {"least", 2, many, bindExtreme, extreme<false>, {}, false},
+        {"when", bindWhen, when, {}, false, describeWhen},
+        {"coalesce", bindFirstKnown, coalesce, {}, false},
+        {"greatest", bindExtreme, extreme<true>, {}, false},
+        {"least", bindExtreme, extreme<false>, {}, false},
+        {"nvl", bindFirstKnown, coalesce, {}, false},
+        {"ifnull", bindFirstKnown, coalesce, {}, false},
+        standingFor("between",
+                    [](Expr& expr) {
+                        return call("and", {call(">=", {expr.args[0], expr.args[1]}, expr.line),
+                                            call("<=", {expr.args[0], expr.args[2]}, expr.line)});
+                    }),
+        // Only their names are here. The optimizer makes joins or constants of them.
+        {.name = "scalar_subquery", .pattern = "scalarsubquery({*})", .form = Form::Subquery},
+        {.name = "exists_subquery", .pattern = "exists({*})", .form = Form::Subquery},
+        {.name = "in_subquery", .pattern = "({0} IN (listquery({+})))", .form = Form::Subquery},
+        {.name = "lateral_subquery", .pattern = "lateralsubquery({*})", .form = Form::Subquery},
         // A sort reads its direction from the name.
-        {"asc_nulls_first", 1, 1, bindOrder, unchanged, "{0} ASC NULLS FIRST"},
-        {"asc_nulls_last", 1, 1, bindOrder, unchanged, "{0} ASC NULLS LAST"},
-        {"desc_nulls_first", 1, 1, bindOrder, unchanged, "{0} DESC NULLS FIRST"},
-        {"desc_nulls_last", 1, 1, bindOrder, unchanged, "{0} DESC NULLS LAST"},
+        {"asc_nulls_first", bindOrder, unchanged, "{0} ASC NULLS FIRST"},
+        {"asc_nulls_last", bindOrder, unchanged, "{0} ASC NULLS LAST"},
+        {"desc_nulls_first", bindOrder, unchanged, "{0} DESC NULLS FIRST"},
+        {"desc_nulls_last", bindOrder, unchanged, "{0} DESC NULLS LAST"},
     };
 }
 

@@ -12,9 +12,8 @@ void expand(const Regex& regex, Text words, Text replacement, Out out) {
     };
     for (std::size_t at = 0; at < replacement.size(); ++at) {
         if ((replacement[at] == '$' && digitAt(at + 1) < 0) || replacement.substr(at) == "\\") {
-            fail("[INVALID_REGEXP_REPLACE] In the replacement '{}', $ needs a group's number and \\ a character. "
-                 "SQLSTATE: 22023",
-                 replacement);
+            failWith({ErrorKind::Runtime, "INVALID_REGEXP_REPLACE", "22023"},
+                     "In the replacement '{replacement}', $ needs a group's number and \\ a character.", replacement);
         }
         if (replacement[at] != '$') {
             out += replacement[at += replacement[at] == '\\' ? 1 : 0];
@@ -77,16 +76,12 @@ data::ColumnPtr pieces(const Call& call) {
 } // namespace
 
 Functions patternFunctions() {
-    const auto number = [](Integer value) { return literal(Kind::Int, value); };
     const Binder indexed = signature({Kind::String, Kind::String, Kind::Int}, Kind::String);
     return {
-        {"rlike", 2, 2, signature({Kind::String}, Kind::Boolean), matches, "RLIKE({*})"},
-        {"regexp_replace", 3, 3, signature({Kind::String}, Kind::String), replaced, "regexp_replace({*}, 1)"},
-        {"regexp_extract", 2, 3, withDefaults(2, {number(1)}, indexed), extracted},
-        {"split", 2, 3,
-         withDefaults(2, {number(-1)},
-                      [=](Expr& expr) { (indexed(expr), expr.type = data::Type::arrayOf({Kind::String}, false)); }),
-         pieces},
+        {"rlike", signature({Kind::String}, Kind::Boolean), matches, "RLIKE({*})"},
+        {"regexp_replace", signature({Kind::String}, Kind::String), replaced, "regexp_replace({*}, 1)"},
+        {"regexp_extract", indexed, extracted},
+        {"split", [=](Expr& expr) { (indexed(expr), expr.type = data::Type::arrayOf({Kind::String}, false)); }, pieces},
     };
 }
 

@@ -84,8 +84,6 @@ void bindPivot(Expr& expr) {
 
 Functions pivotFunctions() {
     return {{.name = "pivotfirst",
-             .least = 3,
-             .most = 3,
              .bind = bindPivot,
              .strict = false,
              .form = Form::Aggregate,

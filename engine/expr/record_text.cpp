@@ -1,6 +1,8 @@
 #include "expr/record_text.h"
 
+#include "base/conditions.h"
 #include "data/decimal.h"
+#include "data/interval.h"
 #include "expr/accumulator.h"
 
 #include <unicode/unistr.h>
@@ -93,6 +95,11 @@ bool RecordOptions::pushScalar(Text words, Column& out, const data::Zone& zone) 
                              : data::parseDate(trimmed(words)));
     case Kind::Timestamp:
         return pushed(times_ ? times_->parse(words, zone) : data::parseTimestamp(trimmed(words), zone));
+    case Kind::TimestampNtz:
+        return pushed(data::parseTimestampNtz(trimmed(words)));
+    case Kind::YearMonth:
+    case Kind::DayTime:
+        return pushed(data::parseInterval(words, out.type).transform([](auto interval) { return interval.amount; }));
     case Kind::Float:
     case Kind::Double:
         return !words.contains("nan") && !words.contains("inf") &&
@@ -113,6 +120,9 @@ void RecordOptions::printScalar(const Column& column, std::size_t row, const dat
     static const TimePattern usual("yyyy-MM-dd'T'HH:mm:ss.SSSXXX");
     if (column.type.kind == Kind::Timestamp) {
         (times_ ? *times_ : usual).print(column.integer(row), zone, out);
+    } else if (column.type.kind == Kind::TimestampNtz) {
+        static const TimePattern withoutZone("yyyy-MM-dd'T'HH:mm:ss.SSS");
+        withoutZone.print(column.integer(row), {}, out);
     } else if (column.type.kind == Kind::Date && dates_) {
         dates_->print(column.integer(row) * data::microsPerDay, {}, out);
     } else {
@@ -122,11 +132,13 @@ void RecordOptions::printScalar(const Column& column, std::size_t row, const dat
 
 void RecordOptions::finishRow(Column& out, Text record, bool malformed) const {
     if (malformed && failsFast_) {
-        fail("{}[MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION] Malformed records are detected in record parsing: {}. "
-             "Parse Mode: FAILFAST. To process malformed records as null result, try setting the option 'mode' as "
-             "'PERMISSIVE'. SQLSTATE: 22023",
-             source == Source::Files ? "[FAILED_READ_FILE.NO_HINT] Encountered error while reading a file. " : "",
-             shortened(toUtf8(record), 200));
+        const bool ofFiles = source == Source::Files;
+        failWith({ErrorKind::Job,
+                  ofFiles ? "FAILED_READ_FILE.NO_HINT" : "MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
+                  ofFiles ? "KD001" : "22023"},
+                 "Malformed records are detected in record parsing: {badRecord}. Parse Mode: FAILFAST. To process "
+                 "malformed records as null result, try setting the option 'mode' as 'PERMISSIVE'.",
+                 shortened(toUtf8(record), 200));
     }
     for (auto&& [field, child] : std::views::zip(out.type.fields, out.children)) {
         if (child.size == out.size) {
@@ -160,13 +172,12 @@ Type inferredForBoth(const Type& one, const Type& other) {
 
 Function typeInference(const char* name, std::function<Type(Text, const RecordOptions&)> typeOf) {
     return {.name = name,
-            .least = 2,
-            .most = 2,
             .bind = signature({Kind::String}, Kind::String),
             .pattern = std::string(name) + "({0})",
             .strict = false,
             .form = Form::Aggregate,
-            .accumulator = [typeOf = std::move(typeOf)](const Expr&) { return std::make_unique<TypeFinder>(typeOf); }};
+            .accumulator = [typeOf = std::move(typeOf)](const Expr&) { return std::make_unique<TypeFinder>(typeOf); },
+            .keepsObjects = true};
 }
 
 void bindParsing(Expr& expr) {
@@ -191,9 +202,10 @@ ExprPtr readingOnly(const Expr& parsing, const std::set<int>& used) {
     std::string unused(row.fields.size(), '1');
     std::ranges::for_each(used, [&](int field) { unused.at(field) = '0'; });
     if (used.size() == 1 && row.fields[*used.begin()].name == options.corruptColumn) {
-        fail("[UNSUPPORTED_FEATURE.QUERY_ONLY_CORRUPT_RECORD_COLUMN] The feature is not supported: Queries from raw "
-             "JSON/CSV/XML files are disallowed when the referenced columns only include the internal corrupt record "
-             "column (named `_corrupt_record` by default). Cache or save the parsed results first. SQLSTATE: 0A000");
+        reject("UNSUPPORTED_FEATURE.QUERY_ONLY_CORRUPT_RECORD_COLUMN", "0A000",
+               "The feature is not supported: Queries from raw JSON/CSV/XML files are disallowed when the referenced "
+               "columns only include the internal corrupt record column (named `_corrupt_record` by default). Cache or "
+               "save the parsed results first.");
     }
     Expr changed = parsing;
     changed.args[2] = literal(Kind::String, Text(packed += text("unused{0}{1}{0}", '\0', unused)));

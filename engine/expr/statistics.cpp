@@ -76,7 +76,7 @@ public:
             const State& state = states_[group];
             const double divisor = name_ == "corr" ? std::sqrt(state[4] * state[5]) : state[0] - lost;
             if (state[0] > lost && divisor == 0) {
-                fail("[DIVIDE_BY_ZERO] Division by zero. SQLSTATE: 22012");
+                failWith({ErrorKind::Arithmetic, "DIVIDE_BY_ZERO", "22012"}, "Division by zero.");
             }
             state[0] <= lost ? out.pushNull() : out.push(state[3] / divisor);
         });
@@ -193,8 +193,7 @@ void bindPercentiles(Expr& expr) {
         mismatch(expr, "VALUE_OUT_OF_RANGE", "The percentage must be between [0.0, 1.0].");
     }
     if (const Type& type = expr.args[0]->type;
-        !expr.name.contains("approx") ||
-        !(type.isNumeric() || type.kind == Kind::Date || type.kind == Kind::Timestamp)) {
+        !expr.name.contains("approx") || !(type.isNumeric() || type.isMoment() || type.isInterval())) {
         coerce(expr, 0, {Kind::Double});
     }
     std::tie(expr.type, expr.nullable) =
@@ -215,22 +214,20 @@ Function approximating(const char* name, bool byAccuracy) {
         expr.value.push(byAccuracy ? 1 / given.real(0) : std::min(given.real(0), 1.0));
     };
     return {.name = name,
-            .least = byAccuracy ? 2UZ : 3UZ,
-            .most = 3,
-            .bind = withDefaults(2, {literal(Kind::Int, Integer{10'000})}, bind),
+            .bind = bind,
             .strict = false,
             .form = Form::Aggregate,
-            .accumulator = makeQuantileSketch};
+            .accumulator = makeQuantileSketch,
+            .keepsObjects = true};
 }
 
-Function gathering(const char* name, std::size_t least, std::size_t most, Binder bind, Gathering::Finish finish) {
+Function gathering(const char* name, Binder bind, Gathering::Finish finish) {
     return {.name = name,
-            .least = least,
-            .most = most,
             .bind = std::move(bind),
             .strict = false,
             .form = Form::Aggregate,
-            .accumulator = [finish](const Expr& call) { return std::make_unique<Gathering>(call, finish); }};
+            .accumulator = [finish](const Expr& call) { return std::make_unique<Gathering>(call, finish); },
+            .keepsObjects = true};
 }
 
 } // namespace
@@ -238,11 +235,11 @@ Function gathering(const char* name, std::size_t least, std::size_t most, Binder
 Functions statisticsFunctions() {
     Functions all{
         gathering(
-            "collect_set", 1, 1,
+            "collect_set",
             [](Expr& expr) { (requireOrderable(expr, expr.args[0]->type), findFunction("collect_list").bind(expr)); },
             finishSet),
-        gathering("percentile", 2, 2, bindPercentiles, finishPercentiles),
-        gathering("median", 1, 1, bindPercentiles, finishPercentiles),
+        gathering("percentile", bindPercentiles, finishPercentiles),
+        gathering("median", bindPercentiles, finishPercentiles),
         approximating("percentile_approx", true),
         approximating("approx_percentile", true),
         approximating("approx_quantile", false),
@@ -250,8 +247,6 @@ Functions statisticsFunctions() {
     std::ranges::find(all, "percentile", &Function::name)->pattern = "percentile({*}, 1)";
     for (const char* name : {"corr", "covar_samp", "covar_pop"}) {
         all.push_back({.name = name,
-                       .least = 2,
-                       .most = 2,
                        .bind = signature({Kind::Double}, Kind::Double, true),
                        .strict = false,
                        .form = Form::Aggregate,

@@ -52,7 +52,7 @@ Function trimming(const char* name, bool left, bool right) {
                                                           : "TRAILING",
                                             display(expr.args[0], ids), display(expr.args[1], ids));
     };
-    return {name, 1, 2, signature({Kind::String}, Kind::String), kernel, {}, true, describe};
+    return {name, signature({Kind::String}, Kind::String), kernel, {}, true, describe};
 }
 
 void capitalize(Out out, Text words) {
@@ -158,8 +158,8 @@ bool isLike(Text words, Text pattern) {
     while (true) {
         const std::size_t escape = pattern.starts_with('\\') ? 1 : 0;
         if (escape > 0 && (pattern.size() < 2 || !Text("%_\\").contains(pattern[1]))) {
-            fail("[INVALID_FORMAT.ESC_IN_THE_MIDDLE] In a LIKE pattern, the escape character may only precede %, _ or "
-                 "itself. SQLSTATE: 42601");
+            reject("INVALID_FORMAT.ESC_IN_THE_MIDDLE", "42601",
+                   "In a LIKE pattern, the escape character may only precede %, _ or itself.");
         }
         if (pattern.starts_with('%')) {
             retry = {pattern = pattern.substr(1), words};
@@ -215,41 +215,38 @@ Functions stringFunctions() {
     const Binder ofText = signature({Kind::String}, Kind::String);
     const Binder textTest = signature({Kind::String}, Kind::Boolean);
     return {
-        {"lower", 1, 1, ofText, rowwise<Text>(changeCase<false>)},
-        {"upper", 1, 1, ofText, rowwise<Text>(changeCase<true>)},
+        {"lower", ofText, rowwise<Text>(changeCase<false>)},
+        {"upper", ofText, rowwise<Text>(changeCase<true>)},
         trimming("trim", true, true),
         trimming("ltrim", true, false),
         trimming("rtrim", false, true),
-        {"initcap", 1, 1, ofText, rowwise<Text>(capitalize)},
-        {"length", 1, 1, [](Expr& expr) { (bindTextOrBinary(expr), expr.type = {Kind::Int}); },
+        {"initcap", ofText, rowwise<Text>(capitalize)},
+        {"length", [](Expr& expr) { (bindTextOrBinary(expr), expr.type = {Kind::Int}); },
          [](const Call& call) {
              const bool binary = call.expr.args[0]->type.kind == Kind::Binary;
              return mapRows<Text>(call, [binary](Text words) { return binary ? std::ssize(words) : lengthOf(words); });
          }},
-        {"substring", 2, 3, withDefaults(2, {literal(Kind::Int, Integer{INT32_MAX})}, bindTextOrBinary), substring},
-        {"substr", 2, 3, withDefaults(2, {literal(Kind::Int, Integer{INT32_MAX})}, bindTextOrBinary), substring},
-        {"concat", 0, many, bindConcat, concat},
-        {"concat_ws", 1, many, bindConcatWith, concatWith, {}, false},
-        {"startswith", 2, 2, textTest,
-         rowwise<Text, Text>([](Text words, Text part) { return words.starts_with(part); })},
-        {"endswith", 2, 2, textTest, rowwise<Text, Text>([](Text words, Text part) { return words.ends_with(part); })},
-        {"contains", 2, 2, textTest, rowwise<Text, Text>([](Text words, Text part) { return words.contains(part); })},
-        {"like", 2, 2, textTest, rowwise<Text, Text>(isLike), "{0} LIKE {1}"},
-        {"md5", 1, 1, signature({Kind::Binary}, Kind::String), digest("MD5")},
-        {"sha1", 1, 1, signature({Kind::Binary}, Kind::String), digest("SHA1")},
-        {"sha224", 1, 1, signature({Kind::Binary}, Kind::String), digest("SHA224")},
-        {"sha256", 1, 1, signature({Kind::Binary}, Kind::String), digest("SHA256")},
-        {"sha384", 1, 1, signature({Kind::Binary}, Kind::String), digest("SHA384")},
-        {"sha512", 1, 1, signature({Kind::Binary}, Kind::String), digest("SHA512")},
-        standingFor("sha2", 2, 2,
+        {"substring", bindTextOrBinary, substring},
+        {"substr", bindTextOrBinary, substring},
+        {"concat", bindConcat, concat},
+        {"concat_ws", bindConcatWith, concatWith, {}, false},
+        {"startswith", textTest, rowwise<Text, Text>([](Text words, Text part) { return words.starts_with(part); })},
+        {"endswith", textTest, rowwise<Text, Text>([](Text words, Text part) { return words.ends_with(part); })},
+        {"contains", textTest, rowwise<Text, Text>([](Text words, Text part) { return words.contains(part); })},
+        {"like", textTest, rowwise<Text, Text>(isLike), "{0} LIKE {1}"},
+        {"md5", signature({Kind::Binary}, Kind::String), digest("MD5")},
+        {"sha1", signature({Kind::Binary}, Kind::String), digest("SHA1")},
+        {"sha224", signature({Kind::Binary}, Kind::String), digest("SHA224")},
+        {"sha256", signature({Kind::Binary}, Kind::String), digest("SHA256")},
+        {"sha384", signature({Kind::Binary}, Kind::String), digest("SHA384")},
+        {"sha512", signature({Kind::Binary}, Kind::String), digest("SHA512")},
+        standingFor("sha2",
                     [](Expr& expr) {
                         const std::string bits = display(expr.args[1]);
                         expr.nullable = true;
                         return call("sha" + (bits == "0" ? "256" : bits), {expr.args[0]});
                     }),
         {"ilike",
-         2,
-         2,
          [](Expr& expr) {
              expr = *call("like", {call("lower", {expr.args[0]}), call("lower", {expr.args[1]})}, expr.line);
          },

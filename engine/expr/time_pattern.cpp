@@ -1,5 +1,6 @@
 #include "expr/time_pattern.h"
 
+#include "base/conditions.h"
 #include "base/text.h"
 
 #include <cmath>
@@ -50,7 +51,7 @@ TimePattern::TimePattern(std::string_view pattern) {
         } else {
             const int width = int(std::min(pattern.find_first_not_of(letter, at), pattern.size()) - at);
             if (!widest.contains(letter) || width > widest.at(letter)) {
-                fail("Crossings does not support {} in the date pattern '{}'.", pattern.substr(at, width), pattern);
+                unsupported("{} in the date pattern '{}'", pattern.substr(at, width), pattern);
             }
             parts_.push_back({letter == 'L' ? 'M' : letter, width});
             at += width - 1;
@@ -152,9 +153,8 @@ struct TimePattern::Parser {
             return skip(plain);
         }
         if (std::string_view("EQq").contains(letter)) {
-            fail("[INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER] Illegal pattern character found in datetime pattern: "
-                 "{}. SQLSTATE: 22007",
-                 letter);
+            failWith({ErrorKind::IllegalArgument, "INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER", "22007"},
+                     "Illegal pattern character found in datetime pattern: {c}.", letter);
         }
         if (letter == 'a' || (letter == 'M' && width > 2)) {
             for (int value = letter == 'a' ? 0 : 1; value <= (letter == 'a' ? 1 : 12) && !field; ++value) {

@@ -83,7 +83,7 @@ Ref Interpreter::call(Mutator& objects, Ref first, Ref second) {
     try {
         return Ref(valueOf(int(function_.code.size()) - 1));
     } catch (const Error& error) {
-        throw Error(error.what(), function_.line);
+        throw Error(error.what(), function_.line, error.fault);
     }
 }
 

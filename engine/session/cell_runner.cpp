@@ -30,19 +30,18 @@ int CellRunner::place(const Cell& cell) {
     return int(transcript_.size() - lines.size()) + 1;
 }
 
-boost::json::object CellRunner::next(const Request& request, const std::stop_token& stop) {
+Answer CellRunner::next(const ask::NextCell& asked, const Request& request, const std::stop_token& stop) {
     signal_.reset();
-    if (request.fields.contains("error")) {
+    if (asked.ending) {
         console_.catchUp();
-        const std::string error = request.string("error");
+        const auto& [error, errorLine, lazy] = *asked.ending;
         const auto outcome = error.empty()                    ? trace::Outcome::Succeeded
                              : interruption_.stop_requested() ? trace::Outcome::Stopped
                                                               : trace::Outcome::Failed;
-        inbox_.post(trace::CellEnded{{}, {{}, outcome, error, request.number("errorLine")}, request.string("lazy")});
+        inbox_.post(trace::CellEnded{{}, {{}, outcome, error, errorLine}, lazy});
         if (!error.empty()) {
             queue_->interrupt(); // those after it would only fail too
-            failure =
-                live_ ? std::nullopt : std::optional(trace::RunEnded{{}, outcome, error, request.number("errorLine")});
+            failure = live_ ? std::nullopt : std::optional(trace::RunEnded{{}, outcome, error, errorLine});
         }
     }
     console_.watch(nullptr);

@@ -3,6 +3,7 @@
 #include "bridge/python_process.h"
 #include "session/console.h"
 #include "session/request.h"
+#include "session/requests.h"
 
 namespace crossings::session {
 
@@ -13,7 +14,7 @@ public:
                platform::Child& driver);
 
     /// Takes in how the last cell ended, and waits for the next. An empty answer ends the session.
-    boost::json::object next(const Request& request, const std::stop_token& stop);
+    Answer next(const ask::NextCell& asked, const Request& request, const std::stop_token& stop);
     std::stop_token interruption() const { return interruption_; }
     /// Of a notebook that runs from end to end: the failure that stopped it.
     std::optional<trace::RunEnded> failure;

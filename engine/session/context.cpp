@@ -34,10 +34,6 @@ int checkedPartitions(Count count) {
     return static_cast<int>(count);
 }
 
-cluster::StorageLevel levelIn(const Request& request) {
-    return {request.flag("disk"), request.flag("memory"), request.flag("offHeap"), request.number("replicas")};
-}
-
 Context::Workers Context::startWorkers(const Config& config, const Surroundings& around) {
     Workers workers;
     for (int executor = 0; executor < config.executors; ++executor) {
@@ -69,53 +65,71 @@ Context::~Context() {
     }
 }
 
-const exec::Node& Context::define(Request request) {
-    exec::Dataset dataset{{.id = ++around.counters.nodes, .line = request.number("line")}};
+Answer Context::answer(const ask::OfRdds& asked, Request request) {
+    return std::visit([&](const auto& one) { return serve(one, std::move(request)); }, asked);
+}
+
+exec::Node& Context::define(const ask::DefineRdd& asked, Request request) {
+    exec::Dataset dataset{{.id = ++around.counters.nodes, .line = request.line}};
     exec::Node& node = dataset.node;
-    for (const auto& call : request.fields.at("calls").as_array()) {
-        dataset.calls.push_back({std::string(call.at(0).as_string()), call.at(1).to_number<int>()});
+    for (const auto& [name, line] : asked.calls) {
+        dataset.calls.push_back({name, line});
     }
-    Count sum = 0;
-    for (const int id : request.numbers("parents")) {
-        sum += node.parents.emplace_back(id, datasets.at(id).node.partitions).partitions;
+    Count inAll = 0;
+    for (const int id : asked.parents) {
+        inAll += node.parents.emplace_back(id, datasets.at(id).node.partitions).partitions;
     }
-    const auto asked = [&] { return checkedPartitions(request.count("partitions")); };
-    const std::string kind = request.string("kind");
-    Count partitions = node.parents.empty() ? 0 : node.parents[0].partitions;
-    if (kind == "parallelize") {
-        partitions = asked();
-        dataset.slices = slice(std::move(request.batches), partitions);
-    } else if (kind == "text") {
-        node.operation = exec::ReadText{};
-        dataset.slices = exec::splitFiles(request.string("path"), around.workingFolder, asked());
-        partitions = std::ssize(dataset.slices);
-    } else if (kind == "python") {
-        node.operation =
-            exec::RunPython{std::move(request.batches.at(0).bytes), request.numbers("broadcasts"),
-                            request.strings("pyFiles"), request.number("inputLine"), request.number("functionLine")};
-    } else if (kind == "shuffle") {
-        node.operation = exec::Shuffled{request.flag("roundRobin")};
-        partitions = asked();
-    } else if (kind == "union") {
-        node.operation = exec::Union{request.flag("aligned")};
-        partitions = request.flag("aligned") ? partitions : sum;
-    } else if (kind == "coalesce") {
-        node.operation = exec::Coalesce{};
-        partitions = std::min<Count>(partitions, asked());
-    } else if (kind == "cartesian") {
-        node.operation = exec::Cartesian{request.number("leftWidth"), request.number("rightWidth")};
-        partitions *= node.parents.at(1).partitions;
-    } else {
-        node.operation = exec::Zip{};
-    }
-    node.partitions = checkedPartitions(partitions);
+    const Count inherited = node.parents.empty() ? 0 : node.parents[0].partitions;
+    const auto becomes = [&](auto operation, Count partitions) {
+        node.operation = std::move(operation);
+        node.partitions = checkedPartitions(partitions);
+    };
+    std::visit(
+        Overloaded{
+            [&](const ask::Parallelize& source) {
+                becomes(exec::Parallelize{}, source.partitions);
+                dataset.slices = slice(std::move(request.batches), source.partitions);
+            },
+            [&](const ask::Text& source) {
+                dataset.slices =
+                    exec::splitFiles(source.path, around.workingFolder, checkedPartitions(source.partitions));
+                becomes(exec::ReadText{}, std::ssize(dataset.slices));
+            },
+            [&](const ask::Python& step) {
+                becomes(exec::RunPython{.command = std::move(request.batches.at(0).bytes),
+                                        .broadcasts = step.broadcasts,
+                                        .pyFiles = step.pyFiles,
+                                        .inputLine = step.inputLine,
+                                        .functionLine = step.functionLine},
+                        inherited);
+            },
+            [&](const ask::Shuffle& step) { becomes(exec::Shuffled{step.roundRobin}, step.partitions); },
+            [&](const ask::Union& step) { becomes(exec::Union{step.aligned}, step.aligned ? inherited : inAll); },
+            [&](const ask::Coalesce& step) { becomes(exec::Coalesce{}, std::min(inherited, step.partitions)); },
+            [&](const ask::Cartesian& step) {
+                becomes(exec::Cartesian{step.leftWidth, step.rightWidth}, inherited * node.parents.at(1).partitions);
+            },
+            [&](const ask::Zip&) { becomes(exec::Zip{}, inherited); },
+            [&](const ask::MapPartitions&) { becomes(exec::OnObjects{}, inherited); }},
+        asked.operation);
     const int id = node.id;
     return datasets.insert_or_assign(id, std::move(dataset)).first->second.node;
 }
 
-void Context::persist(const Request& request) {
-    setLevel(datasets.at(request.number("id")).node, levelIn(request),
-             {.name = request.string("name"), .level = request.string("level"), .line = request.number("line")});
+Answer Context::serve(const ask::DefineRdd& asked, Request request) {
+    const exec::Node& node = define(asked, std::move(request));
+    return {{"id", node.id}, {"partitions", node.partitions}};
+}
+
+Answer Context::serve(const ask::PersistRdd& asked, const Request& request) {
+    setLevel(datasets.at(asked.id).node, asked.level.places,
+             {.name = asked.name, .level = asked.level.description, .line = request.line});
+    return {};
+}
+
+Answer Context::serve(const ask::Withdraw& asked, const Request& /*request*/) {
+    cluster::withdraw(cluster, asked.id, asked.destroy);
+    return {};
 }
 
 void Context::setLevel(exec::Node& node, cluster::StorageLevel level, trace::Persisted about) {
@@ -137,15 +151,16 @@ void Context::release(int id) {
     cluster.removeShuffle(id);
 }
 
-void Context::broadcast(Request request) {
+Answer Context::serve(const ask::Broadcast& asked, Request request) {
     std::string& value = request.batches.at(0).bytes;
     if (std::ssize(value) > cluster.config.driverMemory) {
         fail("java.lang.OutOfMemoryError: Java heap space (a broadcast of {} in a driver of {})",
              showBytes(std::ssize(value)), showBytes(cluster.config.driverMemory));
     }
-    cluster::publish(cluster, request.number("id"), std::move(value), {},
-                     request.flag("function") ? trace::Cargo::Function : trace::Cargo::BroadcastValue,
-                     request.number("line"), codec::annotatePickle);
+    cluster::publish(cluster, asked.id, std::move(value), {},
+                     asked.function ? trace::Cargo::Function : trace::Cargo::BroadcastValue, request.line,
+                     codec::annotatePickle);
+    return {};
 }
 
 std::vector<std::vector<data::Batch>> Context::runJob(exec::Action action, std::optional<std::vector<int>> partitions) {
@@ -163,19 +178,17 @@ std::vector<std::vector<data::Batch>> Context::runJob(exec::Action action, std::
     return std::move(result.partitions);
 }
 
-void Context::run(const Request& request) {
-    exec::Action action{.name = request.string("name"),
-                        .line = request.number("line"),
-                        .root = request.number("id"),
-                        .zone = request.string("zone")};
-    if (!request.fields.contains("folder")) {
-        for (auto& partition : runJob(std::move(action), request.numbers("partitions"))) {
-            std::ranges::for_each(std::exchange(partition, {}),
-                                  [&](const data::Batch& batch) { request.send(batch, {}); });
+Answer Context::serve(const ask::RunJob& asked, const Request& request) {
+    exec::Action action{.name = asked.name, .line = request.line, .root = asked.id, .zone = asked.zone};
+    if (!asked.folder) {
+        for (auto& partition : runJob(std::move(action), asked.partitions)) {
+            for (const data::Batch& batch : std::exchange(partition, {})) {
+                request.send(batch, {});
+            }
         }
-        return;
+        return {};
     }
-    const Path folder = exec::localPath(request.string("folder"), around.workingFolder);
+    const Path folder = exec::localPath(*asked.folder, around.workingFolder);
     if (std::filesystem::exists(folder)) {
         fail("Output directory file:{} already exists", folder.string());
     }
@@ -183,6 +196,7 @@ void Context::run(const Request& request) {
         action.sink = exec::WriteText{draft.string(), action.line};
         runJob(action);
     });
+    return {};
 }
 
 } // namespace crossings::session

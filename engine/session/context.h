@@ -3,6 +3,9 @@
 #include "bridge/worker_pool.h"
 #include "exec/job_planner.h"
 #include "session/request.h"
+#include "session/requests.h"
+
+#include <stop_token>
 
 namespace crossings::session {
 
@@ -33,11 +36,9 @@ public:
     Context& operator=(const Context&) = delete;
     ~Context();
 
-    /// These answer the requests of the same names.
-    const exec::Node& define(Request request);
-    void persist(const Request& request);
-    void broadcast(Request request);
-    void run(const Request& request);
+    Answer answer(const ask::OfRdds& asked, Request request);
+    exec::Node& define(const ask::DefineRdd& asked, Request request);
+    Answer serve(const ask::PersistRdd& asked, const Request& request);
 
     /// Returns each partition's result, or throws the job's failure. `partitions` are all of them unless given.
     std::vector<std::vector<data::Batch>> runJob(exec::Action action, std::optional<std::vector<int>> partitions = {});
@@ -51,11 +52,15 @@ public:
     std::vector<std::string> accumulatorUpdates; ///< Not yet passed to the driver.
 
 private:
+    Answer serve(const ask::DefineRdd& asked, Request request);
+    Answer serve(const ask::Broadcast& asked, Request request);
+    Answer serve(const ask::Withdraw& asked, const Request& request);
+    Answer serve(const ask::RunJob& asked, const Request& request);
+
     Workers workers_;
     std::optional<cluster::TaskSlots> slots_;
 };
 
 int checkedPartitions(Count count);
-cluster::StorageLevel levelIn(const Request& request);
 
 } // namespace crossings::session

@@ -1,238 +1,219 @@
 #include "session/lowering.h"
 
-#include "cluster/broadcast.h"
 #include "codec/unsafe_row.h"
 #include "exec/table_files.h"
-
-#include <boost/json.hpp>
+#include "plan/explain.h"
+#include "plan/node_fields.h"
+#include "session/context.h"
+#include "session/python_lowering.h"
 
 namespace crossings::session {
-
-namespace json = boost::json;
-using plan::Op;
-using plan::Plan;
-using plan::operator+; // NOLINT(misc-unused-using-decls): found only through this, as Exprs is a std::vector
-
-Lowered::~Lowered() {
-    std::ranges::for_each(nodes, [&](int id) { context.release(id); });
-    std::ranges::for_each(broadcasts, [&](int id) { cluster::withdraw(context.cluster, id, true); });
-}
-
 namespace {
 
-class PlanLowering {
+namespace op = exec::op;
+namespace physical = plan::physical;
+using expr::ExprPtr;
+using expr::Exprs;
+using plan::columnsOf;
+using plan::valuesOf;
+
+class StepLowering {
 public:
-    explicit PlanLowering(Lowering& lowering)
-        : lowered(std::make_shared<Lowered>(lowering.context)), lowering_(lowering), context_(lowering.context) {}
+    StepLowering(const physical::Plan& step, Groundwork groundwork, const Config& config,
+                 const PythonFunctions& functions)
+        : step_(step), groundwork_(std::move(groundwork)), config_(config), functions_(functions) {}
 
-    std::shared_ptr<Lowered> lowered;
-
-    exec::Parent define(const Plan& step) {
-        exec::Dataset dataset{{.id = step.id, .line = step.line, .measured = true}, {{step.name, step.line}}};
-        exec::Relational relational{step};
-        for (const plan::PlanPtr& child : step.children) {
-            relational.inputs.push_back(expr::rowType(child->output));
-            if (child->op == Op::BroadcastExchange) {
-                broadcast(*child, relational.step);
-            } else {
-                dataset.node.parents.push_back(child->op == Op::Relation ? relation(*child) : define(*child));
-            }
-        }
-        if (step.op == Op::Python) {
-            relational.python = pythonFor(relational.step);
-        }
-        bind(relational.step, step);
-        dataset.node.partitions = checkedPartitions(partitionsOf(relational.step, dataset));
-        if (step.op == Op::Union || step.op == Op::Coalesce) {
-            step.op == Op::Union ? dataset.node.operation = exec::Union{} : dataset.node.operation = exec::Coalesce{};
-        } else {
-            dataset.node.operation = std::move(relational);
-        }
-        return add(std::move(dataset));
+    exec::Dataset dataset() && {
+        dataset_.node = {.id = step_.id, .parents = groundwork_.parents, .line = step_.line, .measured = true};
+        dataset_.calls = {{plan::captionOf(step_.node).name, step_.line}};
+        partitions_ = groundwork_.parents.empty() ? 0 : groundwork_.parents[0].partitions;
+        std::visit([this](const auto& node) { lower(node); }, withValues(step_, groundwork_));
+        dataset_.node.partitions = checkedPartitions(partitions_);
+        return std::move(dataset_);
     }
 
 private:
-    exec::Parent add(exec::Dataset dataset) {
-        const exec::Parent made{dataset.node.id, dataset.node.partitions};
-        context_.datasets.insert_or_assign(made.id, std::move(dataset));
-        lowered->nodes.push_back(made.id);
-        return made;
+    const Exprs& input() const { return step_.child()->output; }
+    Exprs bound(const Exprs& exprs) const { return expr::bindTo(exprs, input()); }
+    ExprPtr bound(const ExprPtr& expr) const { return expr ? bound(Exprs{expr})[0] : nullptr; }
+
+    template <class Operator>
+    void becomes(Operator made) {
+        exec::Relational relational{.step = std::move(made), .output = expr::rowType(step_.output)};
+        for (const physical::PlanPtr& child : step_.children) {
+            relational.inputs.push_back(expr::rowType(child->output));
+        }
+        dataset_.node.operation = std::move(relational);
     }
 
-    static void bind(plan::Operator& op, const Plan& step) {
-        const expr::Exprs& first = step.children.empty() ? step.output : step.child()->output;
-        op.exprs = expr::bindTo(op.exprs, first);
-        op.keys = expr::bindTo(op.keys, first);
-        op.otherKeys = expr::bindTo(op.otherKeys, step.children.empty() ? first : step.children.back()->output);
-        if (op.condition) {
-            op.condition =
-                expr::bindTo({op.condition}, step.op == Op::Join ? first + step.children[1]->output : first)[0];
+    /// Each task is sent its share of the rows.
+    void lowerRows(const data::Batch& rows) {
+        partitions_ = std::min<Count>(rows.records, config_.defaultParallelism);
+        const codec::UnsafeRows serializer(expr::rowType(step_.output));
+        for (Count partition = 0; partition < partitions_; ++partition) {
+            const Count first = partition * rows.records / partitions_;
+            const Count count = ((partition + 1) * rows.records / partitions_) - first;
+            data::Batch& encoded = dataset_.slices.emplace_back().batches.emplace_back(std::string(), count);
+            serializer.write(rows.slice(first, count), encoded.bytes);
         }
+        becomes(op::ReadRows{});
     }
 
-    Count partitionsOf(plan::Operator& op, exec::Dataset& dataset) {
-        auto& parents = dataset.node.parents;
-        if (op.op == Op::Files) {
-            dataset.slices = exec::splitTable(op, lowering_.config.defaultParallelism,
-                                              data::Zone::named(lowering_.config.timeZone).value());
-            op.files.clear();
-            return std::ssize(dataset.slices);
-        }
-        if (op.op == Op::Rdd) {
-            parents.push_back({op.source, context_.datasets.at(op.source).node.partitions});
-        } else if (op.op == Op::Exchange && op.spread == plan::Spread::Range) {
-            op.files = sampleBounds(op, parents[0]);
-            op.count = std::ssize(op.files) + 1;
-        }
-        if (op.op == Op::Range || op.op == Op::Exchange) {
-            return op.count;
-        }
-        if (op.op == Op::Union || op.strategy == plan::Strategy::Cartesian) {
-            const auto counts = parents | std::views::transform(&exec::Parent::partitions);
-            return op.op == Op::Union ? std::ranges::fold_left(counts, Count{}, std::plus())
-                                      : Count{counts[0]} * counts[1];
-        }
-        return op.op == Op::Coalesce ? std::clamp<Count>(parents[0].partitions, 1, op.count) : parents[0].partitions;
+    void lower(const plan::Range& range) {
+        partitions_ = range.partitions;
+        becomes(op::Range{.start = range.start, .end = range.end, .step = range.step, .partitions = range.partitions});
+    }
+    void lower(const plan::FileScan& scan) {
+        op::ReadFiles read{.options = scan.options, .filters = expr::bindTo(scan.pushedFilters, step_.output)};
+        dataset_.slices = exec::splitTable(read, expr::rowType(step_.output), scan.files, config_.defaultParallelism,
+                                           data::Zone::named(config_.timeZone).value());
+        partitions_ = std::ssize(dataset_.slices);
+        becomes(std::move(read));
+    }
+    void lower(const plan::RddScan& /*scan*/) { becomes(op::UnpickleRows{}); }
+    void lower(const plan::LocalTable& table) { lowerRows(*table.rows); }
+    void lower(const plan::OneRow& /*row*/) { lowerRows({.records = 1}); }
+    void lower(const physical::InMemoryRelation& /*relation*/) { becomes(op::FillCache{}); }
+    void lower(const physical::InMemoryScan& scan) { becomes(op::ReadCache{scan.positions}); }
+    void lower(const plan::Project& project) { becomes(op::Project{bound(valuesOf(project.columns))}); }
+    void lower(const plan::Filter& filter) { becomes(op::Filter{bound(filter.condition)}); }
+    void lower(const plan::Generate& generate) {
+        becomes(op::Generate{.kept = bound(generate.kept), .generator = bound(generate.generator)});
+    }
+    void lower(const plan::LocalLimit& limit) { becomes(op::Limit{limit.count}); }
+    void lower(const physical::GlobalLimit& limit) { becomes(op::Limit{.count = limit.count, .offset = limit.offset}); }
+    void lower(const physical::CollectLimit& limit) {
+        becomes(op::Limit{limit.count.transform([&](Count count) { return count + limit.offset; })});
+    }
+    void lower(const physical::Sort& sort) { becomes(op::Sort{bound(sort.order)}); }
+    void lower(const physical::TopRows& top) { becomes(op::Sort{.order = bound(top.order), .count = top.count}); }
+
+    void lower(const physical::TakeOrdered& take) {
+        becomes(op::Sort{.order = bound(take.order), .count = take.count + take.offset});
+        std::get<exec::Relational>(dataset_.node.operation).output = expr::rowType(input()); // the driver projects
     }
 
-    exec::Parent relation(const Plan& step) {
-        auto known = lowering_.relations[step.id].lock();
-        if (!known) {
-            lowering_.relations[step.id] = known = lowering_.lower(std::make_shared<const Plan>(step));
-            lowering_.onRelation(context_.datasets.at(step.id).node, known);
+    void lower(const plan::Expand& expand) {
+        op::Expand made;
+        for (const Exprs& projection : expand.projections) {
+            made.projections.push_back(bound(projection));
         }
-        lowered->relations.push_back(known);
-        return {step.id, context_.datasets.at(step.id).node.partitions};
+        becomes(std::move(made));
     }
 
-    exec::Action jobFor(const char* name, int root, int line) const {
-        return {.name = name, .line = line, .root = root, .zone = lowering_.config.timeZone};
-    }
-
-    void broadcast(const Plan& exchange, plan::Operator& join) {
-        const data::Type row = expr::rowType(exchange.output);
-        std::string bytes;
-        join.count = 0;
-        auto batches = lowering_.collect(jobFor("broadcast", define(*exchange.child()).id, exchange.line), row) |
-                       std::views::as_rvalue | std::ranges::to<std::vector>();
-        const trace::Stopwatch watch;
-        for (const data::Batch& batch : std::exchange(batches, {})) {
-            codec::UnsafeRows(row).write(batch, bytes);
-            join.count += batch.records;
-            if (std::ssize(bytes) > std::min(lowering_.config.driverMemory, GiB)) {
-                throw Error("Not enough memory to build and broadcast the table to all worker nodes. As a workaround, "
-                            "you can either disable broadcast by "
-                            "setting spark.sql.autoBroadcastJoinThreshold to -1 or increase spark.driver.memory.",
-                            exchange.line);
-            }
+    void lower(const plan::Window& window) {
+        op::Window made{.partitionBy = bound(window.partitionBy), .orderBy = bound(window.orderBy)};
+        for (const plan::WindowColumn& function : window.functions) {
+            made.calls.push_back({.function = bound(function.result.value), .frame = function.frame});
         }
-        join.source = lowered->broadcasts.emplace_back(firstBroadcast + exchange.id);
-        cluster::publish(
-            context_.cluster, join.source, std::move(bytes), watch, trace::Cargo::Table, exchange.line,
-            [&](std::string_view rows, Annotator& notes) { codec::UnsafeRows(row).annotate(rows, notes); });
-        const auto sizes =
-            context_.cluster.broadcasts.at(join.source).pieces | std::views::transform(&std::string::size);
-        context_.around.inbox.post(trace::OperatorsRan{
-            {}, {{exchange.id, join.count, Bytes(std::ranges::fold_left(sizes, 0UZ, std::plus())), 0, watch.wall()}}});
+        becomes(std::move(made));
     }
 
-    /// As on Spark, this runs the shuffle's input once more.
-    std::vector<std::string> sampleBounds(const plan::Operator& exchange, exec::Parent input) {
-        const expr::Exprs columns{expr::attribute(0, "key", {data::Kind::Binary}, false),
-                                  expr::attribute(1, "weight", {data::Kind::Double}, false)};
-        const Count each = ((3 * std::min<Count>(100 * exchange.count, 1'000'000)) + input.partitions - 1) /
-                           std::max(input.partitions, 1);
-        const exec::Relational sampler{{.op = Op::Sample, .output = columns, .keys = exchange.keys, .count = each}};
-        const exec::Node node{
-            ++context_.around.counters.nodes, input.partitions, {input}, exchange.line, {}, 0, sampler};
-        const data::Type row = expr::rowType(columns);
-        const auto samples = lowering_.collect(jobFor("sample", add({node}).id, exchange.line), row) |
-                             std::views::as_rvalue | std::ranges::to<std::vector>();
-        return exec::rangeBounds(data::concatenate(row, samples), exchange.count);
+    void lower(plan::WindowGroupLimit limit) {
+        limit.partitionBy = bound(limit.partitionBy);
+        limit.orderBy = bound(limit.orderBy);
+        becomes(std::move(limit));
     }
 
-    /// Puts the distinct arguments in `otherKeys`, and tells the worker which function takes which.
-    exec::RunPython pythonFor(plan::Operator& op) const {
-        exec::RunPython all{.inputLine = op.line, .functionLine = op.line};
-        const bool takesAll = op.final && op.exprs[0]->qualifier != "groupedAggregate";
-        const auto positionsOf = [&](const expr::Exprs& args, bool repeats) {
-            json::array positions;
-            for (const expr::ExprPtr& arg : args) {
-                const auto known = repeats
-                                       ? op.otherKeys.end()
-                                       : std::ranges::find_if(op.otherKeys, [&](auto& one) { return same(one, arg); });
-                positions.push_back(known - op.otherKeys.begin());
-                op.otherKeys.append_range(expr::Exprs(known == op.otherKeys.end() ? 1 : 0, arg));
-            }
-            return positions;
-        };
-        json::array calls;
-        for (const expr::ExprPtr& outermost : op.exprs) {
-            json::array sizes;
-            expr::ExprPtr call = outermost;
-            for (; true; call = call->args[0]) {
-                const exec::RunPython& one = lowering_.pythonFunctions.at(call->id);
-                sizes.push_back(one.command.size());
-                all.names += (all.names.empty() ? "" : " or ") + call->name;
-                all.command += one.command;
-                all.broadcasts.append_range(one.broadcasts);
-                all.pyFiles.append_range(one.pyFiles);
-                if (call->args.size() != 1 || !call->args[0]->isPython()) {
-                    break;
-                }
-            }
-            calls.push_back(
-                json::object{{"sizes", std::move(sizes)}, {"arguments", positionsOf(call->args, takesAll)}});
+    void lower(const plan::Union& /*step*/) {
+        partitions_ = std::ranges::fold_left(groundwork_.parents | std::views::transform(&exec::Parent::partitions),
+                                             Count{}, std::plus());
+        dataset_.node.operation = exec::Union{};
+    }
+
+    void lower(const plan::Coalesce& coalesce) {
+        partitions_ = std::clamp<Count>(partitions_, 1, coalesce.partitions);
+        dataset_.node.operation = exec::Coalesce{};
+    }
+
+    void lower(const physical::Aggregate& aggregate) {
+        op::Aggregate made{
+            .method = aggregate.method, .final = aggregate.final, .keys = bound(valuesOf(aggregate.keys))};
+        Exprs functions;
+        for (const plan::Aggregation& function : aggregate.functions) {
+            functions.push_back(function.result.value);
         }
-        const auto width = op.otherKeys.size();
-        const std::string& kind = op.exprs[0]->qualifier;
-        all.plan = json::serialize(json::object{{"kind", kind},
-                                                {"calls", std::move(calls)},
-                                                {"width", width},
-                                                {"zone", lowering_.config.timeZone},
-                                                {"keys", takesAll ? positionsOf(op.keys, false) : json::array()}});
-        op.count = kind == "row" ? lowering_.config.pickleBatchRows : lowering_.config.arrowBatchRows;
-        return all;
+        for (const auto& [function, call] : std::views::zip(aggregate.functions, bound(functions))) {
+            made.calls.push_back({.function = call, .filter = bound(function.filter)});
+        }
+        made.results =
+            expr::bindTo(valuesOf(aggregate.results), columnsOf(aggregate.keys) + columnsOf(aggregate.functions));
+        becomes(std::move(made));
     }
 
-    /// Apart from the script's own broadcasts, which count from 0.
-    static constexpr int firstBroadcast = 1 << 30;
+    void lower(physical::Join join) {
+        const Exprs& right = step_.children[1]->output;
+        join.leftKeys = bound(join.leftKeys);
+        join.rightKeys = expr::bindTo(join.rightKeys, right);
+        if (join.condition) {
+            join.condition = expr::bindTo({join.condition}, input() + right)[0];
+        }
+        if (join.method == physical::JoinMethod::Cartesian) {
+            partitions_ *= groundwork_.parents[1].partitions;
+        }
+        becomes(op::Join{.how = std::move(join), .built = groundwork_.built});
+    }
 
-    Lowering& lowering_;
-    Context& context_;
+    void lower(physical::Exchange exchange) {
+        exchange.keys = bound(exchange.keys);
+        if (exchange.spread == plan::Spread::Range) {
+            exchange.partitions = std::ssize(groundwork_.bounds) + 1;
+        }
+        partitions_ = exchange.partitions;
+        becomes(op::Shuffle{.how = std::move(exchange), .bounds = groundwork_.bounds});
+    }
+
+    void lower(const plan::EvalPython& python) {
+        becomes(pythonCall({.gives = op::CallPython::Gives::MoreColumns, .calls = bound(valuesOf(python.calls))}));
+    }
+
+    void lower(const physical::PythonAggregate& python) {
+        becomes(pythonCall({.gives = op::CallPython::Gives::RowForEachGroup,
+                            .calls = bound(valuesOf(python.calls)),
+                            .groupKeys = bound(valuesOf(python.keys))}));
+    }
+
+    void lower(const plan::MapInPython& python) {
+        const bool isGrouped = python.function->python->kind == expr::PythonKind::GroupedMap;
+        becomes(pythonCall({.gives = op::CallPython::Gives::OwnRows,
+                            .calls = {bound(python.function)},
+                            .groupKeys = isGrouped ? std::optional(bound(python.keys)) : std::nullopt}));
+    }
+
+    template <plan::OneOf<physical::BroadcastExchange, physical::ReusedExchange, physical::ScalarSubquery> Step>
+    void lower(const Step& /*step*/) {
+        fail("A {} has no tasks of its own.", plan::captionOf(step_.node).name);
+    }
+
+    op::CallPython pythonCall(const PythonStep& python) const {
+        return lowerPython(python, step_.line, config_, functions_);
+    }
+
+    const physical::Plan& step_;
+    Groundwork groundwork_;
+    const Config& config_;
+    const PythonFunctions& functions_;
+    exec::Dataset dataset_;
+    Count partitions_ = 0;
 };
 
 } // namespace
 
-std::shared_ptr<Lowered> Lowering::lower(const plan::PlanPtr& plan) {
-    PlanLowering work(*this);
-    work.define(*plan);
-    return work.lowered;
-}
-
-exec::Node& Lowering::append(Lowered& lowered, exec::Node node) {
-    const exec::Node& last = context.datasets.at(lowered.nodes.back()).node;
-    node.id = lowered.nodes.emplace_back(++context.around.counters.nodes);
-    node.partitions = last.partitions;
-    node.parents = {{last.id, last.partitions}};
-    return (context.datasets[node.id] = {node}).node;
-}
-
-data::Batches Lowering::collect(exec::Action action, data::Type row, std::optional<std::vector<int>> partitions) {
-    const int line = action.line;
-    action.sink = exec::CollectRows{row, line};
-    auto results = context.runJob(std::move(action), std::move(partitions));
-    const codec::UnsafeRows serializer(row);
-    trace::Meter meter(context.around.inbox, {.step = trace::Step::Decode,
-                                              .boundary = trace::Boundary::Result,
-                                              .line = line,
-                                              .format = trace::Format::UnsafeRow});
-    for (auto& partition : results) {
-        for (const data::Batch& chunk : std::exchange(partition, {})) {
-            co_yield std::ranges::elements_of(
-                cluster::readBlock(chunk.bytes, {&serializer, true}, std::span(&chunk.records, 1), meter));
-        }
+physical::Node withValues(const physical::Plan& step, const Groundwork& groundwork) {
+    physical::Node node = step.node;
+    if (step.subqueries.empty()) {
+        return node;
     }
+    const auto valueOf = [&](const ExprPtr& part) {
+        return part->form == expr::Form::Subquery ? groundwork.subqueryValues.at(part->subquery.target.get()) : nullptr;
+    };
+    plan::changeExprs(node, {.value = [&](const ExprPtr& whole) { return expr::rewrite(whole, valueOf); }});
+    return node;
+}
+
+exec::Dataset lower(const physical::Plan& step, Groundwork groundwork, const Config& config,
+                    const PythonFunctions& functions) {
+    return StepLowering(step, std::move(groundwork), config, functions).dataset();
 }
 
 } // namespace crossings::session

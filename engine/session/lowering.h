@@ -1,38 +1,25 @@
 #pragma once
 
-#include "plan/planner.h"
-#include "session/context.h"
+#include "base/settings.h"
+#include "exec/job_planner.h"
 
+/// Turns physical operators into the lineage that jobs run, so that DataFrames and RDDs share stages, shuffles and
+/// caches. Runs no job.
 namespace crossings::session {
 
-/// The nodes and broadcasts made for one physical plan, which are freed with it.
-struct Lowered {
-    Context& context;
-    std::vector<int> nodes;
-    std::vector<int> broadcasts;
-    std::vector<std::shared_ptr<Lowered>> relations; ///< The caches that it reads.
-
-    ~Lowered();
+/// What one step needs that is not in the plan.
+struct Groundwork {
+    std::vector<exec::Parent> parents;             ///< Its inputs, but for one that is broadcast.
+    std::optional<exec::op::PublishedTable> built; ///< Of a broadcast join.
+    std::vector<std::string> bounds;               ///< Of a range shuffle.
+    std::map<const plan::Subquery*, expr::ExprPtr> subqueryValues;
 };
 
-/// Turns physical plans into the lineage that jobs run, so that DataFrames and RDDs share stages, shuffles and caches.
-class Lowering {
-public:
-    explicit Lowering(Context& owner) : context(owner), config(owner.cluster.config) {}
+using PythonFunctions = std::map<int, exec::RunPython>;
 
-    /// Runs the jobs that broadcast a join's side, or sample a sort's keys.
-    std::shared_ptr<Lowered> lower(const plan::PlanPtr& plan);
-    /// Adds a node on top of the last one.
-    exec::Node& append(Lowered& lowered, exec::Node node);
-    /// Runs a job, and passes on the rows that it returns, partition by partition.
-    data::Batches collect(exec::Action action, data::Type row, std::optional<std::vector<int>> partitions = {});
-
-    Context& context;
-    Config config; ///< With the SQL settings as they stand now.
-    std::map<int, exec::RunPython> pythonFunctions;
-    /// Each cached plan's nodes, by the id of its Relation, while the cache or any query holds them.
-    std::map<int, std::weak_ptr<Lowered>> relations;
-    std::function<void(exec::Node&, std::shared_ptr<Lowered>)> onRelation;
-};
+exec::Dataset lower(const plan::physical::Plan& step, Groundwork groundwork, const Config& config,
+                    const PythonFunctions& functions);
+/// The step's node, with the value of each subquery in its place.
+plan::physical::Node withValues(const plan::physical::Plan& step, const Groundwork& groundwork);
 
 } // namespace crossings::session

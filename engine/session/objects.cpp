@@ -19,11 +19,9 @@ using data::Batch;
 using heap::Encoding;
 using heap::Mutator;
 using heap::Ref;
-using Kind = exec::OnObjects::Kind;
 
-Encoding encodingIn(const Request& request) {
-    const json::value& given = request.fields.at("encoding");
-    const Config config = resolve(json::value_to<Settings>(given.at("settings")));
+Encoding encodingFor(const ask::Encoding& given) {
+    const Config config = resolve(given.settings);
     const bool kryo = config.serializer == "org.apache.spark.serializer.KryoSerializer";
     if (!kryo && config.serializer != "org.apache.spark.serializer.JavaSerializer") {
         fail("java.lang.ClassNotFoundException: {}. spark.serializer should be "
@@ -31,14 +29,14 @@ Encoding encodingIn(const Request& request) {
              config.serializer);
     }
     // Spark picks Kryo by itself for primitives, strings and arrays of primitives.
-    Encoding encoding{kryo || given.at("simple").as_bool() ? Encoding::Kind::Kryo : Encoding::Kind::Java,
+    Encoding encoding{kryo || given.simple ? Encoding::Kind::Kryo : Encoding::Kind::Java,
                       config.objectStreamReset,
                       config.kryoUnsafe,
                       config.kryoReferences,
                       config.kryoRegistrationRequired,
                       config.kryoBufferMax};
-    for (const json::value& entry : given.at("registered").as_array()) {
-        encoding.registered.push_back({std::string(entry.at(0).as_string()), entry.at(1).to_number<int>()});
+    for (const auto& [name, id] : given.registered) {
+        encoding.registered.push_back({name, id});
     }
     return encoding;
 }
@@ -55,12 +53,12 @@ Batch recordsIn(Mutator& objects, Ref array, Count first, Count last) {
 }
 
 /// Python has timed its own pickling, and sent the record's pickle.
-trace::FormatTried pickleTried(const Request& request) {
-    trace::FormatTried tried{.name = "pickle", .failure = request.string("pickleFailure")};
+trace::FormatTried pickleTried(const ask::CompareFormats& asked, const Request& request) {
+    trace::FormatTried tried{.name = "pickle", .failure = asked.pickleFailure};
     Annotator notes;
     codec::annotatePickle(request.batches.at(1).bytes, notes);
     tried.notes = notes.finish();
-    for (const auto& figures : json::value_to<std::vector<std::array<Count, 4>>>(request.fields.at("pickleTrials"))) {
+    for (const auto& figures : asked.pickleTrials) {
         tried.trials.push_back({figures[0], figures[1], Duration(figures[2]), Duration(figures[3])});
     }
     return tried;
@@ -77,63 +75,67 @@ Objects::Objects(Context& context)
     context.around.inbox.post(trace::Gauged{.gauge = trace::Gauge::HeapOld, .bytes = heap_.usage().old});
 }
 
-json::object Objects::answer(Request request) {
-    const std::string call = request.string("call");
-    if (call == "classes") {
-        return defineClasses(request);
-    }
-    if (call == "node") {
-        return defineNode(std::move(request));
-    }
-    if (call == "collect" || call == "broadcast" || call == "serialize") {
-        return call == "collect" ? collect(request) : call == "broadcast" ? broadcast(request) : serialize(request);
-    }
-    if (call == "persist") {
-        context_.persist(request);
-        exec::Node& node = context_.datasets.at(request.number("id")).node;
-        node.level.deserialized = request.flag("deserialized");
-        node.encoding = encodingIn(request);
-        return {};
-    }
-    Mutator objects(heap_);
-    const Ref value = call == "deserialize"
-                          ? codec::deserialize(objects, request.batches.at(0).bytes, encodingIn(request))
-                          : given(objects, request);
-    if (call == "size") {
-        return {{"bytes", heap::deepSize(objects, {&value, 1})}};
-    }
-    if (call == "formats") {
-        workbench::compareFormats(objects, value, request.count("copies"), context_.around.inbox);
-        context_.around.inbox.post(pickleTried(request));
-    } else {
-        request.attach(heap::writeImage(objects, value));
-    }
+Answer Objects::answer(const ask::OfObjects& asked, Request request) {
+    return std::visit([&](const auto& one) { return serve(one, std::move(request)); }, asked);
+}
+
+Answer Objects::serve(const ask::PersistObjects& asked, const Request& request) {
+    context_.serve(asked.rdd, request);
+    context_.datasets.at(asked.rdd.id).node.encoding = encodingFor(asked.encoding);
     return {};
 }
 
-json::object Objects::defineClasses(const Request& request) {
+Answer Objects::serve(const ask::Deserialize& asked, const Request& request) {
+    Mutator objects(heap_);
+    const Ref value = codec::deserialize(objects, request.batches.at(0).bytes, encodingFor(asked.encoding));
+    request.attach(heap::writeImage(objects, value));
+    return {};
+}
+
+Answer Objects::serve(const ask::FetchObject& /*asked*/, const Request& request) {
+    Mutator objects(heap_);
+    const Ref value = given(objects, request);
+    request.attach(heap::writeImage(objects, value));
+    return {};
+}
+
+Answer Objects::serve(const ask::MeasureObject& /*asked*/, const Request& request) {
+    Mutator objects(heap_);
+    const Ref value = given(objects, request);
+    return {{"bytes", heap::deepSize(objects, {&value, 1})}};
+}
+
+Answer Objects::serve(const ask::CompareFormats& asked, const Request& request) {
+    Mutator objects(heap_);
+    const Ref value = given(objects, request);
+    workbench::compareFormats(objects, value, asked.copies, context_.around.inbox);
+    context_.around.inbox.post(pickleTried(asked, request));
+    return {};
+}
+
+Answer Objects::serve(const ask::DefineClasses& asked, const Request& /*request*/) {
     heap::Classes& classes = context_.cluster.classes;
     json::array ids;
-    for (const json::value& one : request.fields.at("classes").as_array()) {
-        heap::Class type{.name = std::string(one.at("name").as_string()),
-                         .serialVersionUid = one.at("uid").is_null() ? 0 : one.at("uid").to_number<std::int64_t>(),
-                         .serializable = one.at("serializable").as_bool(),
-                         .isCase = one.at("case").as_bool(),
+    for (const ask::DeclaredClass& one : asked.classes) {
+        heap::Class type{.name = one.name,
+                         .serialVersionUid = one.uid.value_or(0),
+                         .serializable = one.serializable,
+                         .isCase = one.isCase,
                          .isDeclared = true};
-        for (const json::value& field : one.at("fields").as_array()) {
-            type.fields.push_back(
-                {std::string(field.at(0).as_string()), std::string(field.at(1).as_string()), field.at(2).as_bool()});
+        for (const auto& [name, descriptor, transient] : one.fields) {
+            type.fields.push_back({name, descriptor, transient});
         }
-        if (const auto* written = one.at("written").if_array()) {
+        if (one.written) {
             type.handWritten.emplace();
-            for (const json::value& field : *written) {
-                type.handWritten->push_back({field.at(0).to_number<int>(), field.at(1).as_string().front()});
+            for (const auto& [position, code] : *one.written) {
+                type.handWritten->push_back({position, code.front()});
             }
         }
-        ids.push_back(classes.define(std::move(type), !one.at("uid").is_null()).id);
+        ids.push_back(classes.define(std::move(type), one.uid.has_value()).id);
     }
-    std::ranges::for_each(request.strings("arraysOf"),
-                          [&](const std::string& element) { classes.defineArray(element); });
+    for (const std::string& element : asked.arraysOf) {
+        classes.defineArray(element);
+    }
     json::array descriptors;
     for (std::size_t id = 0; id < classes.size(); ++id) {
         descriptors.emplace_back(classes[id].descriptor());
@@ -145,26 +147,21 @@ Ref Objects::given(Mutator& objects, const Request& request, std::size_t batch) 
     return heap::readImage(objects, request.batches.at(batch).bytes, [&](int id) { return held_.at(id)->refs[0]; });
 }
 
-heap::Function Objects::ship(const Request& request) {
+heap::Function Objects::ship(const json::object& function, const Request& request) {
     Mutator objects(heap_);
-    return shipClosure(objects, given(objects, request), request.fields.at("function").as_object(),
-                       context_.around.inbox);
+    return shipClosure(objects, given(objects, request), function, context_.around.inbox);
 }
 
-exec::OnObjects Objects::operationFor(const Request& request) {
-    static const auto names = split("range decode map filter combine group reduce count take", ' ');
-    exec::OnObjects step{Kind(std::ranges::find(names, request.string("operation")) - names.begin())};
-    if (request.fields.contains("function")) {
-        step.functions.push_back(ship(request));
+exec::OnObjects Objects::operationFor(const ask::ObjectStep& asked, const Encoding& encoding, const Request& request) {
+    exec::OnObjects step{.kind = asked.operation,
+                         .encoding = encoding,
+                         .count = asked.count,
+                         .start = asked.start,
+                         .stride = asked.stride,
+                         .numbers = asked.numbers.front()};
+    if (asked.function) {
+        step.functions.push_back(ship(*asked.function, request));
     }
-    if (request.fields.contains("encoding")) {
-        step.encoding = encodingIn(request);
-    }
-    if (step.kind == Kind::Range) {
-        std::tie(step.start, step.stride, step.numbers) =
-            std::tuple(request.count("start"), request.count("stride"), request.string("numbers")[0]);
-    }
-    step.count = request.fields.contains("count") ? request.count("count") : 0;
     if (request.batches.size() > 1) {
         Mutator objects(heap_);
         step.zero = codec::serializeToBuffer(objects, given(objects, request, 1), step.encoding);
@@ -172,29 +169,32 @@ exec::OnObjects Objects::operationFor(const Request& request) {
     return step;
 }
 
-json::object Objects::defineNode(Request request) {
-    const bool isSlices = !request.fields.contains("operation") && request.string("kind") == "parallelize";
-    const auto step = request.fields.contains("operation") ? std::optional(operationFor(request)) : std::nullopt;
-    const Encoding encoding = step ? Encoding() : encodingIn(request);
+Answer Objects::serve(const ask::DefineObjects& asked, Request request) {
+    const auto* source = std::get_if<ask::Parallelize>(&asked.rdd.operation);
+    const bool isSlices = source != nullptr && !asked.step;
+    const Encoding encoding = asked.encoding.transform(encodingFor).value_or(Encoding());
+    const auto step =
+        asked.step.transform([&](const ask::ObjectStep& one) { return operationFor(one, encoding, request); });
     std::vector<Batch> slices;
     if (isSlices) { // each is a stream of its own, in its task's description
         Mutator objects(heap_);
         const Ref array = given(objects, request);
-        const Count count = checkedPartitions(request.count("partitions"));
+        const Count count = checkedPartitions(source->partitions);
         for (Count slice = 0; slice < count; ++slice) {
             slices.push_back(recordsIn(objects, array, slice * objects.length(array) / count,
                                        (slice + 1) * objects.length(array) / count));
         }
     }
     request.batches.clear();
-    trace::Meter meter(context_.around.inbox, {.boundary = trace::Boundary::Task, .line = request.number("line")});
+    trace::Meter meter(context_.around.inbox, {.boundary = trace::Boundary::Task, .line = request.line});
     meter.countTimeOnly();
-    for (const auto serializer = codec::objectStream(heap_, encoding); const Batch& slice : slices) {
+    for (const auto serializer = isSlices ? codec::objectStream(heap_, encoding) : nullptr;
+         const Batch& slice : slices) {
         cluster::BlockWriter writer({serializer.get(), false}, meter);
         writer.add(slice);
         request.batches.push_back({std::move(writer.ready), slice.records});
     }
-    exec::Node& node = context_.datasets.at(context_.define(std::move(request)).id).node;
+    exec::Node& node = context_.define(asked.rdd, std::move(request));
     if (step) {
         node.operation = *step;
     } else if (!isSlices) {
@@ -203,13 +203,13 @@ json::object Objects::defineNode(Request request) {
     return {{"id", node.id}, {"partitions", node.partitions}};
 }
 
-json::object Objects::hold(std::shared_ptr<const heap::Roots> value) {
+Answer Objects::hold(std::shared_ptr<const heap::Roots> value) {
     held_[++lastHeld_] = std::move(value);
     return {{"held", lastHeld_}};
 }
 
-json::object Objects::collect(const Request& request) {
-    const exec::CollectObjects sink{request.number("arrayClass"), encodingIn(request), request.number("line")};
+Answer Objects::serve(const ask::CollectObjects& asked, const Request& request) {
+    const exec::CollectObjects sink{asked.arrayClass, encodingFor(asked.encoding), request.line};
 
     trace::Meter meter(context_.around.inbox, {.step = trace::Step::Decode,
                                                .boundary = trace::Boundary::Result,
@@ -225,15 +225,11 @@ json::object Objects::collect(const Request& request) {
         }
         meter.flush();
     };
-    auto results = context_.runJob({.name = request.string("name"),
-                                    .line = sink.line,
-                                    .root = request.number("id"),
-                                    .sink = sink,
-                                    .rebuild = rebuild},
-                                   request.numbers("partitions"));
+    auto results = context_.runJob(
+        {.name = asked.name, .line = sink.line, .root = asked.id, .sink = sink, .rebuild = rebuild}, asked.partitions);
     std::vector<Batch> parts(std::from_range, std::exchange(results, {}) | std::views::join | std::views::as_rvalue);
-    if (request.fields.contains("function")) {
-        const heap::Function merge = ship(request);
+    if (asked.merge) {
+        const heap::Function merge = ship(*asked.merge, request);
         auto captured = [&] {
             Mutator objects(heap_);
             return objects.keep(given(objects, request));
@@ -249,15 +245,14 @@ json::object Objects::collect(const Request& request) {
     return reply;
 }
 
-json::object Objects::broadcast(const Request& request) {
-    const int id = request.number("id");
-    const Encoding encoding = encodingIn(request);
+Answer Objects::serve(const ask::BroadcastObject& asked, const Request& request) {
+    const int id = asked.id;
+    const Encoding encoding = encodingFor(asked.encoding);
     Mutator objects(heap_);
     const auto value = objects.keep(given(objects, request));
     const trace::Stopwatch watch;
     cluster::publish(context_.cluster, id, codec::serialize(objects, value->refs[0], encoding), watch,
-                     trace::Cargo::BroadcastValue, request.number("line"),
-                     [&](std::string_view bytes, Annotator& notes) {
+                     trace::Cargo::BroadcastValue, request.line, [&](std::string_view bytes, Annotator& notes) {
                          codec::objectStream(heap_, encoding)->annotate(bytes, notes);
                      });
     context_.cluster.broadcasts.at(id).encoding = encoding;
@@ -265,11 +260,11 @@ json::object Objects::broadcast(const Request& request) {
     return hold(value);
 }
 
-json::object Objects::serialize(const Request& request) {
-    const Encoding encoding = encodingIn(request);
+Answer Objects::serve(const ask::Serialize& asked, const Request& request) {
+    const Encoding encoding = encodingFor(asked.encoding);
     std::string bytes;
     Batch records;
-    if (Mutator objects(heap_); request.flag("stream")) {
+    if (Mutator objects(heap_); asked.stream) {
         const Ref array = given(objects, request);
         records = recordsIn(objects, array, 0, objects.length(array));
     } else {

@@ -9,21 +9,26 @@ class Objects {
 public:
     explicit Objects(Context& context);
 
-    boost::json::object answer(Request request);
+    Answer answer(const ask::OfObjects& asked, Request request);
     void release(int held) { held_.erase(held); }
 
 private:
-    boost::json::object defineClasses(const Request& request);
-    boost::json::object defineNode(Request request);
-    exec::OnObjects operationFor(const Request& request);
-    boost::json::object collect(const Request& request);
-    boost::json::object broadcast(const Request& request);
-    boost::json::object serialize(const Request& request);
-    boost::json::object hold(std::shared_ptr<const heap::Roots> value);
+    Answer serve(const ask::DefineClasses& asked, const Request& request);
+    Answer serve(const ask::DefineObjects& asked, Request request);
+    Answer serve(const ask::PersistObjects& asked, const Request& request);
+    Answer serve(const ask::CollectObjects& asked, const Request& request);
+    Answer serve(const ask::BroadcastObject& asked, const Request& request);
+    Answer serve(const ask::Serialize& asked, const Request& request);
+    Answer serve(const ask::Deserialize& asked, const Request& request);
+    Answer serve(const ask::MeasureObject& asked, const Request& request);
+    Answer serve(const ask::FetchObject& asked, const Request& request);
+    Answer serve(const ask::CompareFormats& asked, const Request& request);
+    exec::OnObjects operationFor(const ask::ObjectStep& asked, const heap::Encoding& encoding, const Request& request);
+    Answer hold(std::shared_ptr<const heap::Roots> value);
 
     /// The value that a request's batch describes.
     heap::Ref given(heap::Mutator& objects, const Request& request, std::size_t batch = 0) const;
-    heap::Function ship(const Request& request);
+    heap::Function ship(const boost::json::object& function, const Request& request);
 
     Context& context_;
     heap::Heap heap_;

@@ -1,6 +1,7 @@
 #include "session/output_folder.h"
 
 #include "base/checkpoint.h"
+#include "base/conditions.h"
 #include "base/regex.h"
 #include "base/text.h"
 
@@ -135,10 +136,11 @@ void refuseOverwritingInput(const Path& folder, const std::set<std::string>& inp
             size += Bytes(entry.file_size());
         }
     }
-    fail("[FAILED_READ_FILE.FILE_NOT_EXIST] Encountered error while reading file file:{}. This query overwrites the "
-         "folder that it reads. Spark empties the folder first, so it would fail here having lost {} ({}) for good. "
-         "Crossings has kept them. Write to another folder. SQLSTATE: KD001",
-         *read, showCount(files, "file"), showBytes(size));
+    failWith({ErrorKind::Job, "FAILED_READ_FILE.FILE_NOT_EXIST", "KD001"},
+             "Encountered error while reading file file:{path}. This query overwrites the folder that it reads. Spark "
+             "empties the folder first, so it would fail here having lost {cause} ({more}) for good. Crossings has "
+             "kept them. Write to another folder.",
+             *read, showCount(files, "file"), showBytes(size));
 }
 
 void refuseOverwritingWorkingFolder(const Path& folder) {

@@ -1,156 +1,164 @@
 #include "session/queries.h"
 
+#include "base/conditions.h"
 #include "exec/parquet_files.h"
 #include "exec/table_files.h"
+#include "optimizer/optimizer.h"
 #include "plan/explain.h"
 
 #include <boost/json.hpp>
 
 namespace crossings::session {
-namespace {
 
-namespace json = boost::json;
-using plan::Op;
 using plan::PlanPtr;
 
-} // namespace
-
 Queries::Queries(Context& context, Settings settings)
-    : context_(context), settings_(std::move(settings)), lowering_(context) {
-    lowering_.onRelation = [this](exec::Node& node, std::shared_ptr<Lowered> lowered) {
-        const auto entry = std::ranges::find(cached_, node.id, [](const Cached& one) { return one.relation->id; });
-        if (entry != cached_.end()) {
-            context_.setLevel(node, entry->level, entry->about);
-            entry->lowered = std::move(lowered);
-        }
-    };
-}
+    : context_(context), settings_(std::move(settings)),
+      services_{.context = context,
+                .config = context.cluster.config,
+                .executionOfCache = [this](const auto& relation) { return cache_.executionOf(relation); }},
+      cache_(services_, [this](const PlanPtr& logical, int line) {
+          const PlanPtr rows = optimized(logical);
+          auto relation = std::make_shared<plan::physical::Plan>(*physical(rows, planner::Destination::Cache));
+          relation->line = line;
+          return QueryCache::Relation{.plan = relation, .guessedSize = optimizer::estimatedSize(*rows)};
+      }) {}
 
-json::object Queries::answer(const Request& request) {
-    if (const auto* options = request.fields.if_contains("given")) { // options, such as a reader's password
-        context_.around.inbox.post(trace::confided(json::value_to<Settings>(*options)));
-    }
-    const std::string call = request.string("call");
-    if (call == "configure") {
-        return configure(request);
-    }
-    if (call == "range" || call == "fromRdd" || call == "files") {
-        return source(request);
-    }
-    if (call == "list") {
-        const auto files = exec::listTableFiles(request.strings("paths"), context_.around.workingFolder);
-        return {{"files", json::value_from(files)},
-                {"schema", request.flag("parquet") && !files.empty() ? exec::parquetSchema(files[0]).json() : ""}};
-    }
-    if (call == "function") {
-        const int number = nextFunction_++;
-        lowering_.pythonFunctions[number] = {request.batches.at(0).bytes, request.numbers("broadcasts"),
-                                             request.strings("pyFiles")};
-        return {{"number", number}};
-    }
-    if (call == "schema") {
-        return {{"schema", expr::rowType(analyzer_.frame(request.number("frame")).plan->output).json()}};
-    }
-    if (call == "constant") {
-        expr::Context context;
-        const auto value = plan::Resolver(request.fields.at("nodes").as_array(), {}).at(request.fields.at("columns"));
-        return {{"value", expr::evaluate({value.at(0).expr}, {.records = 1}, context)[0]->string(0)}};
-    }
-    if (call == "column") {
-        const auto found =
-            plan::resolveName(request.string("name"), {analyzer_.frame(request.number("frame")).plan->output});
-        return {{"id", found.expr->form == expr::Form::Attribute ? json::value(found.expr->id) : json::value()},
-                {"name", found.name()}};
-    }
-    if (call == "explain") {
-        return {{"text", plan::explain(plan(request, true).query.plan)}};
-    }
-    if (call == "persist" || call == "rdd") {
-        return call == "rdd" ? asRdd(request) : persist(request);
-    }
-    if (call == "collect" || call == "write") {
-        call == "write" ? write(request) : collect(request);
-        return {};
-    }
-    return described(analyzer_.derive(request.fields));
+Answer Queries::answer(const ask::OfQueries& asked, const Request& request) {
+    return std::visit([&](const auto& one) { return serve(one, request); }, asked);
 }
 
 void Queries::forgetFrame(int frame) {
     collected_.erase(frame);
-    analyzer_.forget(frame);
+    frames_.erase(frame);
 }
 
-json::object Queries::described(int frame) const {
-    json::array names;
-    json::array ids;
-    for (const expr::ExprPtr& column : analyzer_.frame(frame).plan->output) {
+data::Zone Queries::zone() const {
+    return data::Zone::named(services_.config.timeZone).value();
+}
+
+binder::Setting Queries::bindingFor(const Request& request) {
+    return {.frames = frames_,
+            .ids = ids_,
+            .zone = zone(),
+            .parallelism = services_.config.defaultParallelism,
+            .request = int(request.serial)};
+}
+
+PlanPtr Queries::optimized(const PlanPtr& logical) {
+    return optimizer::optimize(logical, {.ids = ids_, .constants = {zone()}, .findCached = [this](const PlanPtr& part) {
+                                             return cache_.scanFor(part);
+                                         }});
+}
+
+plan::physical::PlanPtr Queries::physical(const PlanPtr& optimized, planner::Destination destination) {
+    return planner::planFor(destination, optimized,
+                            {.ids = ids_,
+                             .lastNode = context_.around.counters.nodes,
+                             .shufflePartitions = services_.config.shufflePartitions,
+                             .broadcastThreshold = double(services_.config.broadcastJoinThreshold)});
+}
+
+Answer Queries::add(binder::Frame frame) {
+    boost::json::array names;
+    boost::json::array ids;
+    for (const expr::ExprPtr& column : frame.plan->output) {
         names.emplace_back(column->name);
         ids.emplace_back(column->id);
     }
-    return {{"frame", frame}, {"names", std::move(names)}, {"ids", std::move(ids)}};
+    frames_[nextFrame_] = std::move(frame);
+    return {{"frame", nextFrame_++}, {"names", std::move(names)}, {"ids", std::move(ids)}};
 }
 
-json::object Queries::configure(const Request& request) {
-    const auto given = json::value_to<Settings>(request.fields.at("settings"));
-    context_.around.inbox.post(trace::confided(given));
+Answer Queries::serve(const ask::Configure& asked, const Request& /*request*/) {
+    context_.around.inbox.post(trace::confided(asked.settings));
     Settings changed = settings_;
-    std::ranges::for_each(request.strings("unset"), [&](auto& name) { changed.erase(name); });
-    std::ranges::for_each(given, [&](auto& setting) { changed[setting.first] = setting.second; });
-    context_.around.checkSettings(given);
+    for (const std::string& name : asked.unset) {
+        changed.erase(name);
+    }
+    for (const auto& [name, value] : asked.settings) {
+        changed[name] = value;
+    }
+    context_.around.checkSettings(asked.settings);
     const Config config = resolve(changed);
     if (!data::Zone::named(config.timeZone)) {
-        fail("[INVALID_CONF_VALUE.TIME_ZONE] The value '{}' in the config \"spark.sql.session.timeZone\" is invalid.",
-             config.timeZone);
+        failWith({ErrorKind::IllegalArgument, "INVALID_CONF_VALUE.TIME_ZONE", "22022"},
+                 "The value '{confValue}' in the config \"spark.sql.session.timeZone\" is invalid.", config.timeZone);
     }
-    lowering_.config = config;
+    services_.config = config;
     settings_ = std::move(changed);
-    std::ranges::for_each(notices(given), [&](auto& notice) { context_.around.warn("Note: " + notice); });
-    json::object values;
-    std::ranges::for_each(explain(settings_), [&](auto& setting) { values[setting.name] = setting.value; });
+    for (const std::string& notice : notices(asked.settings)) {
+        context_.around.warn("Note: " + notice);
+    }
+    Answer values;
+    for (const auto& setting : explain(settings_)) {
+        values[setting.name] = setting.value;
+    }
     return values;
 }
 
-json::object Queries::source(const Request& request) {
-    plan::Plan step{{.line = request.number("line")}};
-    data::Type row = data::Type::structOf({{"id", {data::Kind::Long}, false}});
-    if (const std::string call = request.string("call"); call == "range") {
-        step.op = Op::Range;
-        std::tie(step.start, step.end, step.step) =
-            std::tuple(request.count("start"), request.count("end"), request.count("step"));
-        step.count = checkedPartitions(request.count("partitions"));
-        step.size = 8 * std::max(std::ceil((double(step.end) - double(step.start)) / double(step.step)), 0.0);
-    } else if (call == "fromRdd") {
-        step.op = Op::Rdd;
-        step.source = request.number("rdd");
-        step.size = 0x1p63; // unknown, and so never broadcast unless asked
-        row = data::parseType(request.string("schema"));
-    } else {
-        step.locations = request.strings("paths");
-        step.op = Op::Files;
-        step.files = exec::listTableFiles(step.locations, context_.around.workingFolder);
-        step.options = json::value_to<Settings>(request.fields.at("options"));
-        std::ranges::for_each(step.files, [&](auto& file) { step.size += double(std::filesystem::file_size(file)); });
-        row = data::parseType(request.string("schema")).allNullable();
-    }
-    return described(analyzer_.add(std::move(step), row));
+Answer Queries::serve(const ask::Analyze& asked, const Request& request) {
+    return add(binder::bind(*asked.query, bindingFor(request)));
 }
 
-plan::Surroundings Queries::surroundings() {
-    const auto cachedAs = [this](const PlanPtr& logical) -> std::pair<PlanPtr, double> {
-        const auto entry = findCached(logical);
-        if (entry == cached_.end()) {
-            return {};
-        }
-        // Once it is filled, its real size replaces the guess.
-        const auto made = context_.datasets.find(entry->relation->id);
-        const auto size = made == context_.datasets.end()
-                              ? std::nullopt
-                              : context_.cluster.cachedSize(made->first, made->second.node.partitions);
-        return {entry->relation, size ? double(*size) : entry->relation->size};
-    };
-    const Config& config = lowering_.config;
-    return {analyzer_.lastId,         context_.around.counters.nodes,        data::Zone::named(config.timeZone).value(),
-            config.shufflePartitions, double(config.broadcastJoinThreshold), cachedAs};
+Answer Queries::serve(const ask::ScanRdd& asked, const Request& request) {
+    return add({plan::make(plan::RddScan{.output = ids_.columnsOf(asked.row), .rdd = asked.rdd}, {}, request.line)});
+}
+
+Answer Queries::serve(const ask::ScanFiles& asked, const Request& request) {
+    plan::FileScan scan{.output = ids_.columnsOf(asked.row.allNullable()),
+                        .locations = asked.paths,
+                        .files = exec::listTableFiles(asked.paths, context_.around.workingFolder),
+                        .options = asked.options};
+    const double rowSize = plan::guessedRowSize(ids_.columnsOf(asked.table).list);
+    for (const std::string& file : scan.files) {
+        scan.guessedRows += double(std::filesystem::file_size(file)) / rowSize;
+    }
+    return add({plan::make(std::move(scan), {}, request.line)});
+}
+
+Answer Queries::serve(const ask::ListFiles& asked, const Request& /*request*/) {
+    context_.around.inbox.post(trace::confided(asked.given));
+    const auto files = exec::listTableFiles(asked.paths, context_.around.workingFolder);
+    return {{"files", boost::json::value_from(files)},
+            {"schema", asked.parquet && !files.empty() ? exec::parquetSchema(files[0]).json() : ""}};
+}
+
+Answer Queries::serve(const ask::AddFunction& asked, const Request& request) {
+    services_.pythonFunctions[nextFunction_] = {
+        .command = request.batches.at(0).bytes, .broadcasts = asked.broadcasts, .pyFiles = asked.pyFiles};
+    return {{"number", nextFunction_++}};
+}
+
+Answer Queries::serve(const ask::Schema& asked, const Request& /*request*/) {
+    return {{"schema", expr::rowType(frames_.at(asked.frame).plan->output).json()}};
+}
+
+Answer Queries::serve(const ask::Constant& asked, const Request& request) {
+    return {{"value", binder::constantOf(*asked.value, bindingFor(request)).string(0)}};
+}
+
+Answer Queries::serve(const ask::FindColumn& asked, const Request& /*request*/) {
+    const expr::ExprPtr column = binder::columnNamed(frames_.at(asked.frame), asked.parts);
+    return column ? Answer{{"id", column->id}, {"name", column->name}} : Answer();
+}
+
+Answer Queries::serve(const ask::Explain& asked, const Request& /*request*/) {
+    const PlanPtr& analyzed = frames_.at(asked.frame).plan;
+    const PlanPtr best = optimized(analyzed);
+    const std::string logical = asked.extended
+                                    ? text("== Analyzed Logical Plan ==\n{}\n== Optimized Logical Plan ==\n{}\n",
+                                           explain(analyzed), explain(best))
+                                    : "";
+    return {{"text",
+             text("{}== Physical Plan ==\n{}", logical, plan::explain(physical(best, planner::Destination::Driver)))}};
+}
+
+Answer Queries::serve(const ask::PersistFrame& asked, const Request& request) {
+    cache_.persist(frames_.at(asked.frame).plan, asked.level.places,
+                   {.name = asked.name, .level = asked.level.description, .line = request.line});
+    collected_.clear();
+    return {};
 }
 
 } // namespace crossings::session

@@ -1,65 +1,63 @@
 #pragma once
 
-#include "plan/analyzer.h"
-#include "session/lowering.h"
+#include "binder/frames.h"
+#include "planner/planner.h"
+#include "session/query_cache.h"
 
 namespace crossings::session {
 
-/// The engine's half of a SparkSession: the script's DataFrames, what it has cached, and their actions.
+/// The engine's half of a SparkSession: the script's DataFrames, and their actions.
 class Queries {
 public:
     Queries(Context& context, Settings settings);
 
-    /// Answers a request of pyspark/sql.
-    boost::json::object answer(const Request& request);
+    Answer answer(const ask::OfQueries& asked, const Request& request);
     void forgetFrame(int frame);
-    void forgetFunction(int number) { lowering_.pythonFunctions.erase(number); }
+    void forgetFunction(int number) { services_.pythonFunctions.erase(number); }
     void forgetRdd(int id) { rdds_.erase(id); }
 
 private:
-    struct Cached {
-        plan::PlanPtr logical;
-        plan::PlanPtr relation;
-        cluster::StorageLevel level;
-        trace::Persisted about;
-        std::shared_ptr<Lowered> lowered;
-    };
-    struct Prepared {
-        plan::Query query;
-        std::shared_ptr<Lowered> lowered;
+    struct Planned {
+        std::shared_ptr<QueryExecution> execution;
         Duration planning{};
     };
 
-    boost::json::object described(int frame) const;
-    boost::json::object configure(const Request& request);
-    boost::json::object source(const Request& request);
-    plan::Surroundings surroundings();
-
-    // query_cache.cpp
-    boost::json::object persist(const Request& request);
-    std::vector<Cached>::iterator findCached(const plan::PlanPtr& logical);
-    plan::PlanPtr relationFor(const plan::PlanPtr& logical, int line);
-    void dropBlocks(Cached& entry);
-    /// As on Spark, a write refreshes each cache that was read from its folder.
-    void recache(const Path& folder);
+    // queries.cpp
+    Answer serve(const ask::Configure& asked, const Request& request);
+    Answer serve(const ask::Analyze& asked, const Request& request);
+    Answer serve(const ask::ScanRdd& asked, const Request& request);
+    Answer serve(const ask::ScanFiles& asked, const Request& request);
+    Answer serve(const ask::ListFiles& asked, const Request& request);
+    Answer serve(const ask::AddFunction& asked, const Request& request);
+    Answer serve(const ask::Schema& asked, const Request& request);
+    Answer serve(const ask::Constant& asked, const Request& request);
+    Answer serve(const ask::FindColumn& asked, const Request& request);
+    Answer serve(const ask::Explain& asked, const Request& request);
+    Answer serve(const ask::PersistFrame& asked, const Request& request);
+    Answer add(binder::Frame frame);
+    data::Zone zone() const;
+    binder::Setting bindingFor(const Request& request);
+    plan::PlanPtr optimized(const plan::PlanPtr& logical);
+    plan::physical::PlanPtr physical(const plan::PlanPtr& optimized, planner::Destination destination);
 
     // query_actions.cpp
-    Prepared plan(const Request& request, bool forDriver);
-    /// Announces the query, and then runs whatever jobs its plan needs first.
-    void start(Prepared& prepared, const Request& request);
-    boost::json::object asRdd(const Request& request);
-    void collect(const Request& request);
-    void write(const Request& request);
+    Answer serve(const ask::AsRdd& asked, const Request& request);
+    Answer serve(const ask::Collect& asked, const Request& request);
+    Answer serve(const ask::Write& asked, const Request& request);
+    Planned planned(int frame, planner::Destination destination);
+    void announce(const Planned& query, int frame, const std::string& action, int line);
 
     Context& context_;
     Settings settings_;
+    QueryServices services_;
+    QueryCache cache_;
+    plan::Ids ids_;
+    std::map<int, binder::Frame> frames_;
+    int nextFrame_ = 0;
     int nextFunction_ = 0;
-    plan::Analyzer analyzer_;
-    Lowering lowering_;
-    std::vector<Cached> cached_;
     /// As on Spark, collecting one DataFrame again reuses its plan, and so its shuffles.
-    std::map<int, Prepared> collected_;
-    std::map<int, std::shared_ptr<Lowered>> rdds_;
+    std::map<int, Planned> collected_;
+    std::map<int, std::shared_ptr<QueryExecution>> rdds_;
 };
 
 } // namespace crossings::session

@@ -1,89 +1,108 @@
-#include "exec/table_files.h"
-#include "session/output_folder.h"
-#include "session/queries.h"
+#include "session/query_cache.h"
 
-#include <boost/json.hpp>
+#include "exec/table_files.h"
+#include "plan/node_fields.h"
+#include "session/output_folder.h"
 
 namespace crossings::session {
 namespace {
 
-namespace json = boost::json;
-using plan::Op;
 using plan::PlanPtr;
 
 bool readsFrom(const plan::Plan& step, const Path& folder) {
-    return std::ranges::any_of(step.files, [&](auto& file) { return isInside(file, folder); }) ||
-           std::ranges::any_of(step.children, [&](auto& child) { return readsFrom(*child, folder); });
+    if (const auto* scan = step.as<plan::FileScan>()) {
+        return std::ranges::any_of(scan->files, [&](const std::string& file) { return isInside(file, folder); });
+    }
+    return std::ranges::any_of(plan::plansBelow(step), [&](const PlanPtr& below) { return readsFrom(*below, folder); });
 }
 
 PlanPtr relisted(const PlanPtr& logical, const Path& workingFolder) {
-    plan::Plan step = *logical;
-    for (PlanPtr& child : step.children) {
-        child = relisted(child, workingFolder);
-    }
-    if (step.op == Op::Files) {
-        step.files = exec::listTableFiles(step.locations, workingFolder);
-    }
-    return plan::make(std::move(step));
+    const PlanPtr outer =
+        plan::mapSubqueryPlans(logical, [&](const PlanPtr& inner) { return relisted(inner, workingFolder); });
+    return plan::transformUp(outer, [&](const PlanPtr& step) {
+        if (!step->is<plan::FileScan>()) {
+            return step;
+        }
+        plan::FileScan scan = *step->as<plan::FileScan>();
+        scan.files = exec::listTableFiles(scan.locations, workingFolder);
+        return withNode(step, std::move(scan));
+    });
 }
 
 } // namespace
 
-json::object Queries::persist(const Request& request) {
-    const PlanPtr logical = analyzer_.frame(request.number("frame")).plan;
-    const auto entry = findCached(logical);
-    const auto level = levelIn(request);
-    if (level.persists() && entry == cached_.end()) {
-        const int line = request.number("line");
-        cached_.push_back({logical,
-                           relationFor(logical, line),
-                           level,
-                           {.name = request.string("name"), .level = request.string("level"), .line = line}});
-    } else if (!level.persists() && entry != cached_.end()) {
+std::vector<QueryCache::Entry>::iterator QueryCache::find(const PlanPtr& logical) {
+    return std::ranges::find_if(entries_, [&](const Entry& entry) { return plan::sameResult(entry.logical, logical); });
+}
+
+void QueryCache::persist(const PlanPtr& logical, cluster::StorageLevel level, trace::Persisted about) {
+    const auto entry = find(logical);
+    if (level.persists() && entry == entries_.end()) {
+        Relation relation = planner_(logical, about.line);
+        entries_.push_back(
+            {.logical = logical, .relation = std::move(relation), .level = level, .about = std::move(about)});
+    } else if (!level.persists() && entry != entries_.end()) {
         dropBlocks(*entry);
-        cached_.erase(entry);
-    }
-    collected_.clear();
-    return {};
-}
-
-std::vector<Queries::Cached>::iterator Queries::findCached(const PlanPtr& logical) {
-    return std::ranges::find_if(cached_, [&](const Cached& entry) { return plan::sameResult(entry.logical, logical); });
-}
-
-PlanPtr Queries::relationFor(const PlanPtr& logical, int line) {
-    const auto around = surroundings();
-    const PlanPtr optimized = plan::optimize(logical, around);
-    plan::Plan relation =
-        *plan::planPhysical(plan::make(plan::Operator{.op = Op::Relation, .line = line}, {optimized}), around);
-    relation.size = plan::estimatedSize(*optimized);
-    return plan::make(std::move(relation));
-}
-
-void Queries::dropBlocks(Cached& entry) {
-    if (const auto lowered = std::exchange(entry.lowered, {})) {
-        context_.setLevel(context_.datasets.at(entry.relation->id).node, {}, {});
+        entries_.erase(entry);
     }
 }
 
-void Queries::recache(const Path& folder) {
-    std::vector<Cached> stale;
-    for (auto entry = cached_.begin(); entry != cached_.end();) {
-        if (!readsFrom(*entry->logical, folder)) {
-            ++entry;
-            continue;
-        }
-        dropBlocks(stale.emplace_back(std::move(*entry)));
-        entry = cached_.erase(entry);
-        collected_.clear();
+std::optional<plan::CachedScan> QueryCache::scanFor(const PlanPtr& logical) {
+    const auto entry = find(logical);
+    if (entry == entries_.end()) {
+        return std::nullopt;
     }
-    for (Cached& entry : stale) {
+    // Once it is filled, its real size replaces the guess.
+    Context& context = services_.context;
+    const auto made = context.datasets.find(entry->relation.plan->id);
+    const auto filled = made == context.datasets.end()
+                            ? std::nullopt
+                            : context.cluster.cachedSize(made->first, made->second.node.partitions);
+    const double size = filled ? double(*filled) : entry->relation.guessedSize;
+    return plan::CachedScan{.output = {logical->output},
+                            .positions = {std::from_range, std::views::iota(0, int(logical->output.size()))},
+                            .relation = entry->relation.plan,
+                            .guessedRows = size / plan::guessedRowSize(logical->output)};
+}
+
+std::shared_ptr<QueryExecution> QueryCache::executionOf(const plan::physical::PlanPtr& relation) {
+    if (auto known = executions_[relation->id].lock()) {
+        return known;
+    }
+    auto execution = std::make_shared<QueryExecution>(services_, relation);
+    execution->start();
+    executions_[relation->id] = execution;
+    const auto entry = std::ranges::find(entries_, relation, [](const Entry& one) { return one.relation.plan; });
+    if (entry != entries_.end()) {
+        services_.context.setLevel(services_.context.datasets.at(relation->id).node, entry->level, entry->about);
+        entry->execution = execution;
+    }
+    return execution;
+}
+
+void QueryCache::dropBlocks(Entry& entry) {
+    if (const auto execution = std::exchange(entry.execution, {})) {
+        services_.context.setLevel(services_.context.datasets.at(entry.relation.plan->id).node, {}, {});
+    }
+}
+
+bool QueryCache::refresh(const Path& folder) {
+    const auto stale =
+        std::ranges::stable_partition(entries_, [&](const Entry& entry) { return !readsFrom(*entry.logical, folder); });
+    std::vector taken(std::from_range, stale | std::views::as_rvalue);
+    entries_.erase(stale.begin(), stale.end());
+    for (Entry& entry : taken) {
+        dropBlocks(entry);
+    }
+    for (Entry& entry : taken) {
         try {
-            entry.relation = relationFor(relisted(entry.logical, context_.around.workingFolder), entry.about.line);
-            cached_.push_back(std::move(entry));
+            entry.relation =
+                planner_(relisted(entry.logical, services_.context.around.workingFolder), entry.about.line);
+            entries_.push_back(std::move(entry));
         } catch (const Error&) { // the write took its files away, as reading it will say
         }
     }
+    return !taken.empty();
 }
 
 } // namespace crossings::session

@@ -21,6 +21,36 @@ using bridge::FrameKind;
 using trace::Outcome;
 using trace::Stream;
 
+/// pyspark/errors.py makes an exception of it.
+json::object described(const Error& error) {
+    static const std::map<ErrorKind, std::string_view> exceptions{
+        {ErrorKind::Job, "SparkException"},
+        {ErrorKind::NotSerializable, "SparkException"},
+        {ErrorKind::Analysis, "AnalysisException"},
+        {ErrorKind::Parse, "ParseException"},
+        {ErrorKind::Unsupported, "UnsupportedQueryError"},
+        {ErrorKind::Arithmetic, "ArithmeticException"},
+        {ErrorKind::ArrayIndex, "ArrayIndexOutOfBoundsException"},
+        {ErrorKind::DateTime, "DateTimeException"},
+        {ErrorKind::IllegalArgument, "IllegalArgumentException"},
+        {ErrorKind::NumberFormat, "NumberFormatException"},
+        {ErrorKind::Runtime, "SparkRuntimeException"},
+        {ErrorKind::Python, "PythonException"}};
+    const Fault& fault = error.fault;
+    return {{"exception", exceptions.at(fault.condition.kind)},
+            {"condition", fault.condition.name},
+            {"sqlState", fault.condition.sqlState},
+            {"parameters", json::value_from(fault.parameters)},
+            {"cause", fault.message},
+            {"message", error.what()},
+            {"line", error.line}};
+}
+
+bool asksForArrow(const ask::Message& message) {
+    const auto* collect = std::get_if<ask::Collect>(std::get_if<ask::OfQueries>(&message.body));
+    return collect != nullptr && collect->arrow;
+}
+
 /// Serves the driver's Python until it exits. crossings/engine.py is the other end.
 class Session {
 public:
@@ -90,7 +120,7 @@ private:
                 inbox_.post(std::move(event));
             }
         } else {
-            serve({json::parse(frame.batch.bytes).as_object(), std::exchange(pending_, {})});
+            serve(json::parse(frame.batch.bytes).as_object());
         }
     }
 
@@ -104,13 +134,29 @@ private:
         }
     }
 
-    void serve(Request request) {
+    void serve(const json::object& received) {
+        Request request{.serial = received.at("serial").to_number<Count>(), .batches = std::exchange(pending_, {})};
+        json::object reply{{"serial", request.serial}};
         sampleFromScript(request);
-        const bool arrow = request.fields.contains("arrow") && request.flag("arrow");
+        try {
+            const ask::Message message = ask::read(received);
+            request.line = message.line;
+            release(message.released);
+            reply["answer"] = answerWithResults(message, std::move(request));
+        } catch (const Error& error) {
+            reply["error"] = described(error);
+        } catch (const std::exception& error) {
+            reply["error"] = described(Error(error.what()));
+        }
+        driver_.queue(FrameKind::Control, json::serialize(reply));
+    }
+
+    /// Sends back its records, and any updates of accumulators, even if it fails.
+    Answer answerWithResults(const ask::Message& message, Request request) {
         trace::Meter meter(inbox_, {.boundary = trace::Boundary::ToDriverPython,
                                     .to = {trace::Site::DriverPython},
-                                    .line = request.fields.contains("line") ? request.number("line") : 0,
-                                    .format = arrow ? trace::Format::Arrow : trace::Format::Pickle});
+                                    .line = request.line,
+                                    .format = asksForArrow(message) ? trace::Format::Arrow : trace::Format::Pickle});
         data::Type arrowRow;
         const auto send = [&](FrameKind kind, const data::Batch& batch, const trace::Stopwatch& since) {
             driver_.queue(kind, batch.bytes, batch.records);
@@ -120,93 +166,89 @@ private:
                 driver_.flush();
             }
         };
+        const auto sendUpdates = [&] {
+            for (std::string& update :
+                 context_ ? std::exchange(context_->accumulatorUpdates, {}) : std::vector<std::string>()) {
+                send(FrameKind::Accumulators, {std::move(update)}, {});
+            }
+        };
         request.send = [&](const data::Batch& batch, const trace::Stopwatch& since) {
             send(FrameKind::Batch, batch, since);
         };
         request.attach = [&](std::string_view bytes) { driver_.queue(FrameKind::Batch, bytes); };
-        const json::value serial = request.fields.at("serial");
-        json::object reply;
         try {
-            release(request);
-            reply = answer(std::move(request));
-        } catch (const Error& error) {
-            reply = {{"error", error.what()}, {"line", error.line}};
-        } catch (const std::exception& error) {
-            reply = {{"error", error.what()}, {"line", 0}};
+            Answer given = answer(message, std::move(request));
+            sendUpdates();
+            return given;
+        } catch (const std::exception&) {
+            sendUpdates();
+            throw;
         }
-        for (std::string& update :
-             context_ ? std::exchange(context_->accumulatorUpdates, {}) : std::vector<std::string>()) {
-            send(FrameKind::Accumulators, {std::move(update)}, {});
-        }
-        meter.flush();
-        reply["serial"] = serial;
-        driver_.queue(FrameKind::Control, json::serialize(reply));
     }
 
     /// What the script no longer refers to, which is Spark's ContextCleaner's job.
-    void release(const Request& request) {
-        for (const json::value& entry : context_ ? request.fields.at("released").as_array() : json::array()) {
-            const int id = entry.at(1).to_number<int>();
-            if (entry.at(0) == "frame") {
+    void release(const std::vector<ask::Release>& released) {
+        if (!context_) {
+            return;
+        }
+        for (const auto [kind, id] : released) {
+            switch (kind) {
+            case ask::Possession::Frame:
                 queries_->forgetFrame(id);
-            } else if (entry.at(0) == "held") {
+                break;
+            case ask::Possession::Held:
                 objects_->release(id);
-            } else if (entry.at(0) == "function") {
+                break;
+            case ask::Possession::Function:
                 queries_->forgetFunction(id);
-            } else if (entry.at(0) == "broadcast") {
+                break;
+            case ask::Possession::Broadcast:
                 cluster::withdraw(context_->cluster, id, true);
-            } else {
+                break;
+            case ask::Possession::Node:
                 queries_->forgetRdd(id);
                 context_->release(id);
             }
         }
     }
 
-    json::object answer(Request request) {
-        const std::string verb = request.string("do");
-        if (verb == "start") {
-            return start(request);
-        }
-        if (verb == "cell") {
-            return cells_->next(request, stop_);
-        }
-        if (verb == "fail") {
-            ending_ = {{}, Outcome::Failed, request.string("message"), request.number("line")};
-        } else if (!context_) {
-            fail("Cannot call methods on a stopped SparkContext.");
-        } else if (verb == "stop") {
-            stopContext();
-        } else {
-            return answerAsDriver(verb, std::move(request));
-        }
-        return {};
+    Answer answer(const ask::Message& message, Request request) {
+        return std::visit(
+            Overloaded{
+                [&](const ask::Start& asked) { return start(asked); },
+                [&](const ask::NextCell& asked) { return cells_->next(asked, request, stop_); },
+                [&](const ask::Fail& asked) {
+                    ending_ = {{}, Outcome::Failed, asked.message, request.line};
+                    return Answer();
+                },
+                [&](const ask::Stop&) {
+                    stopContext();
+                    return Answer();
+                },
+                [&](const ask::OfRdds& asked) {
+                    return asDriver([&] { return context_->answer(asked, std::move(request)); });
+                },
+                [&](const ask::OfQueries& asked) { return asDriver([&] { return queries_->answer(asked, request); }); },
+                [&](const ask::OfObjects& asked) {
+                    return asDriver([&] {
+                        return (objects_ ? *objects_ : objects_.emplace(*context_)).answer(asked, std::move(request));
+                    });
+                }},
+            message.body);
     }
 
     /// Within the driver's memory, and cut short by Stop, whether it is planning, running a job or passing on rows.
-    json::object answerAsDriver(const std::string& verb, Request request) {
+    Answer asDriver(const std::function<Answer()>& work) {
+        if (!context_) {
+            fail("Cannot call methods on a stopped SparkContext.");
+        }
         cancel_ = {};
         const std::stop_callback forward(stop_, [&] { cancel_.request_stop(); });
         const std::stop_callback interrupt(cells_ ? cells_->interruption() : std::stop_token(),
                                            [&] { cancel_.request_stop(); });
         const Stoppable stoppable(cancel_.get_token());
         const memory::Charging charging(&context_->cluster.driverAccount());
-        if (verb == "sql") {
-            return queries_->answer(request);
-        } else if (verb == "jvm") {
-            return (objects_ ? *objects_ : objects_.emplace(*context_)).answer(std::move(request));
-        } else if (verb == "define") {
-            const exec::Node& node = context_->define(std::move(request));
-            return {{"id", node.id}, {"partitions", node.partitions}};
-        } else if (verb == "persist") {
-            context_->persist(request);
-        } else if (verb == "broadcast") {
-            context_->broadcast(std::move(request));
-        } else if (verb == "withdraw") {
-            cluster::withdraw(context_->cluster, request.number("id"), request.flag("destroy"));
-        } else {
-            context_->run(request);
-        }
-        return {};
+        return work();
     }
 
     void stopContext() {
@@ -218,8 +260,8 @@ private:
         context_.reset();
     }
 
-    json::object start(const Request& request) {
-        const auto settings = json::value_to<Settings>(request.fields.at("settings"));
+    Answer start(const ask::Start& asked) {
+        const Settings& settings = asked.settings;
         inbox_.post(trace::confided(settings));
         refuseOverriding(settings);
         const Config config = resolve(settings);
@@ -247,7 +289,7 @@ private:
                                      stop_,
                                      request_.script.filename().string(),
                                      python_,
-                                     request.fields.at("greeting").as_object(),
+                                     asked.greeting,
                                      console_.descriptor(Stream::Task),
                                      [this](const std::string& line) { console_.say(line); },
                                      [this](const auto& job) { return whileDriverLives(job); },

@@ -5,14 +5,19 @@ import sys
 from typing import Any
 
 
-class _LendCloudpickle:
-    """Asked last, so a user's own interpreter borrows ours only if it has none."""
+class _Lender:
+    """Gives a user's own interpreter one of the libraries that ship with ours."""
 
-    @staticmethod
-    def find_spec(name: str, path: Any = None, target: Any = None) -> Any:
+    def __init__(self, library: str) -> None:
+        self._library = library
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        if name != self._library:
+            return None
         from importlib.machinery import PathFinder
 
-        return PathFinder.find_spec(name, [os.environ["CROSSINGS_LIBRARIES"]]) if name == "cloudpickle" else None
+        return PathFinder.find_spec(name, [os.environ["CROSSINGS_LIBRARIES"]])
 
 
-sys.meta_path.append(_LendCloudpickle)
+sys.meta_path.append(_Lender("cloudpickle"))  # only if it has none
+sys.meta_path.insert(0, _Lender("sqlglot"))  # always, since our dialect is written for this version

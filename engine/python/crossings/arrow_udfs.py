@@ -63,14 +63,14 @@ class OnBatches:
         first = self._calls[0]
         if first.kind.endswith("Iterator"):
             yield from self._iterated(first, batches)
-        elif first.kind.startswith("mapIn"):
-            inputs = (self._table(first, batch) for batch in batches) if first.kind == "mapInPandas" else batches
+        elif first.kind.startswith("MapIn"):
+            inputs = (self._table(first, batch) for batch in batches) if first.kind == "MapInPandas" else batches
             results = first.function(inputs)
             _require(first, results, Iterable, "an iterator")
             yield from (self._rows(first, result) for result in results)
         else:
             for batch in batches:
-                if first.kind == "groupedMap":
+                if first.kind == "GroupedMap":
                     yield self._group(first, batch)
                 else:
                     yield _batch_of([self._column(call, batch) for call in self._calls])
@@ -80,9 +80,9 @@ class OnBatches:
             return convert(*arguments)
 
     def _vector(self, call: Call, array: Any) -> Any:
-        if call.kind == "arrowRow":
+        if call.kind == "ArrowRow":
             return arrow.to_python(array)
-        if call.kind.startswith("arrow"):
+        if call.kind.startswith("Arrow"):
             return array
         if pa.types.is_struct(array.type):
             return arrow.table_to_pandas(pa.Table.from_struct_array(array), self._zone)
@@ -95,7 +95,7 @@ class OnBatches:
         return self._converted("convertIn", arrow.table_to_pandas, batch.select(call.arguments), self._zone)
 
     def _array(self, call: Call, result: Any) -> Any:
-        if call.kind.startswith("arrow"):
+        if call.kind.startswith("Arrow"):
             _require(call, result, pa.Array | pa.ChunkedArray, "pyarrow.Array")
             return self._converted("convertOut", arrow.whole(result).cast, arrow.arrow_type(call.returns))
         import pandas as pd
@@ -106,13 +106,13 @@ class OnBatches:
 
     def _column(self, call: Call, batch: Any) -> Any:
         function, vectors = call.function, self._vectors(call, batch)
-        if call.kind == "arrowRow":
+        if call.kind == "ArrowRow":
             results = [function(*row) for row in (zip(*vectors, strict=True) if vectors else [()] * len(batch))]
             return self._converted("convertOut", arrow.from_python, results, call.returns)
         result = function(*vectors)
-        if call.kind == "arrowAggregate":
+        if call.kind == "ArrowAggregate":
             return self._array(call, pa.array([result]))
-        if call.kind == "pandasAggregate":
+        if call.kind == "PandasAggregate":
             import pandas as pd
 
             return self._array(call, pd.Series([result]))
@@ -139,7 +139,7 @@ class OnBatches:
         _require_length(call, given + sum(map(len, batches)), returned)
 
     def _rows(self, call: Call, result: Any) -> Any:
-        if call.kind != "mapInArrow":
+        if call.kind != "MapInArrow":
             return pa.RecordBatch.from_struct_array(self._array(call, result))
         _require(call, result, pa.RecordBatch, "pyarrow.RecordBatch")
         wanted = arrow.arrow_type(call.returns)

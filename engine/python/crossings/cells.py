@@ -27,9 +27,10 @@ def _display(*values: Any, **_: Any) -> None:
 
 
 def _sql(text: str) -> None:
-    from pyspark.sql import SparkSession, parser
+    from pyspark.sql import SparkSession
+    from pyspark.sql.text import dialect
 
-    for statement in parser.statements(text):
+    for statement in dialect.statements(text):
         if (result := SparkSession.builder.getOrCreate().sql(statement)).columns:
             vars(sys.modules["__main__"])["_sqldf"] = result
             result.show()
@@ -143,9 +144,9 @@ class _Runner:
 
 def run_all(link: engine.Engine, namespace: dict[str, Any]) -> None:
     runner = _Runner(link, namespace)
-    ending: Json = {}
+    ending: Json | None = None
     signal.signal(signal.SIGINT, link.on_interrupt)
-    while "first" in (cell := link.ask("cell", read=lambda parts, _: b"".join(parts), line=0, **ending)):
+    while "first" in (cell := link.ask("NextCell", read=lambda parts, _: b"".join(parts), ending=ending)):
         ending = {"error": "", "errorLine": 0, "lazy": ""}
         try:
             with link.interruptible():

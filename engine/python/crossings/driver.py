@@ -62,7 +62,7 @@ def main() -> None:
             sys.stderr.write(failure.traceback)
         elif isinstance(error.code, int):
             message = f"The script exited with status {error.code}."
-        link.ask("fail", message=message, line=failure.line)
+        link.ask("Fail", message=message, line=failure.line)
         if isinstance(error, SystemExit):
             raise
         sys.exit(1)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from crossings import wire
+from crossings import messages, wire
 from crossings.meter import Meter, Reporter, start
 
 type Reader = Callable[[Iterator[bytes], Meter], Any]
@@ -54,25 +54,34 @@ class Engine:
             self.on_interrupt()
 
     def ask(
-        self, verb: str, /, batches: Iterable[tuple[bytes, int]] = (), read: Reader | None = None, **fields: Any
+        self,
+        kind: str,
+        /,
+        batches: Iterable[tuple[bytes, int]] = (),
+        read: Reader | None = None,
+        line: int = 0,
+        **fields: Any,
     ) -> wire.Json:
-        """What `read` makes of the batches that come back is the answer's "result"."""
+        """`kind` is a struct in session/requests.h. What `read` makes of the batches sent back is the "result"."""
+        body, nodes = messages.flattened(fields)
         with self._lock, self.interruptible(False):
             for data, records in batches:
                 self._channel.send(wire.BATCH, data, records)
             self.reporter.flush()
             self._serial += 1
             released = [self._released.pop(0) for _ in range(len(self._released))]
-            self._channel.send_json(wire.CONTROL, {"do": verb, "serial": self._serial, "released": released, **fields})
-            answer, frames = self._receive()
-            while answer["serial"] != self._serial:  # to an action that the script interrupted
-                answer, frames = self._receive()
+            message = {"line": line, "released": released, "body": messages.tagged(kind, **body)}
+            self._channel.send_json(wire.CONTROL, {"serial": self._serial, "nodes": nodes, "message": message})
+            reply, frames = self._receive()
+            while reply["serial"] != self._serial:  # to an action that the script interrupted
+                reply, frames = self._receive()
+            answer: wire.Json = reply.get("answer", {})
             if frames or read:
-                answer["result"] = self._take(frames, read, fields)
-        if "error" in answer:
+                answer["result"] = self._take(frames, read, line, "arrow" if fields.get("arrow") else "pickle")
+        if "error" in reply:
             from pyspark.errors import from_engine
 
-            raise from_engine(answer["error"], answer["line"], verb == "sql")
+            raise from_engine(reply["error"], of_query=kind != "RunJob")
         return answer
 
     def release_with(self, owner: object, kind: str, number: int) -> None:
@@ -83,7 +92,7 @@ class Engine:
         """A stopped context has dropped everything, and the next must not hear of it."""
         self._released = []
 
-    def _take(self, frames: list[wire.Frame], read: Reader | None, request: wire.Json) -> Any:
+    def _take(self, frames: list[wire.Frame], read: Reader | None, line: int, format: str) -> Any:
         from pyspark import accumulators
 
         def batches() -> Iterator[bytes]:
@@ -91,8 +100,8 @@ class Engine:
                 if (frame := frames.pop()).kind == wire.BATCH:
                     yield frame.data
 
-        meter = Meter(self.reporter, "decode", "toDriverPython", "driverPython", "driverPython", request["line"])
-        meter.set_format("arrow" if request.get("arrow") else "pickle")
+        meter = Meter(self.reporter, "decode", "toDriverPython", "driverPython", "driverPython", line)
+        meter.set_format(format)
         for update in (frame.data for frame in frames if frame.kind == wire.ACCUMULATORS):
             began = start()
             accumulators.apply_updates(update)

@@ -5,15 +5,30 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 
+def _refusal(what: str, page: str) -> str:
+    if what.startswith(("pyspark.sql.functions.", "Column.", "DataFrame", "the function ")):
+        page = "functions"
+    return f"Crossings does not support {what}. docs/{page}.md lists what it does."
+
+
 class UnsupportedError(NotImplementedError, AttributeError):
     """Real PySpark has it, and Crossings does not."""
 
     __module__ = "crossings"
 
     def __init__(self, what: str, page: str = "pyspark") -> None:
-        page = "functions" if what.startswith(("pyspark.sql.functions.", "Column.", "DataFrame")) else page
         # With a name of its own, Python adds no "Did you mean".
-        AttributeError.__init__(self, f"Crossings does not support {what}. docs/{page}.md lists what it does.", name="")
+        AttributeError.__init__(self, _refusal(what, page), name="")
+        self.what = what
+
+
+class UnsupportedQueryError(NotImplementedError):
+    """The same, from the engine. It is no AttributeError, which a property such as df.rdd would swallow."""
+
+    __module__ = "crossings"
+
+    def __init__(self, what: str) -> None:
+        super().__init__(_refusal(what, "pyspark"))
         self.what = what
 
 

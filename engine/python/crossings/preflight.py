@@ -16,7 +16,7 @@ _CLASSES = {
     "context": ["pyspark.context.SparkContext"],
     "session": ["pyspark.sql.session.SparkSession"],
     "column": ["pyspark.sql.column.Column"],
-    "writer": ["pyspark.sql.readwriter.DataFrameWriter"],
+    "writer": ["pyspark.sql.writer.DataFrameWriter"],
     "frame": [
         "pyspark.sql.dataframe.DataFrame",
         "pyspark.sql.group.GroupedData",

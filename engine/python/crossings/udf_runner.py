@@ -57,7 +57,7 @@ def _on_rows(calls: list[Call], width: int) -> Callable[[int, Iterator[Any]], It
 def load(plan: Json, command: bytes, unpickle: Callable[[bytes], Any]) -> tuple[list[Any], Any, Any]:
     """The steps, and the layouts of their input and output."""
     calls = list(_calls(plan, command, unpickle))
-    if plan["kind"] == "row":
+    if plan["kind"] == "Row":
         return [_on_rows(calls, plan["width"])], layouts.Pickled(), layouts.Pickled(_ROW_BATCH)
     from crossings.arrow_udfs import ArrowMessages, OnBatches
 
@@ -66,7 +66,7 @@ def load(plan: Json, command: bytes, unpickle: Callable[[bytes], Any]) -> tuple[
 
 def import_libraries(kind: str) -> None:
     """Ahead of the function, so that a slow import is not taken for unpickling or converting."""
-    if kind != "row":
+    if kind != "Row":
         import_module("crossings.arrow_udfs")
-    if kind != "row" and not kind.lower().startswith(("arrow", "mapinarrow")):
+    if kind != "Row" and not kind.startswith(("Arrow", "MapInArrow")):
         import_module("pandas")

@@ -32,10 +32,10 @@ class Broadcast[T]:
         return pickle.loads(self._pickled) if self._pickled else self._load()  # type: ignore[no-any-return]
 
     def unpersist(self, blocking: bool = False) -> None:
-        self._require_driver("unpersisted").ask("withdraw", id=self._number, destroy=False)
+        self._require_driver("unpersisted").ask("Withdraw", id=self._number, destroy=False)
 
     def destroy(self, blocking: bool = False) -> None:
-        self._require_driver("destroyed").ask("withdraw", id=self._number, destroy=True)
+        self._require_driver("destroyed").ask("Withdraw", id=self._number, destroy=True)
         self._destroyed = True
         self._pickled = None
 

@@ -67,7 +67,7 @@ class SparkContext:
             import_module(module)
         root = files.make_root(self._link)
         greeting = {"script": script.path, "source": script.source, "files": root, "imports": imports}
-        started = self._link.ask("start", settings=dict(self._conf.getAll()), greeting=greeting)
+        started = self._link.ask("Start", settings=dict(self._conf.getAll()), greeting=greeting)
         self.master = self._conf.setIfMissing("spark.master", started["master"]).get("spark.master")
         self.appName = self._conf.get("spark.app.name")
         self.startTime = time.time_ns() // 1_000_000
@@ -101,7 +101,7 @@ class SparkContext:
 
     def stop(self) -> None:
         if SparkContext._active_spark_context is self:
-            self._engine.ask("stop")
+            self._engine.ask("Stop")
             self._engine.forget_owners()
             SparkContext._active_spark_context = None
 

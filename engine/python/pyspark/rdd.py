@@ -1,4 +1,5 @@
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 from crossings.errors import no_attribute
 from pyspark.core.pairs import Pairs, portable_hash
@@ -12,10 +13,12 @@ class RDD(Pairs):
     def __class_getitem__(cls, _: Any) -> type:
         return cls
 
-    def toDF(self, schema: Any = None, sampleRatio: float | None = None) -> Any:
-        from pyspark.sql import SparkSession
+    _session: ClassVar[Callable[[], Any] | None] = None  # set once pyspark.sql is imported
 
-        return SparkSession.builder.getOrCreate().createDataFrame(self, schema, sampleRatio)
+    def toDF(self, schema: Any = None, sampleRatio: float | None = None) -> Any:
+        if not RDD._session:
+            raise AttributeError("An RDD has toDF only once there is a SparkSession.", name="")
+        return RDD._session().createDataFrame(self, schema, sampleRatio)
 
     _UNSUPPORTED = """_jrdd barrier checkpoint is_checkpointed mapPartitionsWithSplit
     cleanShuffleDependencies collectWithJobGroup countApprox

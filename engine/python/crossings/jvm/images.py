@@ -23,11 +23,11 @@ class Collected(Sequence[Any]):
 
     def __init__(self, link: Link, held: int, length: int, jvm_type: Type) -> None:
         self._link, self.held, self._length, self.jvm_type = link, held, length, jvm_type
-        link.context._engine.release_with(self, "held", held)
+        link.context._engine.release_with(self, "Held", held)
 
     @cached_property
     def _items(self) -> list[Any]:
-        items = read(self._link, self._link.ask("fetch", [write(self._link, self)])["result"])
+        items = read(self._link, self._link.ask("FetchObject", [write(self._link, self)])["result"])
         return list(array("b", items) if isinstance(items, bytes) else items)
 
     def __len__(self) -> int:

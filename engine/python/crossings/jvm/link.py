@@ -37,8 +37,9 @@ class Link:
 
     def _ask(self, call: str, batches: Iterable[bytes] = (), **fields: Any) -> Json:
         given = [(data, 0) for data in batches]
-        request: Json = {"call": call, "line": script.current_line(), **fields}
-        return self.context._engine.ask("jvm", given, lambda attached, _: b"".join(attached), **request)
+        return self.context._engine.ask(
+            call, given, lambda attached, _: b"".join(attached), script.current_line(), **fields
+        )
 
     def define_classes(self) -> None:
         fresh = classes.declarations[len(self.declared) :]
@@ -49,7 +50,7 @@ class Link:
                 "name": cls._name,
                 "uid": cls._uid,
                 "serializable": issubclass(cls, classes.Serializable),
-                "case": issubclass(cls, classes.CaseClass),
+                "isCase": issubclass(cls, classes.CaseClass),
                 "fields": [(name, kind.descriptor, transient) for name, kind, transient in classes.fields_of(cls)],
                 "written": written_by_hand(cls),
             }
@@ -57,7 +58,7 @@ class Link:
         ]
         for cls in fresh:
             types.array_of(cls.jvm_type)
-        reply = self._ask("classes", classes=described, arraysOf=list(types.arrays))
+        reply = self._ask("DefineClasses", classes=described, arraysOf=list(types.arrays))
         self._arrays, self.descriptors = len(types.arrays), reply["descriptors"]
         self.declared |= dict(zip(reply["ids"], fresh, strict=True))
         self.ids = {descriptor: number for number, descriptor in enumerate(self.descriptors)}

@@ -15,7 +15,7 @@ from crossings.jvm.link import Link
 from crossings.jvm.types import PAIR, Type
 from crossings.wire import Json
 from pyspark.core import shipper
-from pyspark.core.lineage import Node, level_fields
+from pyspark.core.lineage import Node, definition_of, level_fields
 from pyspark.errors import SparkException
 
 _Level = pyspark.StorageLevel
@@ -43,10 +43,10 @@ class StorageLevel:
 class Broadcast:
     def __init__(self, context: "Context", value: Any) -> None:
         link, self._value, self._number = context._link, value, shipper.next_broadcast()
-        reply = link.ask("broadcast", [images.write(link, value)], id=self._number, encoding=context._encoding())
+        reply = link.ask("BroadcastObject", [images.write(link, value)], id=self._number, encoding=context._encoding())
         self._kind = types.type_of(value)
-        link.context._engine.release_with(self, "broadcast", self._number)
-        link.context._engine.release_with(self, "held", reply["held"])
+        link.context._engine.release_with(self, "Broadcast", self._number)
+        link.context._engine.release_with(self, "Held", reply["held"])
 
     @property
     def value(self) -> Any:
@@ -69,13 +69,20 @@ class Context:
         return serializers.encoding(self._settings, *kinds)
 
     def _node(
-        self, kind: str, parent: Node | None, batches: Iterable[bytes] = (), needs: Any = None, **fields: Any
+        self,
+        kind: str,
+        parent: Node | None,
+        batches: Iterable[bytes] = (),
+        needs: Any = None,
+        step: Json | None = None,
+        encoding: Json | None = None,
+        **fields: Any,
     ) -> Node:
         if index(fields.get("partitions", 1)) < 1:
             raise ValueError("Positive number of partitions required")
         call, parents = script.current_call(), [parent] if parent else []
-        identity = {"kind": kind, "calls": [call[:2]], "parents": [one.id for one in parents]}
-        reply = self._link.ask("node", batches, **identity, **fields)
+        rdd = definition_of(kind, [call], parents, **fields)
+        reply = self._link.ask("DefineObjects", batches, rdd=rdd, step=step, encoding=encoding)
         node = Node(self._link.context, kind, [call], parents, needs=needs, definition=reply)
         _classes_known[node] = _classes_known[parent] if parent else len(classes.declarations)
         return node
@@ -85,11 +92,13 @@ class Context:
         if isinstance(values, range):  # only its bounds travel
             kind = types.type_of([values.start, values.stop]).parts[0]
             bounds: Json = {"start": values.start, "stride": values.step, "count": len(values), "numbers": kind.kind}
-            return RDD(self, self._node("parallelize", None, operation="range", partitions=slices, **bounds), kind)
+            return RDD(
+                self, self._node("parallelize", None, step={"operation": "Range", **bounds}, partitions=slices), kind
+            )
         values = values if isinstance(values, list | Collected) else list(values)
         image, encoding = images.write(self._link, values), self._encoding()
         source = self._node("parallelize", None, [image], partitions=slices, encoding=encoding)
-        node = self._node("parallelize", source, operation="decode", partitions=slices, encoding=encoding)
+        node = self._node("parallelize", source, step={"operation": "Decode"}, partitions=slices, encoding=encoding)
         return RDD(self, node, types.type_of(values).parts[0])
 
     def broadcast(self, value: Any) -> Broadcast:
@@ -112,11 +121,14 @@ class RDD:
         closure: Closure | None = None,
         *more: bytes,
         keeps: bool = True,
+        encoding: Json | None = None,
         **fields: Any,
     ) -> "RDD":
         fields |= {"function": closure.function} if closure else {}
         batches, needs = ([closure.image, *more], closure.broadcasts) if closure else ([], None)
-        node = self._context._node("mapPartitions", self._node, batches, needs, operation=operation, **fields)
+        node = self._context._node(
+            "mapPartitions", self._node, batches, needs, {"operation": operation.title(), **fields}, encoding
+        )
         return RDD(self._context, node, element, keeps and self._partitioned)
 
     def _mapped(self, function: Any, body: Callable[[Any], Any] | None = None, keeps: bool = False) -> "RDD":
@@ -191,9 +203,8 @@ class RDD:
         if StorageLevel.NONE not in (self._level, level) and self._level != level:
             raise SparkException("Cannot change storage level of an RDD after it was already assigned a level")
         self._level = level
-        fields: Json = level_fields(level) | {"deserialized": level.deserialized and level.useMemory}
-        encoding = self._context._encoding(self._element)
-        self._link.ask("persist", id=self._node.id, name=str(self._node), encoding=encoding, **fields)
+        rdd = {"id": self._node.id, "name": str(self._node), "level": level_fields(level, of_objects=True)}
+        self._link.ask("PersistObjects", rdd=rdd, encoding=self._context._encoding(self._element))
         self._link.context._pin(self._node, level != StorageLevel.NONE)
         return self
 
@@ -207,14 +218,14 @@ class RDD:
         classes.refuse_if_replaced(_classes_known[self._node])
         kind = types.array_of(self._element)
         reply = self._link.ask(
-            "collect",
+            "CollectObjects",
             [merge.image] if merge else [],
             name=script.current_call().name,
             id=self._node.id,
             partitions=list(range(self._node.partitions) if partitions is None else partitions),
             arrayClass=self._link.id_of(kind.descriptor),
             encoding=self._context._encoding(),
-            **({"function": merge.function} if merge else {}),
+            merge=merge.function if merge else None,
         )
         return Collected(self._link, reply["held"], reply["length"], kind)
 

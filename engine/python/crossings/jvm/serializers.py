@@ -52,15 +52,15 @@ class Serializer:
         return Link.to().ask(call, [data], encoding=encoding(self._settings), **fields)["result"]  # type: ignore[no-any-return]
 
     def serialize(self, value: Any) -> bytes:
-        return self._ask("serialize", images.write(Link.to(), value), stream=False)
+        return self._ask("Serialize", images.write(Link.to(), value), stream=False)
 
     def serializeStream(self, records: Iterable[Any]) -> bytes:
-        return self._ask("serialize", images.write(Link.to(), list(records), types.array_of(types.ANY)), stream=True)
+        return self._ask("Serialize", images.write(Link.to(), list(records), types.array_of(types.ANY)), stream=True)
 
     def deserialize(self, data: bytes) -> Any:
-        return images.read(Link.to(), self._ask("deserialize", bytes(data)))
+        return images.read(Link.to(), self._ask("Deserialize", bytes(data)))
 
 
 def size_of(value: Any) -> int:
     """On the heap, with all that it reaches."""
-    return int(Link.to().ask("size", [images.write(Link.to(), value)])["bytes"])
+    return int(Link.to().ask("MeasureObject", [images.write(Link.to(), value)])["bytes"])

@@ -81,7 +81,9 @@ def compare_formats(record: Any) -> None:
         failure = f"RecursionError: {error}"
     finally:
         sys.modules[module.__name__] = hidden or module
-    link.ask("formats", [images.write(link, record), data], copies=copies, pickleTrials=trials, pickleFailure=failure)
+    link.ask(
+        "CompareFormats", [images.write(link, record), data], copies=copies, pickleTrials=trials, pickleFailure=failure
+    )
 
 
 def parse_record(text: str) -> Any:

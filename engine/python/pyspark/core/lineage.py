@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self, cast
 
 from crossings import layouts, script, wire
+from crossings.messages import tagged
 from crossings.script import Call, current_call
 from pyspark import files
 from pyspark.core import shipper
@@ -50,7 +51,8 @@ class Node:
         self._needs = needs  # what the engine must not forget meanwhile
         self._context = context
         self._batches = batches
-        self._fields = fields | {"calls": [call[:2] for call in calls]}
+        self._calls = calls
+        self._fields = fields
         self._definition: wire.Json = {}
         if definition:
             self._adopt(definition)
@@ -67,17 +69,22 @@ class Node:
 
     def defined(self) -> Self:
         if not self._definition:
-            identity = {"kind": self.kind, "line": self.call.line, "parents": [parent.id for parent in self.parents]}
-            self._adopt(self._context._engine.ask("define", self._batches, None, **identity, **self._fields))
+            asked = definition_of(self.kind, self._calls, self.parents, **self._fields)
+            self._adopt(self._context._engine.ask("DefineRdd", self._batches, None, self.call.line, **asked))
         return self
 
     def _adopt(self, definition: wire.Json) -> None:
         self._definition, self._batches = definition, ()
-        self._context._engine.release_with(self, "node", definition["id"])
+        self._context._engine.release_with(self, "Node", definition["id"])
 
     def __str__(self) -> str:
         name = _SPARK_NAMES.get(self.kind, self.kind[0].upper() + self.kind[1:])
         return f"{name}RDD[{self.id}] at {self.call.name} at {os.path.basename(script.path)}:{self.call.line}"
+
+
+def definition_of(kind: str, calls: Sequence[Call], parents: Sequence[Node], **fields: Any) -> wire.Json:
+    operation = tagged(kind[0].upper() + kind[1:], **fields)
+    return {"operation": operation, "calls": [call[:2] for call in calls], "parents": [one.id for one in parents]}
 
 
 class _Step(NamedTuple):
@@ -159,7 +166,7 @@ class Lineage:
                 f"Total number of partitions: {len(existing)}"
             )
         job = {"id": node.id, "name": call.name, "line": call.line, "partitions": chosen, "zone": self.ctx._zone}
-        return link.ask("run", (), layouts.reader(self._layout), **job, **sink)["result"]  # type: ignore[no-any-return]
+        return link.ask("RunJob", (), layouts.reader(self._layout), **job, **sink)["result"]  # type: ignore[no-any-return]
 
     def getNumPartitions(self) -> int:
         return self._source.partitions
@@ -195,7 +202,11 @@ class Lineage:
     def _announce_level(self) -> Self:
         node = self._node
         self.ctx._engine.ask(
-            "persist", id=node.id, name=str(self._name or node), line=self._cache_line, **level_fields(self._level)
+            "PersistRdd",
+            id=node.id,
+            name=str(self._name or node),
+            line=self._cache_line,
+            level=level_fields(self._level),
         )
         self.ctx._pin(node, self.is_cached)
         return self
@@ -224,6 +235,7 @@ def _unchanged(_: int, records: Iterator[Any]) -> Iterator[Any]:
     return records
 
 
-def level_fields(level: StorageLevel) -> wire.Json:
+def level_fields(level: StorageLevel, of_objects: bool = False) -> wire.Json:
     places = {"disk": bool(level.useDisk), "memory": bool(level.useMemory), "offHeap": bool(level.useOffHeap)}
-    return places | {"level": str(level), "replicas": level.replication}
+    live = of_objects and level.deserialized and level.useMemory
+    return {"places": places | {"replicas": level.replication, "deserialized": live}, "description": str(level)}

@@ -84,9 +84,9 @@ def _crossed(reporter: Reporter, cargo: str, line: int, began: Start, size: int)
 
 def _publish(context: "SparkContext", data: bytes, line: int, cargo: str) -> Broadcast[Any]:
     number = next_broadcast()
-    context._engine.ask("broadcast", [(data, 1)], id=number, line=line, function=cargo == "function")
+    context._engine.ask("Broadcast", [(data, 1)], id=number, line=line, function=cargo == "function")
     broadcast: Broadcast[Any] = Broadcast(number, line, cargo, data if cargo != "function" else None)
-    context._engine.release_with(broadcast, "broadcast", number)
+    context._engine.release_with(broadcast, "Broadcast", number)
     return broadcast
 
 

@@ -70,7 +70,8 @@ class Transformations(Lineage):
             raise ValueError("Number of partitions must be positive.")
         source = self._laid_out(layouts.Pickled(_REPARTITION_BATCH)) if shuffle else self
         kind = "shuffle" if shuffle else "coalesce"
-        node = Node(self.ctx, kind, [current_call()], [source._node], partitions=numPartitions, roundRobin=True)
+        how: dict[str, Any] = {"roundRobin": True} if shuffle else {}
+        node = Node(self.ctx, kind, [current_call()], [source._node], partitions=numPartitions, **how)
         return self._derive(node, source._layout)
 
     def cartesian(self, other: "RDD") -> "RDD":

@@ -20,6 +20,9 @@ _NUMBERS = {
     "double": "float64",
 }
 _ALIASES = _NUMBERS | {"boolean": "bool", "void": "null", "date": "date32", "string": "string", "binary": "binary"}
+_ALIASES |= {"timestamp_ntz": "timestamp[us]", "daytimeinterval": "duration[us]"}
+_IN_PANDAS = _NUMBERS | dict.fromkeys(("timestamp", "timestamp_ntz"), "datetime64[ns]")
+_IN_PANDAS |= {"boolean": "bool", "daytimeinterval": "timedelta64[ns]"}
 
 
 def arrow_type(kind: t.DataType) -> Any:
@@ -46,7 +49,7 @@ def read_table(messages: Iterator[bytes], meter: Meter) -> Any:
 
 def to_series(array: Any, zone: str) -> Any:
     series = array.to_pandas(date_as_object=True, coerce_temporal_nanoseconds=True, maps_as_pydicts="strict")
-    is_moment = pa.types.is_timestamp(array.type)
+    is_moment = pa.types.is_timestamp(array.type) and array.type.tz
     return series.dt.tz_convert(host.time_zone(zone)).dt.tz_localize(None) if is_moment else series
 
 
@@ -66,7 +69,7 @@ def rows_to_pandas(rows: list[t.Row], schema: t.StructType, zone: str) -> Any:
     import pandas as pd
 
     def column(values: tuple[Any, ...], kind: str) -> Any:
-        dtype = (_NUMBERS | {"boolean": "bool", "timestamp": "datetime64[ns]"}).get(kind, "object")
+        dtype = _IN_PANDAS.get(kind, "object")
         if dtype.startswith(("int", "bool")) and None in values:
             dtype = "object" if dtype == "bool" else "float64"
         if kind == "timestamp":  # rows come in the machine's zone, and pandas shows the session's
@@ -122,7 +125,7 @@ def _inbound(kind: Any) -> Callable[[Any], Any] | None:
     def inner(part: Any) -> Callable[[Any], Any]:
         return _inbound(part) or (lambda value: value)
 
-    if pa.types.is_timestamp(kind):
+    if pa.types.is_timestamp(kind) and kind.tz:
         return lambda moment: moment and moment.astimezone().replace(tzinfo=None)
     if pa.types.is_struct(kind):
         fields = {field.name: inner(field.type) for field in kind}

@@ -1,12 +1,13 @@
-"""Temporary views."""
+"""Temporary views, and the tables that the script has saved."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from crossings import standins
 from crossings.errors import no_attribute
-from pyspark.errors import AnalysisException
-
-if TYPE_CHECKING:
-    from pyspark.sql.dataframe import DataFrame
+from crossings.messages import Node
+from pyspark.sql import record_options
+from pyspark.sql.link import Link
+from pyspark.sql.readwriter import DataFrameReader
 
 
 class Table(NamedTuple):
@@ -19,33 +20,36 @@ class Table(NamedTuple):
 
 
 class Catalog:
-    def __init__(self) -> None:
-        self._tables: dict[str, Any] = {}  # the schemas of those that were saved
-        self._views: dict[str, tuple[str, DataFrame]] = {}
+    def __init__(self, link: Link) -> None:
+        self._link = link
 
-    def _add(self, name: str, frame: "DataFrame", replaces: bool) -> None:
-        if not replaces and self.tableExists(name):
-            message = f"Cannot create the temporary view `{name}` because it already exists."
-            raise AnalysisException(message, "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS")
-        self._views[name.lower()] = name, frame
+    def _find(self, parts: list[str]) -> Node | None:
+        name, reader = ".".join(parts), DataFrameReader(self._link)
+        if view := self._link.views.find(name):
+            return view
+        if len(parts) == 2 and parts[0].lower() in record_options.KNOWN:
+            return reader.load(parts[1], parts[0])._relation
+        if standins.find(name):
+            return reader.schema(self._link.saved_schemas.get(name.lower())).parquet(name)._relation
+        return None
 
     def tableExists(self, tableName: str) -> bool:
-        return tableName.lower() in self._views | self._tables
+        return tableName.lower() in self._link.views.names or tableName.lower() in self._link.saved_schemas
 
     def listTables(self) -> list[Table]:
-        return [Table(name, None, []) for _, (name, _) in sorted(self._views.items()) if "." not in name]
+        return [Table(name, None, []) for _, name in sorted(self._link.views.names.items()) if "." not in name]
 
     def dropTempView(self, viewName: str) -> bool:
-        return self._views.pop(viewName.lower(), None) is not None
+        return self._link.views.drop(viewName)
 
     def dropGlobalTempView(self, viewName: str) -> bool:
         return self.dropTempView(f"global_temp.{viewName}")
 
     def cacheTable(self, tableName: str) -> None:
-        self._views[tableName.lower()][1].cache()
+        DataFrameReader(self._link).table(tableName).cache()
 
     def uncacheTable(self, tableName: str) -> None:
-        self._views[tableName.lower()][1].unpersist()
+        DataFrameReader(self._link).table(tableName).unpersist()
 
     _UNSUPPORTED = """clearCache createTable currentCatalog currentDatabase databaseExists functionExists getTable
     isCached listCatalogs listColumns listDatabases listFunctions refreshTable setCurrentDatabase"""

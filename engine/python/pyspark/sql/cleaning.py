@@ -1,15 +1,13 @@
 """df.na and df.stat, describe and summary."""
 
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from crossings.errors import no_attribute
 from pyspark.errors import AnalysisException, PySparkValueError
 from pyspark.sql import types as t
 from pyspark.sql.column import Column, call, lit, named
-
-if TYPE_CHECKING:
-    from pyspark.sql.dataframe import DataFrame
+from pyspark.sql.results import Results
 
 _REALS = (t.FloatType, t.DoubleType)
 
@@ -25,8 +23,8 @@ def _known(column: Column, kind: t.DataType) -> Column:
     return call("when", ~column.isNaN(), column) if isinstance(kind, _REALS) else column
 
 
-class DataFrameNaFunctions:
-    def __init__(self, df: "DataFrame") -> None:
+class DataFrameNaFunctions[Rows: Results]:
+    def __init__(self, df: Rows) -> None:
         self.df = df
 
     def _chosen(self, subset: Any, skips_nested: bool = False) -> list[str]:
@@ -35,19 +33,19 @@ class DataFrameNaFunctions:
         chosen = []
         for name in [subset] if isinstance(subset, str) else subset:
             (found,) = self.df.select(name).columns
-            if self.df[name]._kind == "reference":
+            if self.df[name]._node.kind == "FrameColumn":
                 chosen.append(found.lower())
             elif not skips_nested:
                 message = f"The replace function does not support nested column {name}."
                 raise AnalysisException(message, "UNSUPPORTED_FEATURE.REPLACE_NESTED_COLUMN")
         return chosen
 
-    def _changed(self, change: Any) -> "DataFrame":
+    def _changed(self, change: Any) -> Rows:
         pairs = zip(self.df._references(), self.df.schema, strict=True)
         made = [(change(column, field.name.lower(), field.dataType), column, field.name) for column, field in pairs]
         return self.df.select([old if new is None else new.alias(name) for new, old, name in made])
 
-    def drop(self, how: str = "any", thresh: int | None = None, subset: Any = None) -> "DataFrame":
+    def drop(self, how: str = "any", thresh: int | None = None, subset: Any = None) -> Rows:
         if how not in ("any", "all"):
             raise PySparkValueError(f"Value for `how` must be 'any' or 'all', got '{how}'.", "VALUE_NOT_ANY_OR_ALL")
         columns = (
@@ -60,7 +58,7 @@ class DataFrameNaFunctions:
         least = thresh if thresh is not None else len(known) if how == "any" else 1
         return self.df.where(reduce(Column.__add__, known, lit(0)) >= least)
 
-    def fill(self, value: Any, subset: Any = None) -> "DataFrame":
+    def fill(self, value: Any, subset: Any = None) -> Rows:
         by_name = isinstance(value, dict)
         chosen = self._chosen(list(value)) if by_name else self._chosen(subset, skips_nested=True)
         values = dict(zip(chosen, value.values() if by_name else [value] * len(chosen), strict=True))
@@ -72,7 +70,7 @@ class DataFrameNaFunctions:
 
         return self._changed(filled)
 
-    def replace(self, to_replace: Any, value: Any = None, subset: Any = None) -> "DataFrame":
+    def replace(self, to_replace: Any, value: Any = None, subset: Any = None) -> Rows:
         if not isinstance(to_replace, dict):
             olds = list(to_replace) if isinstance(to_replace, list | tuple) else [to_replace]
             to_replace = dict(zip(olds, value if isinstance(value, list | tuple) else [value] * len(olds), strict=True))
@@ -88,12 +86,12 @@ class DataFrameNaFunctions:
 
 
 class DataFrameStatFunctions:
-    def __init__(self, df: "DataFrame") -> None:
+    def __init__(self, df: Results) -> None:
         self.df = df
 
     def _of_pair(self, function: str, *names: str) -> Any:
-        return self.df.agg(
-            call(function, *(call("coalesce", named(name).cast("double"), 0.0) for name in names))
+        return self.df._aggregate(
+            [call(function, *(call("coalesce", named(name).cast("double"), 0.0) for name in names))]
         ).first()[0]
 
     def corr(self, col1: str, col2: str, method: str = "pearson") -> float:
@@ -113,11 +111,13 @@ class DataFrameStatFunctions:
                 )
         columns = [_known(named(name).cast("double"), t.DoubleType()) for name in names]
         shares = list(map(float, probabilities))
-        found = self.df.agg(*(call("approx_quantile", one, shares, float(relativeError)) for one in columns)).first()
+        found = self.df._aggregate(
+            call("approx_quantile", one, shares, float(relativeError)) for one in columns
+        ).first()
         return (found[0] or []) if isinstance(col, str) else [one or [] for one in found]
 
-    def crosstab(self, col1: str, col2: str) -> "DataFrame":
-        return self.df.crosstab(col1, col2)
+    def crosstab(self, col1: str, col2: str) -> Any:
+        return self.df.crosstab(col1, col2)  # type: ignore[attr-defined]
 
     _UNSUPPORTED = "freqItems sampleBy"
 
@@ -125,7 +125,7 @@ class DataFrameStatFunctions:
         no_attribute(self, name)
 
 
-def summary(df: "DataFrame", statistics: tuple[str, ...]) -> "DataFrame":
+def summary[Rows: Results](df: Rows, statistics: tuple[str, ...]) -> Rows:
     def figure(statistic: str, column: Column) -> Column:
         if statistic.endswith("count_distinct"):
             return call("count", column, distinct=True) if statistic == "count_distinct" else call(statistic, column)
@@ -147,5 +147,5 @@ def summary(df: "DataFrame", statistics: tuple[str, ...]) -> "DataFrame":
         )
         for one in statistics
     ]
-    whole = df.agg(call("array", *rows).alias("rows"), call("count", 1))
+    whole = df._aggregate([call("array", *rows).alias("rows"), call("count", 1)])
     return whole.select(call("explode", named("rows"))).select("col.*")

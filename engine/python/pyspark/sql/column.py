@@ -1,29 +1,27 @@
-"""A Column only describes an expression. The engine resolves it when a DataFrame uses it: see plan/resolver.cpp."""
+"""A Column only describes an expression. The engine's binder resolves it when a DataFrame uses it."""
 
-import datetime
 import re
 from collections.abc import Callable, Iterable
-from decimal import Decimal
 from functools import reduce
 from itertools import count
 from typing import Any, NoReturn
 
-from crossings import script
 from crossings.errors import UnsupportedError
-from crossings.wire import Json
+from crossings.messages import Node
 from pyspark.errors import PySparkTypeError, PySparkValueError
-from pyspark.sql import ddl, inference
+from pyspark.sql import syntax
 from pyspark.sql import types as t
 
 _variables = count(1)
-_AGGREGATES = re.compile(
-    r"count|sum|avg|mean|min|max|first|last|median|corr|variance|skewness|kurtosis"
-    r"|(collect|stddev|var|covar|approx|percentile)(_.*)?"
-)
+
+
+def nodes(columns: Iterable[Any]) -> list[Node]:
+    """A string is a column's name."""
+    return [named(column)._node for column in columns]
 
 
 def call(name: str, *arguments: Any, distinct: bool = False) -> "Column":
-    return Column("call", tuple(map(lit, arguments)), name, distinct)
+    return Column(Node("Call", name=name, arguments=[lit(one)._node for one in arguments], distinct=distinct))
 
 
 def named(given: Any) -> "Column":
@@ -33,18 +31,17 @@ def named(given: Any) -> "Column":
         raise PySparkTypeError(
             f"Argument `col` should be a Column or str, got {type(given).__name__}.", "NOT_COLUMN_OR_STR"
         )
-    return Column("name", (), given)
+    return Column(syntax.name(given))
 
 
 def quoted(name: str) -> "Column":
     """By its exact name, dots and all."""
-    return named(f"`{name.replace('`', '``')}`")
+    return Column(Node("Name", parts=[name]))
 
 
-def lambda_of(function: Callable[..., "Column"], roles: list[tuple["Column", str]]) -> "Column":
-    """Each variable takes its type from a column, in a role: see expr/lambdas.cpp."""
-    variables = [call("namedlambdavariable", source, next(_variables), role) for source, role in roles]
-    return call("lambdafunction", function(*variables), *variables)
+def lambda_of(function: Callable[..., "Column"], arity: int) -> "Column":
+    names = [f"{letter}_{next(_variables)}" for letter in "xyz"[:arity]]
+    return Column(Node("Lambda", variables=names, body=lit(function(*map(quoted, names)))._node))
 
 
 def spread(given: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -52,48 +49,54 @@ def spread(given: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(given[0]) if len(given) == 1 and isinstance(given[0], list | set | tuple) else given
 
 
-def typed(kind: t.DataType, value: Any = None) -> "Column":
-    return Column("literal", (), kind.json(), value)
+def typed(kind: t.DataType, text: str | None = None) -> "Column":
+    return Column(syntax.typed(kind, text))
 
 
 def lit(col: Any) -> "Column":
     if isinstance(col, Column):
         return col
-    if isinstance(col, list):
-        return call("array", *col)
-    if type(col).__module__ == "numpy" and not col.shape:
-        kinds = {"int8": "byte", "int16": "short", "int32": "int", "int64": "long", "float32": "float"}
-        return typed(ddl.as_type(kinds[col.dtype.name]), str(col)) if col.dtype.name in kinds else lit(col.item())
-    if type(col) is int and -(1 << 63) <= col < 1 << 63:
-        return typed(t.IntegerType() if -(1 << 31) <= col < 1 << 31 else t.LongType(), str(col))
-    if isinstance(col, Decimal) or type(col) is int:
-        whole, _, fraction = (digits := format(Decimal(col), "f")).lstrip("-0").partition(".")
-        return typed(t.DecimalType(max(len(whole + fraction), 1), len(fraction)), digits)
-    if isinstance(col, datetime.datetime):
-        return typed(t.TimestampType(), t.TimestampType().toInternal(col))
-    if col is None or isinstance(col, bool | float | str | bytes | bytearray | datetime.date):
-        text = None if col is None else list(col) if isinstance(col, bytes | bytearray) else str(col)
-        return typed(t.StringType() if isinstance(col, str) else inference.type_of(col), text)
-    raise UnsupportedError(f"a literal of type {type(col).__name__}")
+    return call("array", *col) if isinstance(col, list) else Column(syntax.literal(col))
 
 
 def _operator(name: str, reflected: bool = False) -> Callable[..., "Column"]:
     def method(self: "Column", *others: Any) -> "Column":
-        if name in "+-" and isinstance(others[0], Column) and others[0]._is_call("interval"):
-            amount, unit = others[0]._arguments
-            return call("shift", self, int(amount._details[1]) * (1 if name == "+" else -1), unit)
         return call(name, *others, self) if reflected else call(name, self, *others)
 
     return method
 
 
+def _order(descending: bool, nulls_last: bool) -> Callable[["Column"], "Column"]:
+    return lambda self: Column(Node("Order", value=self._node, descending=descending, nullsLast=nulls_last))
+
+
+def _text(node: Node) -> str:
+    parts = [_text(child) for child in node.children]
+    match node.kind:
+        case "Name":
+            return ".".join(node["parts"])
+        case "Star":
+            return ".".join([*node["owner"], "*"])
+        case "FrameColumn":
+            return str(node["name"])
+        case "Literal" if node["type"] == '"string"':
+            return repr(node["text"])
+        case "Literal":
+            return str(node["text"] or "NULL")
+        case "Alias":
+            return f"{parts[0]} AS {', '.join(node['names'])}"
+        case "Cast":
+            return f"CAST({parts[0]} AS {t._parse_datatype_json_string(node['type']).simpleString().upper()})"
+        case "Order":
+            return (
+                f"{parts[0]} {'DESC' if node['descending'] else 'ASC'} NULLS {'LAST' if node['nullsLast'] else 'FIRST'}"
+            )
+    return f"{node.fields.get('name', node.kind.lower())}({', '.join(parts)})"
+
+
 class Column:
-    def __init__(self, kind: str, arguments: tuple["Column", ...], *details: Any, needs: Any = None) -> None:
-        self._kind = kind
-        self._arguments = arguments
-        self._details = details
-        self._needs = needs  # what the engine must not forget meanwhile
-        self._line = script.current_line()
+    def __init__(self, node: Node) -> None:
+        self._node = node
 
     __add__, __radd__ = _operator("+"), _operator("+")
     __mul__, __rmul__ = _operator("*"), _operator("*")
@@ -111,25 +114,24 @@ class Column:
     contains, startswith, endswith = _operator("contains"), _operator("startswith"), _operator("endswith")
     like, ilike, rlike, substr = _operator("like"), _operator("ilike"), _operator("rlike"), _operator("substr")
     bitwiseAND, bitwiseOR, bitwiseXOR = _operator("&"), _operator("|"), _operator("^")
-    getItem = getField = _operator("extract")
-    asc = asc_nulls_first = _operator("asc_nulls_first")
-    desc = desc_nulls_last = _operator("desc_nulls_last")
-    asc_nulls_last, desc_nulls_first = _operator("asc_nulls_last"), _operator("desc_nulls_first")
+    getItem = getField = _operator("extract_value")
+    asc = asc_nulls_first = _order(descending=False, nulls_last=False)
+    desc = desc_nulls_last = _order(descending=True, nulls_last=True)
+    asc_nulls_last = _order(descending=False, nulls_last=True)
+    desc_nulls_first = _order(descending=True, nulls_last=False)
 
     def __ne__(self, other: object) -> "Column":  # type: ignore[override]
         return call("not", call("=", self, other))
 
     def __getitem__(self, key: Any) -> "Column":
-        return call("substr", self, key.start, key.stop) if isinstance(key, slice) else call("extract", self, key)
+        return call("substr", self, key.start, key.stop) if isinstance(key, slice) else self.getItem(key)
 
-    _UNSUPPORTED = "outer"
+    _UNSUPPORTED = ""
 
     def __getattr__(self, name: str) -> "Column":
         if name.startswith("_"):
             raise AttributeError(name)
-        if name in self._UNSUPPORTED.split():
-            raise UnsupportedError(f"Column.{name}")
-        return call("extract", self, name)
+        return self.getField(name)
 
     def __iter__(self) -> NoReturn:
         raise PySparkTypeError("Column is not iterable.", "NOT_ITERABLE")
@@ -145,34 +147,13 @@ class Column:
         return f"Column<'{self._text()}'>"
 
     def _text(self) -> str:
-        parts = [argument._text() for argument in self._arguments]
-        if self._kind == "alias":
-            return f"{parts[0]} AS {', '.join(self._details[0])}"
-        if self._kind in ("call", "python"):
-            return f"{self._details[0]}({', '.join(parts)})"
-        return "*" if self._kind == "all" else "NULL" if self._details[-1] is None else str(self._details[-1])
-
-    def _is_call(self, name: str) -> bool:
-        return self._kind == "call" and self._details[0] == name
-
-    def _is_order(self) -> bool:
-        return self._kind == "call" and "sc_nulls_" in self._details[0]
-
-    def _is_aggregate(self) -> bool:
-        return self._kind == "call" and bool(_AGGREGATES.fullmatch(self._details[0]))
-
-    def _rewritten(self, change: Callable[["Column"], "Column | None"]) -> "Column":
-        """From the top down."""
-        if (changed := change(self)) is not None:
-            return changed
-        arguments = tuple(argument._rewritten(change) for argument in self._arguments)
-        return Column(self._kind, arguments, *self._details, needs=self._needs) if arguments else self
-
-    def _encoded(self) -> Json:
-        return encode([self])
+        return _text(self._node)
 
     def over(self, window: Any) -> "Column":
         return window._applied(self)  # type: ignore[no-any-return]
+
+    def outer(self) -> "Column":
+        return Column(Node("Outer", value=self._node))
 
     def transform(self, f: Callable[["Column"], "Column"]) -> "Column":
         return f(self)
@@ -180,17 +161,17 @@ class Column:
     def alias(self, *alias: str, metadata: Any = None) -> "Column":
         if metadata:
             raise UnsupportedError("a column's metadata")
-        return Column("alias", (self,), list(alias))
+        return Column(syntax.alias(self._node, *alias))
 
     name = alias
 
     def cast(self, dataType: t.DataType | str) -> "Column":
-        return call("cast", self, typed(ddl.as_type(dataType)))
+        return Column(syntax.cast(self._node, dataType))
 
     astype = cast
 
     def try_cast(self, dataType: t.DataType | str) -> "Column":
-        return call("try_cast", self, typed(ddl.as_type(dataType)))
+        return Column(syntax.cast(self._node, dataType, tolerant=True))
 
     def withField(self, fieldName: str, col: "Column") -> "Column":
         return self._updated(fieldName, col)
@@ -207,6 +188,8 @@ class Column:
         return call("and", self >= lowerBound, self <= upperBound)
 
     def isin(self, *cols: Any) -> "Column":
+        if len(cols) == 1 and isinstance(rows := getattr(cols[0], "_relation", None), Node):
+            return Column(Node("Subquery", kind="In", query=rows, sought=[self._node]))
         return call("in", self, *spread(cols))
 
     def when(self, condition: "Column", value: Any) -> "Column":
@@ -215,24 +198,7 @@ class Column:
     def otherwise(self, value: Any) -> "Column":
         return call("when", *self._open_branches("otherwise"), value)
 
-    def _open_branches(self, method: str) -> tuple["Column", ...]:
-        if (self._kind, self._details[0]) != ("call", "when") or len(self._arguments) % 2:
+    def _open_branches(self, method: str) -> list["Column"]:
+        if not self._node.is_call("when") or len(self._node.children) % 2:
             raise PySparkValueError(f"{method}() can only be applied on a Column previously generated by when()")
-        return self._arguments
-
-
-def encode(columns: Iterable[Column]) -> Json:
-    """Arguments before their users, and without recursion, so that the engine is the one to judge the depth."""
-    roots = list(columns)
-    positions: dict[int, int] = {}
-    nodes: list[Any] = []
-    pending = roots[::-1]
-    while pending:
-        column = pending[-1]
-        if missing := [argument for argument in column._arguments if id(argument) not in positions]:
-            pending += missing[::-1]
-        elif id(pending.pop()) not in positions:
-            positions[id(column)] = len(nodes)
-            arguments = [positions[id(argument)] for argument in column._arguments]
-            nodes.append([column._kind, column._line, arguments, *column._details])
-    return {"nodes": nodes, "columns": [positions[id(root)] for root in roots]}
+        return list(map(Column, self._node.children))

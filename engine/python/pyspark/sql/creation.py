@@ -2,18 +2,17 @@
 
 from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from crossings import layouts
 from crossings.errors import UnsupportedError
+from crossings.messages import Node
 from pyspark.errors import PySparkTypeError, PySparkValueError
 from pyspark.rdd import RDD
-from pyspark.sql import ddl, inference
+from pyspark.sql import ddl, inference, syntax
 from pyspark.sql.dataframe import DataFrame
+from pyspark.sql.link import Link
 from pyspark.sql.types import ArrayType, DataType, MapType, StringType, StructField, StructType
-
-if TYPE_CHECKING:
-    from pyspark.sql.session import SparkSession
 
 
 def _guessed(data: Any, names: list[str], sampling: float | None) -> StructType:
@@ -43,6 +42,8 @@ def _records_of(table: Any) -> list[tuple[Any, ...]]:
     """A pandas table's rows, in Python's own types."""
 
     def values(series: Any) -> list[Any]:
+        if series.dtype.kind == "m":
+            return [None if span != span else span.to_pytimedelta() for span in series]
         if series.dtype.kind != "M":
             return list(series.tolist())
         return [None if moment != moment else moment.to_pydatetime() for moment in series]
@@ -88,13 +89,16 @@ def _converter(schema: StructType, verifies: bool, wraps: bool, writes_texts: bo
     return convert
 
 
-def create(session: "SparkSession", data: Any, schema: Any, sampling: float | None, verifies: bool) -> DataFrame:
+def numbers(link: Link, *start_end_step_partitions: int) -> DataFrame:
+    call = syntax.call("range", *map(syntax.literal, start_end_step_partitions))
+    return DataFrame.of(link, Node("TableFunction", call=call))
+
+
+def create(link: Link, data: Any, schema: Any, sampling: float | None = None, verifies: bool = True) -> DataFrame:
     if isinstance(data, DataFrame):
         raise PySparkTypeError("Argument `data` should not be a DataFrame.", "INVALID_TYPE")
     library = type(data).__module__.partition(".")[0]
-    if library in ("numpy", "pyarrow") or (
-        library == "pandas" and session.conf._is_on("execution.arrow.pyspark.enabled")
-    ):
+    if library in ("numpy", "pyarrow") or (library == "pandas" and link.conf._is_on("execution.arrow.pyspark.enabled")):
         raise UnsupportedError("createDataFrame from NumPy or through Arrow")
     if library == "pandas":
         schema = list(map(str, data.columns)) if schema is None else schema
@@ -110,6 +114,6 @@ def create(session: "SparkSession", data: Any, schema: Any, sampling: float | No
         given = ddl.as_type(schema)
         struct = given if isinstance(given, StructType) else StructType().add("value", given)
         convert = _converter(struct, verifies, wraps=struct is not given, writes_texts=not isinstance(data, RDD))
-    rows = data.map(convert) if isinstance(data, RDD) else session.sparkContext.parallelize(list(map(convert, data)))
+    rows = data.map(convert) if isinstance(data, RDD) else link.context.parallelize(list(map(convert, data)))
     node = rows._laid_out(layouts.Pickled())._node.defined()
-    return DataFrame(session, session._ask("fromRdd", rdd=node.id, schema=struct.json()), node)
+    return DataFrame.adopting(link, link.ask("ScanRdd", rdd=node.id, row=struct.json()), node)

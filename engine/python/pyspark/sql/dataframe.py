@@ -1,4 +1,4 @@
-"""A DataFrame's transformations. Each asks the engine to analyse one more step: see plan/analyzer.cpp."""
+"""A DataFrame's transformations. Each makes one more relation for the engine to bind: see binder/syntax.h."""
 
 import random
 from collections.abc import Callable
@@ -8,47 +8,18 @@ from operator import attrgetter, itemgetter
 from typing import Any, NoReturn, Self
 
 from crossings.errors import UnsupportedError
-from pyspark.errors import (
-    AnalysisException,
-    IllegalArgumentException,
-    PySparkAttributeError,
-    PySparkTypeError,
-    PySparkValueError,
-)
-from pyspark.sql import by_name, cleaning, functions, udf
-from pyspark.sql.column import Column, call, lit, named, quoted, spread
-from pyspark.sql.group import GroupedData, Subtotals
-from pyspark.sql.readwriter import DataFrameWriter
+from crossings.messages import Node
+from pyspark.errors import IllegalArgumentException, PySparkAttributeError, PySparkTypeError, PySparkValueError
+from pyspark.sql import by_name, cleaning, functions, syntax, udf
+from pyspark.sql.column import Column, call, named, nodes, spread
+from pyspark.sql.frame import require_column
+from pyspark.sql.group import GroupedData
 from pyspark.sql.results import Results
-from pyspark.sql.window import Window
-
-# In the order of the engine's JoinType and Strategy.
-_JOINS = (
-    "inner",
-    "cross",
-    "left leftouter",
-    "right rightouter",
-    "outer full fullouter",
-    "semi leftsemi",
-    "anti leftanti",
-)
-_STRATEGIES = (
-    "",
-    "broadcast broadcastjoin mapjoin",
-    "merge shuffle_merge mergejoin",
-    "shuffle_hash",
-    "shuffle_replicate_nl",
-)
+from pyspark.sql.writer import DataFrameWriter
 
 
-def _position(word: str, spellings: tuple[str, ...]) -> int | None:
-    return next((index for index, words in enumerate(spellings) if word in words.split()), None)
-
-
-def _require_column(value: Any, argument: str) -> Column:
-    if not isinstance(value, Column):
-        raise PySparkTypeError(f"Argument `{argument}` should be a Column, got {type(value).__name__}.", "NOT_COLUMN")
-    return value
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def _positive(partitions: int) -> int:
@@ -58,30 +29,14 @@ def _positive(partitions: int) -> int:
 
 
 class DataFrame(Results):
-    def __getitem__(self, item: Any) -> Any:
-        if isinstance(item, Column):
-            return self.filter(item)
-        if isinstance(item, list | tuple):
-            return self.select(*item)
-        if isinstance(item, int):
-            return self._references()[item]
-        if item == "*":
-            return Column("all", (), self._frame, needs=self)
-        found = {"id": None} if item.endswith(".*") else self._ask("column", name=item)
-        return (
-            named(item)
-            if found["id"] is None
-            else Column("reference", (), self._frame, found["id"], found["name"], needs=self)
-        )
-
-    _UNSUPPORTED = """_jdf asTable checkpoint colRegex exists freqItems groupingSets inputFiles isLocal
-    isStreaming lateralJoin localCheckpoint mergeInto metadataColumn observe offset pandas_api plot repartitionById
-    sameSemantics sampleBy scalar semanticHash to transpose withMetadata withWatermark writeStream writeTo"""
+    _UNSUPPORTED = """_jdf asTable checkpoint colRegex freqItems inputFiles isLocal isStreaming localCheckpoint
+    mergeInto metadataColumn observe pandas_api plot repartitionById sameSemantics sampleBy semanticHash to transpose
+    withMetadata withWatermark writeStream writeTo"""
 
     def __getattr__(self, name: str) -> Any:
         if name in self._UNSUPPORTED.split():
             raise UnsupportedError(f"DataFrame.{name}")
-        if name not in vars(self).get("_names", ()):
+        if "_relation" not in vars(self) or name not in self._described["names"]:
             raise PySparkAttributeError(f"Attribute `{name}` is not supported.", "ATTRIBUTE_NOT_SUPPORTED")
         return self[name]
 
@@ -95,58 +50,54 @@ class DataFrame(Results):
     def transform(self, func: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         return func(self, *args, **kwargs)
 
-    def select(self, *cols: Any) -> Self:
-        return self._derive("select", spread(cols))
-
     def withColumn(self, colName: str, col: Column) -> Self:
         return self.withColumns({colName: col})
 
     def withColumns(self, colsMap: dict[str, Column]) -> Self:
-        return self._derive("withColumns", [_require_column(col, "col").alias(name) for name, col in colsMap.items()])
+        added = [require_column(col, "col").alias(name) for name, col in colsMap.items()]
+        return self._derive("WithColumns", columns=nodes(added))
 
     def withColumnRenamed(self, existing: str, new: str) -> Self:
-        return self._derive("rename", names=[new if name.lower() == existing.lower() else None for name in self._names])
+        return self._derive(
+            "Rename", names=[new if name.lower() == existing.lower() else None for name in self.columns]
+        )
 
     def withColumnsRenamed(self, colsMap: dict[str, str]) -> Self:
         return reduce(lambda frame, names: frame.withColumnRenamed(*names), colsMap.items(), self)
 
     def toDF(self, *cols: str) -> Self:
-        if len(cols) != len(self._names):
-            raise AnalysisException(
-                f"The number of columns doesn't match. Old names: {self._names}. New names: {list(cols)}.",
-                "ASSIGNMENT_ARITY_MISMATCH",
-            )
-        return self._derive("rename", names=cols)
+        if strays := [col for col in cols if not isinstance(col, str)]:
+            message = f"Argument `cols` should be a list[str], got {type(strays[0]).__name__}."
+            raise PySparkTypeError(message, "NOT_LIST_OF_STR")
+        return self._derive("Rename", names=cols)
 
     def drop(self, *cols: Any) -> Self:
-        columns = [named(col) for col in cols if not isinstance(col, str)]
-        return self._derive(
-            "drop",
-            names=[col for col in cols if isinstance(col, str)],
-            ids=[col._details[1] for col in columns if col._kind == "reference"],
-            qualified=[col._details[0] for col in columns if col._kind == "name"],
-        )
+        names = [col for col in cols if isinstance(col, str)]
+        return self._derive("Drop", names=names, columns=nodes(col for col in cols if not isinstance(col, str)))
 
     def alias(self, alias: str) -> Self:
-        return self._derive("alias", name=alias)
+        return self._derive("TableAlias", name=alias)
 
-    def filter(self, condition: Column | str) -> Self:
-        condition = functions.expr(condition) if isinstance(condition, str) else condition
-        return self._derive("filter", [_require_column(condition, "condition")])
+    def offset(self, num: int) -> Self:
+        return self._derive("Offset", count=syntax.literal(num))
 
-    where = filter
+    def scalar(self) -> Column:
+        return Column(Node("Subquery", kind="Scalar", query=self._relation))
+
+    def exists(self) -> Column:
+        return Column(Node("Subquery", kind="Exists", query=self._relation))
 
     def dropDuplicates(self, subset: list[str] | None = None) -> Self:
         if subset is not None and not isinstance(subset, list | tuple):
             raise PySparkTypeError(
                 f"Argument `subset` should be a list or tuple, got {type(subset).__name__}.", "NOT_LIST_OR_TUPLE"
             )
-        return self._derive("distinct", names=subset) if subset is not None else self.distinct()
+        return self._derive("DropDuplicates", names=subset)
 
     drop_duplicates = dropDuplicates
 
     def distinct(self) -> Self:
-        return self._derive("distinct")
+        return self.dropDuplicates()
 
     def _keys(self, cols: tuple[Any, ...]) -> list[Column]:
         """A number stands for a column, counted from 1; a negative one sorts downwards."""
@@ -159,12 +110,8 @@ class DataFrame(Results):
         if not (keys := self._keys(cols)):
             raise PySparkValueError("At least one column must be specified.", "CANNOT_BE_EMPTY")
         upwards = ascending if isinstance(ascending, list) else [ascending] * len(keys)
-        return self._derive(
-            "sort",
-            [key if up else key.desc() for key, up in zip(keys, upwards, strict=False)],
-            None,
-            **{"global": everywhere},
-        )
+        ordered = [key if up else key.desc() for key, up in zip(keys, upwards, strict=False)]
+        return self._derive("Sort", keys=nodes(ordered), everywhere=everywhere)
 
     def sort(self, *cols: Any, ascending: Any = True) -> Self:
         return self._sorted(cols, ascending, True)
@@ -174,16 +121,21 @@ class DataFrame(Results):
     def sortWithinPartitions(self, *cols: Any, ascending: Any = True) -> Self:
         return self._sorted(cols, ascending, False)
 
-    def groupBy(self, *cols: Any) -> GroupedData:
+    def groupBy(self, *cols: Any) -> GroupedData[Self]:
         return GroupedData(self, self._keys(cols))
 
     groupby = groupBy
 
-    def rollup(self, *cols: Any) -> GroupedData:
-        return Subtotals(self, keys := self._keys(cols), [(1 << count) - 1 for count in range(len(keys) + 1)])
+    def rollup(self, *cols: Any) -> GroupedData[Self]:
+        keys = self._keys(cols)
+        return GroupedData(self, keys, syntax.rollup([[key] for key in nodes(keys)]))
 
-    def cube(self, *cols: Any) -> GroupedData:
-        return Subtotals(self, keys := self._keys(cols), list(range(1 << len(keys))))
+    def cube(self, *cols: Any) -> GroupedData[Self]:
+        keys = self._keys(cols)
+        return GroupedData(self, keys, syntax.cube([[key] for key in nodes(keys)]))
+
+    def groupingSets(self, groupingSets: Any, *cols: Any) -> GroupedData[Self]:
+        return GroupedData(self, self._keys(cols), [nodes(keys) for keys in groupingSets])
 
     def crosstab(self, col1: str, col2: str) -> "DataFrame":
         first, second = (call("coalesce", named(name).cast("string"), "null") for name in (col1, col2))
@@ -197,9 +149,8 @@ class DataFrame(Results):
         keys = spread(cols if isinstance(count, int) else (count, *cols))
         if by_range and not keys:
             raise PySparkValueError("At least one partition-by expression must be specified.", "CANNOT_BE_EMPTY")
-        return self._derive(
-            "repartition", keys, count=_positive(count) if isinstance(count, int) else 0, byRange=by_range
-        )
+        partitions = _positive(count) if isinstance(count, int) else None
+        return self._derive("Repartition", keys=nodes(keys), byRange=by_range, partitions=partitions)
 
     def repartition(self, numPartitions: Any, *cols: Any) -> Self:
         return self._spread_out(numPartitions, cols, False)
@@ -208,17 +159,21 @@ class DataFrame(Results):
         return self._spread_out(numPartitions, cols, True)
 
     def coalesce(self, numPartitions: int) -> Self:
-        return self._derive("coalesce", count=_positive(numPartitions))
+        return self._derive("Coalesce", partitions=_positive(numPartitions))
 
     def hint(self, name: str, *parameters: Any) -> Self:
         word = name.lower()
         if word in ("coalesce", "repartition", "repartition_by_range"):
             return getattr(self, word.replace("_by_range", "ByRange"))(*spread(parameters))  # type: ignore[no-any-return]
-        strategy = _position(word, _STRATEGIES)
-        return self._derive("hint", strategy=strategy) if strategy else self  # Spark too ignores a hint that it lacks
+        # Spark too passes over a hint that it does not know.
+        return self._derive("Hint", hint=syntax.JOIN_HINTS[word]) if word in syntax.JOIN_HINTS else self
+
+    def _combined(self, operation: str, other: "DataFrame", keeps_repeats: bool) -> Self:
+        sides = {"left": self._relation, "right": other._relation}
+        return self.of(self._link, Node("SetOperation", operation=operation, keepsRepeats=keeps_repeats, **sides))
 
     def union(self, other: "DataFrame") -> Self:
-        return self._derive("union", other=other)
+        return self._combined("Union", other, keeps_repeats=True)
 
     unionAll = union
 
@@ -229,32 +184,17 @@ class DataFrame(Results):
         by_name.require_same_fields(self.schema, other.schema)
         return self.union(other.select(by_name.columns(other, self.schema)))
 
-    def _matched(self, other: "DataFrame", how: str, keeps_repeats: bool) -> Self:
-        """The rows that have, or lack, their like in the other."""
-        kinds = [field.dataType for field in self.union(other).schema]
-
-        def side(frame: Any, prefix: str) -> Any:
-            pairs = enumerate(zip(frame._references(), kinds, strict=True))
-            rows = frame.select([column.cast(kind).alias(f"{prefix}{at}") for at, (column, kind) in pairs])
-            among_equals = call("row_number").over(Window.partitionBy(rows.columns).orderBy(lit(0)))
-            return rows.withColumn(prefix, among_equals) if keeps_repeats else rows
-
-        left, right = side(self, "left"), side(other, "right")
-        equal = [one.eqNullSafe(twin) for one, twin in zip(left._references(), right._references(), strict=True)]
-        rows = left.join(right, equal, how)
-        return (rows.drop("left") if keeps_repeats else rows.distinct()).toDF(*self._names)  # type: ignore[no-any-return]
-
     def intersect(self, other: "DataFrame") -> Self:
-        return self._matched(other, "semi", False)
+        return self._combined("Intersect", other, keeps_repeats=False)
 
     def intersectAll(self, other: "DataFrame") -> Self:
-        return self._matched(other, "semi", True)
+        return self._combined("Intersect", other, keeps_repeats=True)
 
     def subtract(self, other: "DataFrame") -> Self:
-        return self._matched(other, "anti", False)
+        return self._combined("Except", other, keeps_repeats=False)
 
     def exceptAll(self, other: "DataFrame") -> Self:
-        return self._matched(other, "anti", True)
+        return self._combined("Except", other, keeps_repeats=True)
 
     def selectExpr(self, *expr: Any) -> Self:
         return self.select(list(map(functions.expr, spread(expr))))
@@ -278,22 +218,13 @@ class DataFrame(Results):
         ]
 
     def unpivot(self, ids: Any, values: Any, variableColumnName: str, valueColumnName: str) -> Self:
-        kept = self.select(ids).columns
-        keys = list(ids) if isinstance(ids, list | tuple) else [ids]
-        if values is None:
-            values = list(map(quoted, self.drop(*kept).columns))
-        columns = list(map(named, values if isinstance(values, list | tuple) else [values]))
-        pairs = [
-            call("struct", lit(name).alias(variableColumnName), column.alias(valueColumnName))
-            for name, column in zip(self.select(columns).columns, columns, strict=True)
-        ]
-        rows = self.select(*keys, call("explode", call("array", *pairs)).alias("_pair"))
-        return rows.select(*map(quoted, kept), "_pair.*")
+        columns = {"kept": nodes(_listed(ids)), "values": None if values is None else nodes(_listed(values))}
+        return self._derive("Unpivot", nameColumn=variableColumnName, valueColumn=valueColumnName, **columns)
 
     melt = unpivot
 
     @property
-    def na(self) -> cleaning.DataFrameNaFunctions:
+    def na(self) -> cleaning.DataFrameNaFunctions[Self]:
         return cleaning.DataFrameNaFunctions(self)
 
     @property
@@ -318,10 +249,10 @@ class DataFrame(Results):
         return self.collect()[-num:] if num > 0 else []
 
     def createTempView(self, name: str) -> None:
-        self.sparkSession.catalog._add(name, self, False)
+        self._link.views.add(name, lambda: self._relation, replaces=False)
 
     def createOrReplaceTempView(self, name: str) -> None:
-        self.sparkSession.catalog._add(name, self, True)
+        self._link.views.add(name, lambda: self._relation, replaces=True)
 
     registerTempTable = createOrReplaceTempView
 
@@ -331,24 +262,29 @@ class DataFrame(Results):
     def createOrReplaceGlobalTempView(self, name: str) -> None:
         self.createOrReplaceTempView(f"global_temp.{name}")
 
-    def join(self, other: "DataFrame", on: Any = None, how: str | None = None) -> Self:
-        kind = _position((how or "inner").lower().replace("_", ""), _JOINS)
-        if kind is None:
-            message = (
-                f"Unsupported join type '{how}'. Supported join types include: {', '.join(' '.join(_JOINS).split())}."
-            )
-            raise AnalysisException(message, "UNSUPPORTED_JOIN_TYPE")
-        keys = [] if on is None else on if isinstance(on, list) else [on]
+    def _join(self, other: "DataFrame", on: Any, how: str | None, lateral: bool) -> Self:
+        keys = [] if on is None else _listed(on)
+        fields: dict[str, Any] = {"type": syntax.join_type(how or "inner"), "lateral": lateral}
         if keys and isinstance(keys[0], str):
-            return self._derive("join", other=other, how=kind, names=keys)
-        condition = [reduce(lambda one, more: call("and", one, more), map(named, keys))] if keys else []
-        return self._derive("join", condition, other, how=kind)
+            fields["names"] = keys
+        elif keys:
+            fields["condition"] = reduce(lambda one, more: syntax.call("and", one, more), nodes(keys))
+        return self.of(self._link, Node("Join", left=self._relation, right=other._relation, **fields))
+
+    def join(self, other: "DataFrame", on: Any = None, how: str | None = None) -> Self:
+        return self._join(other, on, how, lateral=False)
+
+    def lateralJoin(self, other: "DataFrame", on: Column | None = None, how: str | None = None) -> Self:
+        return self._join(other, on, how, lateral=True)
 
     def crossJoin(self, other: "DataFrame") -> Self:
         return self.join(other, how="cross")
 
+    def _mapped(self, function: udf.UserDefinedFunction) -> Self:
+        return self._derive("MapInPython", function=function(*self._references())._node)
+
     def mapInPandas(self, func: Callable[..., Any], schema: Any) -> Self:
-        return self._derive("map", [udf.UserDefinedFunction(func, schema, "mapInPandas")(*self._references())])
+        return self._mapped(udf.UserDefinedFunction(func, schema, "MapInPandas"))
 
     def mapInArrow(self, func: Callable[..., Any], schema: Any) -> Self:
-        return self._derive("map", [udf.UserDefinedFunction(func, schema, "mapInArrow")(*self._references())])
+        return self._mapped(udf.UserDefinedFunction(func, schema, "MapInArrow"))

@@ -8,24 +8,22 @@ from crossings.errors import UnsupportedError
 from pyspark.errors import ParseException, PySparkTypeError
 from pyspark.sql import types as t
 
-TOKEN = re.compile(
-    r"""(?:\s|--.*|/\*[\s\S]*?\*/)*(`(?:[^`]|``)*`|[rR]'[^']*'|'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.)*"|"""
-    r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?i:bd|[lsydf])?(?!\w)|\w+|<=>|<>|[<>!=]=|\|\||->|::|\S|$)"
-)
+_TOKEN = re.compile(r"""(?:\s|--.*|/\*[\s\S]*?\*/)*(`(?:[^`]|``)*`|'(?:[^'\\]|\\.|'')*'|\w+|\S|$)""")
 _MAX_DEPTH = 50
 _ATOMS = t._BY_NAME | {kind().simpleString(): kind for kind in t._BY_NAME.values()}
 _ATOMS |= {"real": t.FloatType, "timestamp_ltz": t.TimestampType}
-_UNSUPPORTED = ("char", "varchar", "interval", "timestamp_ntz", "time", "variant")
+_UNSUPPORTED = ("char", "varchar", "time", "variant")
 
 
 class Parser:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._tokens: deque[str] = deque(filter(None, TOKEN.findall(text)))
+        self._tokens: deque[str] = deque(filter(None, _TOKEN.findall(text)))
 
     def whole(self) -> t.DataType:
         """One type, or the fields of a table."""
-        is_table = len(self._tokens) > 1 and self._tokens[1] not in "<("
+        is_interval = self._peek() == "interval" and t._interval(self._peek(1), self._peek(1))
+        is_table = len(self._tokens) > 1 and self._tokens[1] not in "<(" and not is_interval
         return self.ended(self._fields(0) if is_table else self._type(0))
 
     def ended[T](self, value: T) -> T:
@@ -33,7 +31,7 @@ class Parser:
 
     def _unexpected(self) -> NoReturn:
         near = f"'{self._tokens[0]}'" if self._tokens else "end of input"
-        raise ParseException(f"Syntax error at or near {near} in {self._text[:200]!r}.", "PARSE_SYNTAX_ERROR")
+        raise ParseException(f"Syntax error at or near {near} in {self._text[:200]!r}.", "PARSE_SYNTAX_ERROR", "42601")
 
     def _peek(self, ahead: int = 0) -> str:
         return self._tokens[ahead].lower() if ahead < len(self._tokens) else ""
@@ -87,6 +85,9 @@ class Parser:
                 nested = t.MapType(nested, self._type(depth + 1))
             self._take(">")
             return t.ArrayType(nested) if name == "array" else nested
+        if name == "interval":
+            first = self._take(r"\w").lower()
+            return t._interval(first, self._take(r"\w").lower() if self._skip("to") else first) or self._unexpected()
         if name in _UNSUPPORTED:
             raise UnsupportedError(f"the type {name}")
         if name not in _ATOMS:

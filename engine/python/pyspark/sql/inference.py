@@ -21,6 +21,7 @@ _GUESSES: dict[type, t.DataType] = {
     Decimal: t.DecimalType(38, 18),
     datetime.date: t.DateType(),
     datetime.datetime: t.TimestampType(),
+    datetime.timedelta: t.DayTimeIntervalType(),
 }
 _BITS: dict[type, int] = {t.ByteType: 8, t.ShortType: 16, t.IntegerType: 32, t.LongType: 64}
 _ACCEPTED: dict[type, tuple[type, ...]] = dict.fromkeys(_BITS, (int,)) | {
@@ -31,6 +32,8 @@ _ACCEPTED: dict[type, tuple[type, ...]] = dict.fromkeys(_BITS, (int,)) | {
     t.BinaryType: (bytes, bytearray),
     t.DateType: (datetime.date, datetime.datetime),
     t.TimestampType: (datetime.datetime,),
+    t.TimestampNTZType: (datetime.datetime,),
+    t.DayTimeIntervalType: (datetime.timedelta,),
     t.ArrayType: (list, tuple),
     t.MapType: (dict,),
 }
@@ -39,7 +42,7 @@ _ACCEPTED: dict[type, tuple[type, ...]] = dict.fromkeys(_BITS, (int,)) | {
 def type_of(value: Any) -> t.DataType:
     if type(value) in _GUESSES:
         return _GUESSES[type(value)]
-    if isinstance(value, datetime.time | datetime.timedelta):
+    if isinstance(value, datetime.time):
         raise UnsupportedError(f"values of type {type(value).__name__}")
     if isinstance(value, dict):
         pairs = [pair for pair in value.items() if pair[0] is not None and pair[1] is not None]

@@ -89,6 +89,71 @@ class TimestampType(AtomicType):
         return datetime.datetime.fromtimestamp(obj // 1_000_000).replace(microsecond=obj % 1_000_000)
 
 
+class TimestampNTZType(AtomicType):
+    @classmethod
+    def typeName(cls) -> str:
+        return "timestamp_ntz"
+
+    def toInternal(self, obj: Any) -> Any:
+        return None if obj is None else calendar.timegm(obj.timetuple()) * 1_000_000 + obj.microsecond
+
+    def fromInternal(self, obj: Any) -> Any:
+        return None if obj is None else datetime.datetime(1970, 1, 1) + datetime.timedelta(microseconds=obj)
+
+
+class AnsiIntervalType(AtomicType):
+    _UNITS: tuple[str, ...] = ()
+
+    def __init__(self, startField: int | None = None, endField: int | None = None) -> None:
+        if startField is None:
+            startField, endField = 0, len(self._UNITS) - 1
+        self.startField = startField
+        self.endField = startField if endField is None else endField
+        if not 0 <= self.startField <= self.endField < len(self._UNITS):
+            raise ValueError(f"Interval {startField} to {endField} is invalid.")
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.startField}, {self.endField})"
+
+    def simpleString(self) -> str:
+        units = dict.fromkeys(self._UNITS[field] for field in (self.startField, self.endField))
+        return "interval " + " to ".join(units)
+
+    def jsonValue(self) -> Any:
+        return self.simpleString()
+
+
+class DayTimeIntervalType(AnsiIntervalType):
+    _UNITS = ("day", "hour", "minute", "second")
+    DAY, HOUR, MINUTE, SECOND = range(4)
+
+    def toInternal(self, obj: Any) -> Any:
+        return None if obj is None else obj // datetime.timedelta(microseconds=1)
+
+    def fromInternal(self, obj: Any) -> Any:
+        return None if obj is None else datetime.timedelta(microseconds=obj)
+
+
+class YearMonthIntervalType(AnsiIntervalType):
+    """As in PySpark, no Python value stands for one."""
+
+    _UNITS = ("year", "month")
+    YEAR, MONTH = range(2)
+
+    def toInternal(self, obj: Any) -> Any:
+        raise NotImplementedError("[NOT_IMPLEMENTED] YearMonthIntervalType.toInternal is not implemented.")
+
+    def fromInternal(self, obj: Any) -> Any:
+        raise NotImplementedError("[NOT_IMPLEMENTED] YearMonthIntervalType.fromInternal is not implemented.")
+
+
+def _interval(first: str, last: str) -> AnsiIntervalType | None:
+    for kind in (DayTimeIntervalType, YearMonthIntervalType):
+        if first in kind._UNITS and last in kind._UNITS[kind._UNITS.index(first) :]:
+            return kind(kind._UNITS.index(first), kind._UNITS.index(last))
+    return None
+
+
 class DecimalType(FractionalType):
     def __init__(self, precision: int = 10, scale: int = 0) -> None:
         self.precision = precision
@@ -253,11 +318,23 @@ class StructType(DataType):
         return self.fromInternal(values) if self._converting else _create_row(self.names, values)
 
 
-_PLAIN = (NullType, StringType, BinaryType, BooleanType, DateType, TimestampType, FloatType, DoubleType)
+_PLAIN = (
+    NullType,
+    StringType,
+    BinaryType,
+    BooleanType,
+    DateType,
+    TimestampType,
+    TimestampNTZType,
+    FloatType,
+    DoubleType,
+)
 _BY_NAME = {kind.typeName(): kind for kind in (*_PLAIN, ByteType, ShortType, IntegerType, LongType)}
 
 
 def _from_json(value: Any) -> Any:
+    if isinstance(value, str) and value.startswith("interval "):
+        return _interval(value.split()[1], value.split()[-1])
     if isinstance(value, str):
         return (
             _BY_NAME[value]() if value in _BY_NAME else DecimalType(*map(int, value[len("decimal(") : -1].split(",")))

@@ -2,53 +2,40 @@
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from crossings import script
 from crossings.errors import UnsupportedError, no_attribute
+from crossings.messages import Node
 from pyspark import files
 from pyspark.core import shipper
-from pyspark.errors import AnalysisException, PySparkRuntimeError, PySparkTypeError
+from pyspark.errors import AnalysisException, PySparkTypeError
 from pyspark.sql import ddl, types
-from pyspark.sql.column import Column, named
-
-if TYPE_CHECKING:
-    from pyspark.sql.session import SparkSession
+from pyspark.sql.column import Column, nodes
+from pyspark.sql.link import Link
 
 
 class PandasUDFType:
     SCALAR, GROUPED_MAP, GROUPED_AGG, SCALAR_ITER = 200, 201, 202, 204
 
 
-def _session() -> "SparkSession":
-    from pyspark.sql.session import SparkSession
-
-    if not (session := SparkSession.getActiveSession()):
-        raise PySparkRuntimeError(
-            "SparkContext or SparkSession should be created first.", "SESSION_OR_CONTEXT_NOT_EXISTS"
-        )
-    return session
-
-
 class _Shipped:
     """The engine keeps the function's pickle for as long as this lives."""
 
-    def __init__(self, session: "SparkSession", function: "UserDefinedFunction") -> None:
+    def __init__(self, link: Link, function: "UserDefinedFunction") -> None:
         call = script.Call("udf", script.current_line(), ((function.__name__.strip("<>"), function.func),))
-        command = shipper.ship_command(
-            session.sparkContext, (function.func, function.returnType, function._kind), [call]
+        command = shipper.ship_command(link.context, (function.func, function.returnType, function._kind), [call])
+        reply = link.ask(
+            "AddFunction", batches=[(command.data, 0)], broadcasts=command.numbers(), pyFiles=files.py_files
         )
-        reply = session._ask(
-            "function", batches=[(command.data, 0)], broadcasts=command.numbers(), pyFiles=files.py_files
-        )
-        self.session = session
+        self.link = link
         self.number: int = reply["number"]
         self.broadcasts = command.broadcasts
-        session.sparkContext._engine.release_with(self, "function", self.number)
+        link.context._engine.release_with(self, "Function", self.number)
 
 
 class UserDefinedFunction:
-    def __init__(self, func: Callable[..., Any], returnType: Any = "string", kind: str = "row", name: str = "") -> None:
+    def __init__(self, func: Callable[..., Any], returnType: Any = "string", kind: str = "Row", name: str = "") -> None:
         if not callable(func):
             raise PySparkTypeError(f"Argument `func` should be a callable, got {type(func).__name__}.", "NOT_CALLABLE")
         functools.update_wrapper(self, func, ("__doc__", "__module__"), ())
@@ -66,13 +53,22 @@ class UserDefinedFunction:
     def __call__(self, *cols: Any, **keywords: Any) -> Column:
         if keywords:
             raise UnsupportedError("keyword arguments to a UDF")
-        session = _session()
-        if not self._shipped or self._shipped.session is not session:  # as on Spark, it is pickled when first applied
-            self._shipped = _Shipped(session, self)
-        aggregates = self._kind.endswith("Aggregate")
-        details = self.returnType.json(), self._shipped.number, aggregates, self.deterministic
-        kind = "groupedAggregate" if aggregates else self._kind
-        return Column("python", tuple(map(named, cols)), self.__name__, *details, kind, needs=self._shipped)
+        return Column(self._applied(*nodes(cols)))
+
+    def _applied(self, *arguments: Node) -> Node:
+        link = Link.active()
+        if not self._shipped or self._shipped.link is not link:  # as on Spark, it is pickled when first applied
+            self._shipped = _Shipped(link, self)
+        return Node(
+            "PythonCall",
+            needs=self._shipped,
+            name=self.__name__,
+            arguments=arguments,
+            number=self._shipped.number,
+            kind=self._kind,
+            returns=self.returnType.json(),
+            deterministic=self.deterministic,
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_shipped": None}
@@ -95,11 +91,9 @@ def _hinted_kind(func: Any, library: str, vectors: tuple[str, ...]) -> str:
 
 def udf(f: Any = None, returnType: Any = "string", *, useArrow: bool | None = None) -> Any:
     def kind_of(_: Any) -> str:
-        from pyspark.sql.session import SparkSession
-
-        session = SparkSession.getActiveSession()
-        default = session and session.conf._is_on("execution.pythonUDF.arrow.enabled")
-        return "arrowRow" if (default if useArrow is None else useArrow) else "row"
+        link = Link.if_active()
+        default = link and link.conf._is_on("execution.pythonUDF.arrow.enabled")
+        return "ArrowRow" if (default if useArrow is None else useArrow) else "Row"
 
     return _decorator(f, returnType, kind_of)
 
@@ -112,28 +106,29 @@ def pandas_udf(f: Any = None, returnType: Any = None, functionType: int | None =
     return _decorator(
         f,
         returnType,
-        lambda func: "pandas" + suffixes[style] if style else _hinted_kind(func, "pandas", ("Series", "DataFrame")),
+        lambda func: "Pandas" + suffixes[style] if style else _hinted_kind(func, "Pandas", ("Series", "DataFrame")),
     )
 
 
 def arrow_udf(f: Any = None, returnType: Any = None) -> Any:
-    return _decorator(f, returnType, lambda func: _hinted_kind(func, "arrow", ("Array",)))
+    return _decorator(f, returnType, lambda func: _hinted_kind(func, "Arrow", ("Array",)))
 
 
 def call_udf(udfName: str, *cols: Any) -> Column:
-    if not (known := _session().udf._registered.get(udfName.lower())):
-        raise AnalysisException(f"Cannot resolve routine `{udfName}`. SQLSTATE: 42883", "UNRESOLVED_ROUTINE")
-    return known(*cols)
+    if not (known := Link.active().functions.get(udfName.lower())):
+        raise AnalysisException(f"Cannot resolve routine `{udfName}`.", "UNRESOLVED_ROUTINE", "42883")
+    return Column(known(*nodes(cols)))
 
 
 class UDFRegistration:
-    def __init__(self) -> None:
-        self._registered: dict[str, UserDefinedFunction] = {}
+    def __init__(self, link: Link) -> None:
+        self._link = link
 
     def register(self, name: str, f: Any, returnType: Any = None) -> UserDefinedFunction:
         given = f if isinstance(f, UserDefinedFunction) else udf(f, returnType or "string")
-        known = self._registered[name.lower()] = UserDefinedFunction(given.func, given.returnType, given._kind, name)
+        known = UserDefinedFunction(given.func, given.returnType, given._kind, name)
         known.deterministic = given.deterministic
+        self._link.functions[name.lower()] = known._applied
         return known
 
     _UNSUPPORTED = "registerJavaFunction registerJavaUDAF"

@@ -2,10 +2,15 @@ import sys
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from pyspark.sql.column import Column, call, named, spread, typed
-from pyspark.sql.types import LongType
+from crossings.messages import Node
+from pyspark.sql import syntax
+from pyspark.sql.column import Column, named, nodes, spread
 
 _FAR = 1 << 63
+
+
+def _offset(bound: int) -> Node | None:
+    return None if abs(bound) >= sys.maxsize else syntax.literal(bound)
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +23,7 @@ class WindowSpec:
         return replace(self, _keys=tuple(map(named, spread(cols))))
 
     def orderBy(self, *cols: Any) -> Self:
-        return replace(self, _orders=tuple(key if key._is_order() else key.asc() for key in map(named, spread(cols))))
+        return replace(self, _orders=tuple(map(named, spread(cols))))
 
     def rowsBetween(self, start: int, end: int) -> Self:
         return replace(self, _frame=(True, start, end))
@@ -27,9 +32,12 @@ class WindowSpec:
         return replace(self, _frame=(False, start, end))
 
     def _applied(self, function: Column) -> Column:
-        of_rows, *bounds = self._frame or (not self._orders, -_FAR, 0 if self._orders else _FAR)
-        ends = [typed(LongType(), str(-_FAR if bound <= -sys.maxsize else min(bound, _FAR - 1))) for bound in bounds]
-        return call("over", function, of_rows, *ends, *self._keys, *self._orders)
+        frame = None
+        if self._frame:
+            of_rows, start, end = self._frame
+            frame = {"ofRows": of_rows, "start": _offset(start), "end": _offset(end)}
+        keys = {"partitionBy": nodes(self._keys), "orderBy": nodes(self._orders)}
+        return Column(Node("Over", function=function._node, frame=frame, **keys))
 
 
 class Window:

@@ -1,0 +1,232 @@
+"""sqlglot's Spark dialect, made to keep what was written, and to follow Spark's grammar where it is looser."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+from sqlglot import errors, exp
+from sqlglot.dialects.spark import Spark
+from sqlglot.tokens import Token, TokenType
+
+from crossings.errors import UnsupportedError
+from pyspark.errors import ParseException
+
+_SUFFIXED_NUMBER = re.compile(r"(\d+\.?\d*)([eE][-+]?\d+)?(?i:bd|[lsydf])")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "0": "\0", "Z": "\x1a", "%": "\\%", "_": "\\_"}
+_UNITS = re.compile(r"(?i)(year|month|week|day|hour|minute|second|millisecond|microsecond)s?")
+_WITH_OWN_GRAMMAR = ("CAST", "TRY_CAST", "EXTRACT", "TRIM", "SUBSTRING", "SUBSTR", "POSITION", "OVERLAY")
+_TYPED_LITERALS = ("date", "timestamp", "timestamp_ntz", "timestamp_ltz")
+_DEEPEST_CALLS = 30_000  # sqlglot takes some 25 for each bracket
+
+
+def _escape(found: re.Match[str]) -> str:
+    if not (code := found[1]):
+        return found[0][0]
+    if len(code) == 1:
+        return _ESCAPES.get(code, code)
+    return chr(int(code, 8) if code.isdigit() else int(code[1:], 16))
+
+
+def _unescaped(quoted: str) -> str:
+    escapes = r"\\(u[\da-fA-F]{4}|U[\da-fA-F]{8}|[01][0-7]{2}|.)|" + quoted[0] * 2
+    return re.sub(escapes, _escape, quoted[1:-1], flags=re.S)
+
+
+class _Dialect(Spark):
+    class Tokenizer(Spark.Tokenizer):
+        NUMERIC_LITERALS = {}  # or 1L would be a cast
+        STRING_ESCAPES = ["\\", "'", '"']
+
+    class Parser(Spark.Parser):
+        # So that each call keeps its name and the order of its arguments.
+        FUNCTIONS = {}
+        FUNCTION_PARSERS = {name: Spark.Parser.FUNCTION_PARSERS[name] for name in _WITH_OWN_GRAMMAR}
+        NO_PAREN_FUNCTION_PARSERS = {"CASE": Spark.Parser.NO_PAREN_FUNCTION_PARSERS["CASE"]}
+        NO_PAREN_FUNCTIONS = {}
+        STRICT_CAST = True
+
+        TERM = {TokenType.PLUS: exp.Add, TokenType.DASH: exp.Sub, TokenType.DPIPE: exp.DPipe}
+        FACTOR = {TokenType.STAR: exp.Mul, TokenType.SLASH: exp.Div, TokenType.MOD: exp.Mod, TokenType.DIV: exp.IntDiv}
+        UNARY_PARSERS = Spark.Parser.UNARY_PARSERS | {
+            TokenType.PLUS: lambda self: self.expression(
+                exp.Anonymous, this="plus_sign", expressions=[self._parse_unary()]
+            )
+        }
+        PROPERTY_PARSERS = Spark.Parser.PROPERTY_PARSERS | {
+            "OPTIONS": lambda self: self._parse_wrapped_csv(self._parse_option)
+        }
+
+        def _warn_unsupported(self) -> None:
+            """Such a statement is refused by name."""
+
+        def _parse_equality(self) -> exp.Expression | None:
+            """All comparisons bind alike, and more tightly than IS, IN, LIKE and BETWEEN."""
+            compared = self._parse_tokens(self._parse_bitwise, self.EQUALITY | self.COMPARISON)
+            return compared and self._parse_range(compared)
+
+        def _parse_bitwise(self) -> exp.Expression | None:
+            return self._parse_tokens(self._parse_exclusive_or, {TokenType.PIPE: exp.BitwiseOr})
+
+        def _parse_exclusive_or(self) -> exp.Expression | None:
+            return self._parse_tokens(self._parse_bitwise_and, {TokenType.CARET: exp.BitwiseXor})
+
+        def _parse_bitwise_and(self) -> exp.Expression | None:
+            return self._parse_tokens(self._parse_shift, {TokenType.AMP: exp.BitwiseAnd})
+
+        def _parse_shift(self) -> exp.Expression | None:
+            this = self._parse_term()
+            while self._match_pair(TokenType.LT, TokenType.LT) or self._match_pair(TokenType.GT, TokenType.GT):
+                name = "shiftleft" if self._prev.token_type == TokenType.LT else "shiftright"
+                if name == "shiftright" and self._match(TokenType.GT):
+                    name = "shiftrightunsigned"
+                this = self.expression(exp.Anonymous, this=name, expressions=[this, self._parse_term()])
+            return this
+
+        def _parse_types(self, *given: Any, **named: Any) -> exp.Expression | None:
+            first = self._curr
+            kind = super()._parse_types(*given, **named)
+            if kind:
+                kind.meta["written"] = self.sql[first.start : self._prev.end + 1]
+            return kind
+
+        def _parse_type(self, *given: Any, **named: Any) -> exp.Expression | None:
+            """DATE '2024-01-31' is a literal, where sqlglot sees a cast."""
+            if self._next and self._next.token_type == TokenType.STRING and self._curr.text.lower() in _TYPED_LITERALS:
+                self._advance(2)
+                kind, value = self._tokens[self._index - 2].text, self._prev.text
+                return exp.Introducer(this=kind, expression=exp.Literal.string(value))
+            return super()._parse_type(*given, **named)
+
+        def _parse_grouping_sets(self) -> exp.GroupingSets | None:
+            """With no comma before them, the keys only list what the sets may use."""
+            follows_keys = self._prev.token_type not in (TokenType.COMMA, TokenType.GROUP_BY)
+            sets = super()._parse_grouping_sets()
+            if sets:
+                sets.meta["follows_keys"] = follows_keys
+            return sets
+
+        def _parse_placeholder(self) -> exp.Expression | None:
+            start = self._index
+            placeholder = super()._parse_placeholder()
+            if placeholder and self._tokens[start].token_type == TokenType.PLACEHOLDER:
+                placeholder.meta["position"] = sum(
+                    one.token_type == TokenType.PLACEHOLDER for one in self._tokens[:start]
+                )
+            return placeholder
+
+        def _parse_projections(self) -> Any:
+            projections = super()._parse_projections()
+            if self._prev.token_type == TokenType.COMMA:
+                raise ParseException("Trailing comma detected in SELECT clause.", "TRAILING_COMMA_IN_SELECT")
+            return projections
+
+        def _parse_value(self, values: bool = True) -> exp.Tuple | None:
+            row = self._parse_disjunction()
+            return row if isinstance(row, exp.Tuple | None) else self.expression(exp.Tuple, expressions=[row])
+
+        def _parse_option(self) -> exp.Expression:
+            words = [self._curr.text]
+            self._advance()
+            while self._match(TokenType.DOT) and self._advance_any():
+                words.append(self._prev.text)
+            self._match(TokenType.EQ)
+            self._advance()
+            return exp.Property(this=exp.Literal.string(".".join(words)), value=exp.Literal.string(self._prev.text))
+
+        def _parse_interval(self, *_: Any, **__: Any) -> exp.Interval | None:
+            """Its text is all of it, or else the part before its units, which are a type."""
+            start = self._index
+            if not self._match(TokenType.INTERVAL):
+                return None
+            words: list[str] = []
+            while (amount := self._parse_interval_amount()) is not None:
+                words += [amount, *self._parse_interval_unit()]
+                if len(words) == 2 and self._match_text_seq("TO"):
+                    unit = " ".join(["interval", words[1], "to", *self._parse_interval_unit()])
+                    return exp.Interval(this=exp.Literal.string(words[0]), unit=exp.var(unit))
+            if not words:
+                self._retreat(start)
+                return None
+            return exp.Interval(this=exp.Literal.string(" ".join(words)))
+
+        def _parse_interval_amount(self) -> str | None:
+            start = self._index
+            is_negated = self._match_set((TokenType.DASH, TokenType.PLUS)) and self._prev.token_type == TokenType.DASH
+            is_first = self._tokens[start - 1].token_type == TokenType.INTERVAL
+            has_unit = self._next and _UNITS.fullmatch(self._next.text)
+            stands_alone = is_first and self._match(TokenType.STRING, advance=False)
+            if not ((has_unit or stands_alone) and self._match_set((TokenType.NUMBER, TokenType.STRING))):
+                self._retreat(start)
+                return None
+            amount = self._prev.text
+            if not is_negated:
+                return amount
+            return amount[1:] if amount.startswith("-") else "-" + amount.removeprefix("+")
+
+        def _parse_interval_unit(self) -> list[str]:
+            if not (self._curr and _UNITS.fullmatch(self._curr.text)):
+                return []
+            self._advance()
+            return [self._prev.text.lower().removesuffix("s")]
+
+
+def reject(text: str, near: str) -> NoReturn:
+    where = f"'{near}'" if near else "end of input"
+    raise ParseException(f"Syntax error at or near {where} in {text[:200]!r}.", "PARSE_SYNTAX_ERROR", "42601")
+
+
+def tokens(text: str) -> list[Token]:
+    try:
+        found = _Dialect().tokenize(text)
+    except errors.TokenError:
+        reject(text, text[-20:])
+    for token in found:
+        if token.token_type == TokenType.STRING and text[token.start] in "'\"" and text[token.end] == text[token.start]:
+            token.text = _unescaped(text[token.start : token.end + 1])
+        elif token.token_type == TokenType.VAR and _SUFFIXED_NUMBER.fullmatch(token.text):
+            token.token_type = TokenType.NUMBER
+        elif token.token_type == TokenType.PIPE_GT:
+            raise UnsupportedError("the pipe syntax of SQL")
+    return found
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(before + _DEEPEST_CALLS)
+    try:
+        yield
+    except RecursionError:
+        raise ParseException("The SQL text is nested more than 1,000 deep.", "FAILED_TO_PARSE_TOO_COMPLEX") from None
+    finally:
+        sys.setrecursionlimit(before)
+
+
+def _parsed(text: str, read: Callable[[Any], exp.Expression | None]) -> exp.Expression:
+    try:
+        found = _Dialect().parser()._parse(read, tokens(text), text)
+    except errors.ParseError as error:
+        fault = error.errors[0] if error.errors else {}
+        lacks_more = fault.get("description", "").startswith("Required keyword") and not fault["end_context"].strip()
+        reject(text, "" if lacks_more else fault.get("highlight", ""))
+    trees = [tree for tree in found if tree and not isinstance(tree, exp.Semicolon)]
+    if len(trees) != 1:
+        reject(text, ";" if trees else "")
+    return trees[0]
+
+
+def parse(text: str) -> exp.Expression:
+    return _parsed(text, _Dialect.Parser._parse_statement)
+
+
+def parse_expression(text: str) -> exp.Expression:
+    """With any alias."""
+    return _parsed(text, _Dialect.Parser._parse_expression)
+
+
+def statements(text: str) -> list[str]:
+    ends = [token.start for token in tokens(text) if token.token_type == TokenType.SEMICOLON]
+    pieces = [text[start + 1 : end] for start, end in zip([-1, *ends], [*ends, len(text)], strict=True)]
+    return [piece for piece in pieces if tokens(piece)]
