@@ -188,13 +188,15 @@ class Generator:
             if any(key.kind == kind for key in keys) and self._chance(0.6):
                 items[at] = self._value(kind, keys)
         listed = ", ".join(key.text for key in keys)
+        tested_keys = keys
         if keys and not is_correlated and self._chance(0.3):
+            tested_keys = []  # Spark loses track of some keys of grouping sets in HAVING
             listed = self._random.choice(("ROLLUP({})", "CUBE({})", "GROUPING SETS (({}), ())")).format(listed)
         grouping = f" GROUP BY {listed}" if keys else ""
         if self._chance(0.3):
             result = Value(self._aggregate("int", source.columns), "int")
             tested = f"{result.text} >= {self._value('int', [], depth)}"
-            grouping += f" HAVING {self._test(keys, 0) if keys and self._chance(0.4) else tested}"
+            grouping += f" HAVING {self._test(keys, 0) if tested_keys and self._chance(0.4) else tested}"
         return f"SELECT {_named(items)} FROM {source.text}{where}{grouping}"
 
     def _select(self, kinds: list[str], depth: int, outer: list[Value]) -> str:

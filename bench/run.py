@@ -19,6 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = ROOT / "build" / "crossings"
 SCRIPTS = ROOT / "tests" / "reference" / "scripts"
 TIMES = 3
+QUERY_SETTINGS = ["--conf=spark.sql.adaptive.enabled=false", "--conf=spark.sql.shuffle.partitions=4"]
 MANY_TASKS = "from pyspark import SparkContext\nSparkContext().range(100_000, numSlices=100_000).sum()\n"
 JOBS = """01_closure_capture bound_method; 02_udf_kinds pandas; 03_results_to_driver collect; 04_cache_formats rdd
 05_group_vs_reduce group; 06_dataframe_shuffle join; 07_skewed_shuffle skewed; 08_spill python_group
@@ -153,11 +154,7 @@ def sparks_job_time() -> float:
 
 def jobs(spark: Path | None, times: int) -> None:
     Path("logs").mkdir()
-    shared = [
-        "--conf=spark.master=local[2]",
-        "--conf=spark.sql.adaptive.enabled=false",
-        "--conf=spark.sql.shuffle.partitions=4",
-    ]
+    shared = ["--conf=spark.master=local[2]", *QUERY_SETTINGS]
     logging = [
         "ui.enabled=false",
         "eventLog.enabled=true",
@@ -231,6 +228,23 @@ def log(path: Path) -> None:
     row(path.name, spread([seconds for seconds, _, _ in runs]), f"{max(peak for _, _, peak in runs):,.0f}")
 
 
+def tpch(folder: Path, spark: Path | None) -> None:
+    command = ["--conf=spark.master=local[2]", *QUERY_SETTINGS, ROOT / "bench" / "tpch.py", folder]
+    ours = [json.loads(line) for line in timed([PROGRAM, "run", *command])[1].splitlines()]
+    if not spark:
+        table("TPC-H query", "Seconds")
+        for query in ours:
+            row(str(query["query"]), f"{query['seconds']:.2f}")
+        return
+    printed = timed(["spark-submit", "--driver-memory=2g", "--conf=spark.ui.enabled=false", *command])[1]
+    table("TPC-H query", "Seconds", "Spark", "Ratio")
+    for query, sparks in zip(ours, map(json.loads, printed.splitlines()), strict=True):
+        if query["answer"] != sparks["answer"]:
+            raise SystemExit(f"Query {query['query']}: the answers differ")
+        seconds = query["seconds"], sparks["seconds"]
+        row(str(query["query"]), *(f"{one:.2f}" for one in seconds), f"{seconds[1] / seconds[0]:.1f}×")
+
+
 def main() -> None:
     cli = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     cli.add_argument(
@@ -243,6 +257,9 @@ def main() -> None:
     cli.add_argument("--rounds", type=int, default=TIMES, help="for each job")
     cli.add_argument(
         "--log", type=lambda path: Path(path).resolve(), help="an event log to time, in place of the parts"
+    )
+    cli.add_argument(
+        "--tpch", type=lambda path: Path(path).resolve(), help="a folder of .tbl and .sql files, in place of the parts"
     )
     options = cli.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -259,10 +276,12 @@ def main() -> None:
         }
         if options.spark:
             use_spark(options.spark)
-        for part in () if options.log else options.parts or parts:
+        for part in () if options.log or options.tpch else options.parts or parts:
             parts[part]()
         if options.log:
             log(options.log)
+        if options.tpch:
+            tpch(options.tpch, options.spark)
 
 
 if __name__ == "__main__":

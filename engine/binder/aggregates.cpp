@@ -37,6 +37,34 @@ Exprs keysOfAll(const Exprs& results) {
     return keys;
 }
 
+// Both could be computed, but a script that ran here would then fail on Spark.
+
+void refuseOuterColumns(const Exprs& exprs, const std::set<int>& parameters) {
+    for (const ExprPtr& one : exprs) {
+        if (namesAnyOf(one, parameters)) {
+            reject("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE", "0A000",
+                   "Unsupported subquery expression: Expressions referencing the outer query are not supported outside "
+                   "of WHERE/HAVING clauses: \"{sqlExprs}\".",
+                   display(one));
+        }
+    }
+}
+
+void refuseUngroupedSubqueries(const Exprs& exprs, const Exprs& keys) {
+    for (const ExprPtr& one : exprs) {
+        if (one->form == Form::Aggregate || (contains(one, Form::Subquery) && isAmong(one, keys))) {
+            continue;
+        }
+        if (one->form == Form::Subquery && one->subquery.target->kind == SubqueryKind::Scalar && !one->args.empty()) {
+            reject("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION", "0A000",
+                   "The correlated scalar subquery '\"{sqlExpr}\"' is neither present in GROUP BY, nor in an aggregate "
+                   "function.",
+                   display(one));
+        }
+        refuseUngroupedSubqueries(one->args, keys);
+    }
+}
+
 NamedList columnsBesides(const PlanPtr& input, const Exprs& used) {
     return unnamed(
         those(input->output, [ids = idsOf(used)](const ExprPtr& column) { return !ids.contains(column->id); }));
@@ -100,6 +128,10 @@ PlanPtr Binding::bind(const syntax::Aggregate& step, int line) {
         results.insert_range(results.begin(), listed);
     }
     Grouping grouping(exposing(input, keys + exprsOf(results)), keys, sets, at(line));
+    if (correlation_ != nullptr) {
+        refuseOuterColumns(keys + exprsOf(results), idsOf(columnsOf(correlation_->parameters)));
+    }
+    refuseUngroupedSubqueries(exprsOf(results), keys);
     NamedList columns = grouping.over(results);
     const ExprPtr condition = step.having ? having(*step.having, grouping, source, keys, results) : nullptr;
     const PlanPtr groups = condition ? filter(grouping.plan(), condition, line) : grouping.plan();

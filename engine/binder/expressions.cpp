@@ -17,6 +17,11 @@ ExprPtr spelt(const ExprPtr& column, const std::string& name) {
     return copy;
 }
 
+Named lateralReference(const Named& aliased) {
+    const ExprPtr name = expr::literal(Kind::String, std::string_view(aliased.aliases.front()));
+    return {.expr = expr::call("lateralAliasReference", {name, aliased.expr}), .aliases = aliased.aliases};
+}
+
 NamedList wholeLiteral(const data::Type& type, Count number) {
     data::Column column{type};
     column.push(number);
@@ -54,7 +59,7 @@ NamedList Binding::selectList(const syntax::Expressions& expressions, Scope scop
     for (const syntax::ExpressionPtr& expression : expressions) {
         all.append_range(columns(*expression, scope));
         if (std::holds_alternative<syntax::Alias>(expression->node) && all.back().expr->form != Form::Generator) {
-            scope.aliases.push_back(all.back());
+            scope.aliases.push_back(lateralReference(all.back()));
         }
     }
     return all;
@@ -169,8 +174,14 @@ NamedList Binding::bind(const syntax::Interval& literal, const Scope& /*scope*/,
 }
 
 NamedList Binding::bind(const syntax::Cast& cast, const Scope& scope, int line) {
-    return {
-        {expr::call(cast.tolerant ? "try_cast" : "cast", {value(*cast.value, scope), expr::nullOf(cast.type)}, line)}};
+    const ExprPtr converted =
+        expr::call(cast.tolerant ? "try_cast" : "cast", {value(*cast.value, scope), expr::nullOf(cast.type)}, line);
+    if (cast.isShown) {
+        return {{converted}};
+    }
+    expr::Expr unseen = *converted;
+    unseen.implicit = true;
+    return {{expr::finish(std::move(unseen))}};
 }
 
 NamedList Binding::bind(const syntax::Alias& alias, const Scope& scope, int /*line*/) {

@@ -3,6 +3,19 @@
 namespace crossings::binder {
 namespace {
 
+void requireSubqueriesOfOneSide(const ExprPtr& condition, const Plan& pairs) {
+    for (const ExprPtr& subquery : subqueriesIn({condition})) {
+        if (std::ranges::all_of(pairs.children,
+                                [&](auto& side) { return namesAnyOf(subquery, idsOf(side->output)); })) {
+            reject("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION",
+                   "0A000",
+                   "Unsupported subquery expression: Correlated subqueries in the join predicate cannot reference both "
+                   "join inputs: {subqueryExpression}.",
+                   display(subquery));
+        }
+    }
+}
+
 void checkJoinCondition(const ExprPtr& condition) {
     requirePlain(condition, "UNSUPPORTED_EXPR_FOR_OPERATOR", "42K0E", "join condition");
     if (condition->type.kind != data::Kind::Boolean) {
@@ -149,6 +162,7 @@ PlanPtr Binding::bind(const syntax::Join& step, int line) {
         const ExprPtr condition = joinCondition(*step.condition, pairs, shadow);
         checkJoinCondition(condition);
         const PlanPtr wider = exposing(pairs, {condition});
+        requireSubqueriesOfOneSide(condition, *wider);
         joined = withNode(wider, Join{.type = step.type, .condition = condition});
         if (wider->output.size() != pairs->output.size()) {
             joined = make(

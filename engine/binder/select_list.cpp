@@ -10,10 +10,14 @@ public:
     WindowSteps(PlanPtr input, Site site) : source_(std::move(input)), site_(site) {}
 
     /// In terms of columns that `plan` will have.
-    ExprPtr without(const ExprPtr& whole) {
-        return expr::rewrite(whole, [this](const ExprPtr& part) {
-            return part->form == Form::Window ? columnForWindow(part) : nullptr;
+    Named without(const Named& given) {
+        if (given.expr->form == Form::Window) {
+            return {columnForWindow(given.expr, given.name())};
+        }
+        const ExprPtr plain = expr::rewrite(given.expr, [this](const ExprPtr& part) {
+            return part->form == Form::Window ? columnForWindow(part, text("_we{}", count_++)) : nullptr;
         });
+        return {.expr = plain, .aliases = plain->form == Form::Generator ? given.aliases : std::vector{given.name()}};
     }
 
     PlanPtr plan() const {
@@ -45,7 +49,7 @@ private:
         return arguments_.emplace_back(site_.ids.computed(given, text("_w{}", arguments_.size()))).column;
     }
 
-    ExprPtr columnForWindow(const ExprPtr& over) {
+    ExprPtr columnForWindow(const ExprPtr& over, std::string name) {
         if (over->name != "over") {
             reject("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "42601",
                    "Window function \"{funcName}\" requires an OVER clause.", display(over));
@@ -63,7 +67,7 @@ private:
         if (window == windows_.end()) {
             window = windows_.insert(window, wanted);
         }
-        const Computed result = site_.ids.computed(expr::finish(std::move(function)), text("_we{}", count_++));
+        const Computed result = site_.ids.computed(expr::finish(std::move(function)), std::move(name));
         window->functions.push_back(
             {.result = result, .frame = {.ofRows = parts.ofRows, .start = parts.start, .end = parts.end}});
         return result.column;
@@ -78,6 +82,32 @@ private:
 
 bool isPlain(const ExprPtr& expr) {
     return !contains(expr, Form::Aggregate) && !contains(expr, Form::Generator) && !contains(expr, Form::Window);
+}
+
+/// A random value that a later column names by its alias is drawn once, beforehand, so that both see the same.
+PlanPtr withRandomAliasesDrawn(PlanPtr input, NamedList& columns, Site site) {
+    for (Named& column : columns) {
+        const ExprPtr random = column.expr;
+        if (random->deterministic || column.aliases.empty() || !isPlain(random)) {
+            continue;
+        }
+        const Computed drawn = site.ids.computed(random, column.name());
+        bool isNamedAgain = false;
+        for (Named& other : columns) {
+            other.expr = expr::rewrite(other.expr, [&](const ExprPtr& part) -> ExprPtr {
+                if (!part->isCall("lateralAliasReference") || part->args[1] != random) {
+                    return nullptr;
+                }
+                isNamedAgain = true;
+                return withArgs(part, {part->args[0], drawn.column});
+            });
+        }
+        if (isNamedAgain) {
+            input = addColumns(input, {drawn}, site.line);
+            column.expr = drawn.column;
+        }
+    }
+    return input;
 }
 
 } // namespace
@@ -130,15 +160,11 @@ PlanPtr select(const PlanPtr& input, NamedList columns, Site site) {
         NamedList results = all.over(columns);
         return select(all.plan(), std::move(results), site);
     }
-    WindowSteps windows(input, site);
+    WindowSteps windows(withRandomAliasesDrawn(input, columns, site), site);
     for (Named& column : columns) {
-        if (!contains(column.expr, Form::Window)) {
-            continue;
+        if (contains(column.expr, Form::Window)) {
+            column = windows.without(column);
         }
-        if (column.expr->form != Form::Generator) {
-            column.aliases = {column.name()};
-        }
-        column.expr = windows.without(column.expr);
     }
     PlanPtr source = windows.plan();
     NamedList plain;

@@ -73,6 +73,7 @@ struct Cast {
     ExpressionPtr value;
     data::Type type;
     bool tolerant = false;
+    bool isShown = true; ///< In the name of a column. string(x) is named as x is.
 };
 /// A generator may have several names.
 struct Alias {

@@ -388,6 +388,9 @@ ExprPtr ignoringNulls(Expr call) {
                "The function `{prettyName}` does not support IGNORE NULLS.", call.name);
     }
     call.ignoresNulls = true;
+    if (call.name == "first_value" || call.name == "last_value") { // Spark forgets the longer name here
+        call.name.resize(call.name.find('_'));
+    }
     return finish(std::move(call));
 }
 

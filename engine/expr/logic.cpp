@@ -16,7 +16,11 @@ Rows allRows(const Call& call) {
 }
 
 void bindComparison(Expr& expr) {
-    requireOrderable(expr, unify(expr));
+    // Structs compare by position, so their fields' names need not agree.
+    const data::Type first = expr.args[0]->type;
+    const bool areAlike =
+        std::ranges::all_of(expr.args, [&](const ExprPtr& arg) { return arg->type.sameShape(first); });
+    requireOrderable(expr, areAlike && first.isNested() ? first : unify(expr));
     expr.type = {Kind::Boolean};
 }
 
@@ -245,6 +249,12 @@ Functions logicFunctions() {
     const Binder anyType = neverNull([](Expr&) {});
     const Kernel unchanged = [](const Call& call) { return call.arg(0); };
     return {
+        {.name = "lateralAliasReference",
+         .bind = [](Expr& expr) { expr.type = expr.args[1]->type; },
+         .kernel = [](const Call& call) { return call.arg(1); },
+         .pattern = "lateralAliasReference({0})",
+         .strict = false,
+         .standsForLastArgument = true},
         {"=", bindComparison, comparing(std::equal_to()), "({0} = {1})"},
         {"<", bindComparison, comparing(std::less()), "({0} < {1})"},
         {"<=", bindComparison, comparing(std::less_equal()), "({0} <= {1})"},

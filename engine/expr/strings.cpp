@@ -246,11 +246,10 @@ Functions stringFunctions() {
                         expr.nullable = true;
                         return call("sha" + (bits == "0" ? "256" : bits), {expr.args[0]});
                     }),
-        {"ilike",
-         [](Expr& expr) {
-             expr = *call("like", {call("lower", {expr.args[0]}), call("lower", {expr.args[1]})}, expr.line);
-         },
-         {}},
+        standingFor("ilike",
+                    [](Expr& expr) {
+                        return call("like", {call("lower", {expr.args[0]}), call("lower", {expr.args[1]})}, expr.line);
+                    }),
     };
 }
 

@@ -69,6 +69,31 @@ bool ignoresOrderOfInput(const Plan& step) {
     return step.is<Join>() || (step.is<Sort>() && step.as<Sort>()->global);
 }
 
+/// One whose results it does not read.
+bool isWindowOverAnother(const PlanPtr& step) {
+    if (!step->is<Window>() || !step->child()->is<Window>()) {
+        return false;
+    }
+    const std::set<int> made = idsOf(outputOf(*step->child()->as<Window>(), {}));
+    return std::ranges::none_of(exprsOf(*step), [&](const ExprPtr& one) { return namesAnyOf(one, made); });
+}
+
+bool hasFewerKeysThanWindowBelow(const PlanPtr& step) {
+    if (!isWindowOverAnother(step)) {
+        return false;
+    }
+    const Exprs& upper = step->as<Window>()->partitionBy;
+    const Exprs& lower = step->child()->as<Window>()->partitionBy;
+    return upper.size() < lower.size() && std::ranges::all_of(upper, [&](auto& key) { return isAmong(key, lower); });
+}
+
+PlanPtr sunk(const PlanPtr& window) {
+    if (!hasFewerKeysThanWindowBelow(window)) {
+        return window;
+    }
+    return withChildren(window->child(), {sunk(withChildren(window, window->child()->children))});
+}
+
 PlanPtr collapsedRepartition(const PlanPtr& step) {
     if (step->is<Coalesce>() && step->child()->is<Coalesce>()) {
         const bool isFewer = step->as<Coalesce>()->partitions < step->child()->as<Coalesce>()->partitions;
@@ -116,18 +141,22 @@ PlanPtr collapseRepartitions(const PlanPtr& plan) {
 
 PlanPtr collapseWindows(const PlanPtr& plan) {
     return transformUp(plan, [](const PlanPtr& step) {
-        if (!step->is<Window>() || !step->child()->is<Window>()) {
+        if (!isWindowOverAnother(step)) {
             return step;
         }
         const Window& upper = *step->as<Window>();
         Window merged = *step->child()->as<Window>();
-        const std::set<int> made = idsOf(outputOf(merged, {}));
-        if (!areSame(upper.partitionBy, merged.partitionBy) || !areSame(upper.orderBy, merged.orderBy) ||
-            std::ranges::any_of(exprsOf(*step), [&](const ExprPtr& one) { return namesAnyOf(one, made); })) {
+        if (!areSame(upper.partitionBy, merged.partitionBy) || !areSame(upper.orderBy, merged.orderBy)) {
             return step;
         }
         merged.functions.append_range(upper.functions);
         return withNode(step->child(), std::move(merged));
+    });
+}
+
+PlanPtr transposeWindows(const PlanPtr& plan) {
+    return transformUp(plan, [](const PlanPtr& step) {
+        return hasFewerKeysThanWindowBelow(step) ? keepColumns(sunk(step), step->output, step->line) : step;
     });
 }
 

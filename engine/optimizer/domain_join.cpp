@@ -47,6 +47,15 @@ public:
         return std::visit([&](const auto& step) { return widened(bound, step, below.domain); }, bound->node);
     }
 
+    /// Leaves out the totals of no rows, for an outer join to give.
+    Spanned spanningTotals(const PlanPtr& plan) {
+        const Spanned below = spanning(plan->child());
+        const PlanPtr bound = mapExprs(plan, [&](const ExprPtr& one) { return within(below, one); });
+        Aggregate aggregate = *bound->as<Aggregate>();
+        aggregate.keys = passedOn(below.domain);
+        return {make(std::move(aggregate), {below.plan}, plan->line), below.domain};
+    }
+
 private:
     bool isCorrelated(const PlanPtr& plan) const { return namesAnyParameter(*plan, parameterIds_); }
     ExprPtr within(const Spanned& spanned, const ExprPtr& expr) const {
@@ -172,9 +181,35 @@ bool givesAtMostOneRow(const Plan& plan) {
     return plan.is<OneRow>() || (plan.is<Project, Filter, Sort>() && givesAtMostOneRow(*plan.child()));
 }
 
+/// For one value that is computed from the totals of all rows, which needs one join fewer.
+std::optional<Decorrelated> asTotals(const Subquery& subquery, const PlanPtr& domain, Ids& ids) {
+    PlanPtr step = subquery.plan;
+    Exprs results = step->output;
+    for (; step->is<Project>(); step = step->child()) {
+        results = Substitution(step->as<Project>()->columns)(results);
+    }
+    const auto* aggregate = step->as<Aggregate>();
+    if (subquery.kind != SubqueryKind::Scalar || aggregate == nullptr || !aggregate->keys.empty() ||
+        !areDeterministic(results) || anyContains(results, Form::Subquery)) {
+        return std::nullopt;
+    }
+    Substitution totals;
+    for (const Aggregation& function : aggregate->functions) {
+        totals.add(function.result.column, orValueOfNoRows(asNullable(function.result.column), function.result.value));
+    }
+    const Spanned groups = DomainJoin(subquery.parameters, domain, ids).spanningTotals(step);
+    return Decorrelated{.plan = groups.plan,
+                        .conditions = pairwiseSame(subquery.parameters, groups.domain),
+                        .results = totals(results),
+                        .matchesAtMostOnce = true};
+}
+
 } // namespace
 
 Decorrelated byJoiningDomain(const Subquery& subquery, const PlanPtr& domain, Ids& ids) {
+    if (auto totals = asTotals(subquery, domain, ids)) {
+        return *totals;
+    }
     const Spanned all = DomainJoin(subquery.parameters, domain, ids).spanning(subquery.plan);
     return {.plan = all.plan,
             .conditions = pairwiseSame(subquery.parameters, all.domain),

@@ -79,7 +79,7 @@ Known inferredAtJoin(const PlanPtr& plan, const Join& join) {
     if (!keepsUnmatchedLeft(join.type)) {
         narrow(left);
     }
-    if (!keepsUnmatchedRight(join.type) && join.type != JoinType::Existence) {
+    if (!keepsUnmatchedRight(join.type) && join.type != JoinType::Existence && join.type != JoinType::LeftSingle) {
         narrow(right);
     }
     Known result{withChildren(plan, {left.plan, right.plan})};

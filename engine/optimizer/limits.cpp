@@ -99,8 +99,10 @@ PlanPtr withGroupLimit(const PlanPtr& step) {
 
 PlanPtr cutBelowComputing(const PlanPtr& plan, const Plan& limit, bool computes) {
     if (plan->is<Project, EvalPython>()) {
-        computes = computes ||
-                   std::ranges::any_of(exprsOf(*plan), [](const ExprPtr& one) { return one->form != Form::Attribute; });
+        const auto isComputed = [](const ExprPtr& one) {
+            return one->form != Form::Attribute && one->form != Form::Literal;
+        };
+        computes = computes || std::ranges::any_of(exprsOf(*plan), isComputed);
         return withChildren(plan, {cutBelowComputing(plan->child(), limit, computes)});
     }
     const bool isSorted = plan->is<Sort>() && plan->as<Sort>()->global;

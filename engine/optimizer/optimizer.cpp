@@ -45,7 +45,7 @@ private:
         plan = rewriteScalarSubqueries(tidied(plan), ids_);
         plan = simplifyExpressions(pushDownFilters(plan), setting_.constants);
         plan = propagateEmptyTables(evaluateLocalTables(plan, setting_.constants));
-        plan = collapseWindows(combineUnions(collapseProjects(plan)));
+        plan = transposeWindows(collapseWindows(combineUnions(collapseProjects(plan))));
         plan = eliminateSorts(collapseRepartitions(plan));
         plan = pushDownFilters(filterSidesByDisjunctions(inferFilters(plan)));
         plan = rewritePredicateSubqueries(plan, ids_, [this](const PlanPtr& side) { return improved(side); });

@@ -82,6 +82,8 @@ PlanPtr collapsedProject(const PlanPtr& plan);
 PlanPtr collapseRepartitions(const PlanPtr& plan);
 /// (CollapseWindow)
 PlanPtr collapseWindows(const PlanPtr& plan);
+/// A window with some of another's keys goes first, so that one shuffle serves both (TransposeWindow).
+PlanPtr transposeWindows(const PlanPtr& plan);
 /// (CombineUnions)
 PlanPtr combineUnions(const PlanPtr& plan);
 /// (EliminateSorts)

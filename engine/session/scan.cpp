@@ -14,8 +14,12 @@ using bridge::FrameKind;
 /// crossings/scan.py is the other end.
 std::vector<trace::Mark> marksOf(bridge::PythonProcess& scanner, const std::string& source, bool inCells,
                                  json::object options) {
-    for (const Cell& cell : inCells ? cellsOf(source) : std::vector<Cell>{{1, source}}) {
-        scanner.queue(FrameKind::Batch, cell.source);
+    if (inCells) {
+        for (const Cell& cell : cellsOf(source)) {
+            scanner.queue(FrameKind::Batch, cell.source);
+        }
+    } else {
+        scanner.queue(FrameKind::Batch, source);
     }
     options["cells"] = inCells;
     scanner.queue(FrameKind::Control, json::serialize(options));

@@ -1,6 +1,8 @@
 """Answers and bytes against those recorded from real Spark."""
 
 import json
+import re
+from functools import cache
 
 import pytest
 from conftest import REFERENCE, Program
@@ -36,30 +38,47 @@ def test_case_agrees_with_spark(crossings, case):
 
 
 @pytest.mark.parametrize("master", ["local[2]", "local-cluster[2,1,512]"])
-@pytest.mark.parametrize("name", ["rdd_api", "dataframe_api", "sql_api"])
+@pytest.mark.parametrize("name", ["rdd_api", "dataframe_api"])
 def test_api_prints_what_spark_prints(crossings, master, name):
     run = crossings.run(SCRIPTS / f"{name}.py", crossings.folder, conf={"spark.master": master})
 
     assert run.out.splitlines() == (REFERENCE / "expected" / f"{name}.out").read_text().splitlines()
 
 
-def answers_in(printed):
-    return dict(line.split(": ", 1) for line in printed.splitlines())
+def cases_in(text):
+    """Each one's question, and its answer."""
+    parts = (case.partition("\n---\n") for case in re.split(r"(?m)^=== ", text)[1:])
+    return [(question, answer.strip()) for question, _, answer in parts]
 
 
-SPARKS_ANSWERS = answers_in((REFERENCE / "expected" / "answers.out").read_text())
+QUERIES = {file.stem: cases_in(file.read_text()) for file in sorted((REFERENCE / "cases").glob("*.cases"))}
 
 
 @pytest.fixture(scope="module")
 def our_answers(tmp_path_factory):
-    program = Program(tmp_path_factory.mktemp("answers"))
-    program.env["TZ"] = "UTC"
-    return answers_in(program.run(SCRIPTS / "answers.py", tmp_path_factory.mktemp("files")).out)
+    """A file's cases share their tables, and so one run."""
+
+    @cache
+    def of(name):
+        program = Program(tmp_path_factory.mktemp(name))
+        program.env["TZ"] = "UTC"
+        return cases_in(program.run(SCRIPTS / "answer_cases.py", REFERENCE / "cases" / f"{name}.cases").out)
+
+    return of
 
 
-@pytest.mark.parametrize("name", SPARKS_ANSWERS)
-def test_answer_is_sparks(our_answers, name):
-    assert our_answers[name] == SPARKS_ANSWERS[name]
+@pytest.mark.parametrize(
+    ("name", "number"),
+    [(name, number) for name, cases in QUERIES.items() for number, (_, answer) in enumerate(cases) if answer],
+)
+def test_answer_is_sparks(our_answers, name, number):
+    question, sparks = QUERIES[name][number]
+    _, ours = our_answers(name)[number]
+
+    if sparks == "fails":  # with no condition, where we may give one
+        assert ours.startswith("fails"), question
+    else:
+        assert ours == sparks, question
 
 
 @pytest.mark.parametrize(

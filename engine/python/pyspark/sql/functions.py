@@ -15,7 +15,7 @@ from pyspark.sql.udf import PandasUDFType, arrow_udf, call_udf, pandas_udf, udf
 def _arguments(name: str, given: tuple[Any, ...], keywords: dict[str, Any]) -> list[Any]:
     parameters = signatures.parameters(name)
     if parameters and parameters[-1].repeats and not keywords:
-        texts = sum(parameter.takes_text for parameter in parameters)
+        texts = len([parameter for parameter in parameters if parameter.takes_text])
         return [*given[:texts], *map(named, spread(given[texts:]))]
     names = [parameter.name for parameter in parameters]
     if len(given) > len(names) or not set(keywords) <= set(names[len(given) :]):

@@ -56,7 +56,7 @@ def _carry_out(link: Link, catalog: Catalog, statement: reading.Statement) -> Da
         case reading.CreateView(name, replaces, read):
             link.views.add(name, lambda: DataFrame.of(link, read())._relation, replaces)
         case reading.CreateViewOfFiles(name, replaces, format, options):
-            rows = DataFrameReader(link).load(None, format, **options)
+            rows = DataFrameReader(link).options(**options).load(None, format)
             link.views.add(name, lambda: rows._relation, replaces)
         case reading.DropView(name, if_exists):
             if not link.views.drop(name) and not if_exists:

@@ -46,6 +46,7 @@ class _Dialect(Spark):
         NO_PAREN_FUNCTION_PARSERS = {"CASE": Spark.Parser.NO_PAREN_FUNCTION_PARSERS["CASE"]}
         NO_PAREN_FUNCTIONS = {}
         STRICT_CAST = True
+        JOINS_HAVE_EQUAL_PRECEDENCE = False  # or a comma would be a CROSS JOIN
 
         TERM = {TokenType.PLUS: exp.Add, TokenType.DASH: exp.Sub, TokenType.DPIPE: exp.DPipe}
         FACTOR = {TokenType.STAR: exp.Mul, TokenType.SLASH: exp.Div, TokenType.MOD: exp.Mod, TokenType.DIV: exp.IntDiv}
@@ -92,12 +93,30 @@ class _Dialect(Spark):
             return kind
 
         def _parse_type(self, *given: Any, **named: Any) -> exp.Expression | None:
-            """DATE '2024-01-31' is a literal, where sqlglot sees a cast."""
+            """DATE '2024-01-31' is a literal and array(x)[0] a call, where sqlglot sees a cast and a type."""
             if self._next and self._next.token_type == TokenType.STRING and self._curr.text.lower() in _TYPED_LITERALS:
                 self._advance(2)
                 kind, value = self._tokens[self._index - 2].text, self._prev.text
                 return exp.Introducer(this=kind, expression=exp.Literal.string(value))
+            if self._next and self._next.token_type == TokenType.L_PAREN and not named:
+                return self._parse_column()
             return super()._parse_type(*given, **named)
+
+        def _parse_select_or_expression(self, alias: bool = False) -> exp.Expression | None:
+            """The fields of struct(...) need no AS."""
+            return self._parse_expression() if alias else super()._parse_select_or_expression()
+
+        def _parse_substring(self) -> exp.Expression:  # type: ignore[override]
+            name = self._tokens[self._index - 2].text
+            parts = super()._parse_substring().args
+            given = [parts[part] for part in ("this", "start", "length") if parts.get(part)]
+            return exp.Anonymous(this=name, expressions=given)
+
+        def _parse_string_position(self, haystack_first: bool = False) -> exp.Expression:  # type: ignore[override]
+            given = self._parse_csv(self._parse_bitwise)
+            if self._match(TokenType.IN):
+                return exp.Anonymous(this="locate", expressions=[*given, self._parse_bitwise()])
+            return exp.Anonymous(this="position", expressions=given)
 
         def _parse_grouping_sets(self) -> exp.GroupingSets | None:
             """With no comma before them, the keys only list what the sets may use."""

@@ -158,7 +158,11 @@ class Expressions(ABC):
 
     @value.register
     def _row(self, node: exp.Tuple) -> Node:
-        return call("struct", *self.values(node.expressions))
+        fields = []
+        for position, field in enumerate(node.expressions, 1):
+            name = field.output_name if isinstance(field, exp.Column | exp.Alias | exp.Dot) else f"col{position}"
+            fields += [literal(name), self.value(field)]
+        return call("named_struct", *fields)
 
     @value.register
     def _alias(self, node: exp.Alias) -> Node:
@@ -248,15 +252,6 @@ class Expressions(ABC):
         return call(name, *self.values([one for one in (node.expression, node.this) if one]))
 
     @value.register
-    def _substring(self, node: exp.Substring) -> Node:
-        name = self._text[node.meta["start"] : node.meta["end"] + 1].lower()
-        return call(name, *self._given(node, "this", "start", "length"))
-
-    @value.register
-    def _position(self, node: exp.StrPosition) -> Node:
-        return call("position", *self._given(node, "substr", "this", "position"))
-
-    @value.register
     def _overlay(self, node: exp.Overlay) -> Node:
         return call("overlay", *self._given(node, "this", "expression", "from_", "for_"))
 
@@ -272,7 +267,7 @@ class Expressions(ABC):
         if name in self._functions and not distinct:
             return self._functions[name](*given)
         if name in _CASTS.split() and len(given) == 1:
-            return syntax.cast(given[0], name)
+            return Node("Cast", value=given[0], type=ddl.as_type(name).json(), isShown=False)
         if name in ("from_json", "from_csv", "to_json", "to_csv"):
             return _with_records(name, given)
         if name not in ("json_tuple", "plus_sign", "range"):
