@@ -133,9 +133,11 @@ class Generator:
 
     def _scalar_subquery(self, kind: str, outer: list[Value], depth: int) -> str:
         source = self._source(depth)
-        where = self._where(source.columns, depth, outer)
         if self._chance(0.15):
-            return f"(SELECT {self._column(kind, source.columns)} FROM {source.text}{where} ORDER BY 1 LIMIT 1)"
+            # Spark can rank the wrong rows where a limit's subquery computes something from an outer column.
+            keyed = f" WHERE {self._column('int', source.columns)} = {self._column('int', outer)}" if outer else ""
+            return f"(SELECT {self._column(kind, source.columns)} FROM {source.text}{keyed} ORDER BY 1 LIMIT 1)"
+        where = self._where(source.columns, depth, outer)
         result = self._aggregate(kind, source.columns)
         if self._chance(0.15):
             result = f"coalesce({result}, {self._random.choice(_CONSTANTS[kind])})"
@@ -214,7 +216,7 @@ class Generator:
         if self._chance(0.12):
             operation = self._random.choice(("UNION", "INTERSECT", "EXCEPT")) + " ALL" * self._chance(0.5)
             query += f" {operation} {self._select(kinds, 0, outer)}"
-        if self._chance(0.12):
+        if not outer and self._chance(0.12):
             order = ", ".join(f"{at + 1}{' DESC' * self._chance(0.5)}" for at in range(len(kinds)))
             query += f" ORDER BY {order} LIMIT {self._random.randint(1, 4)}"
         return query

@@ -159,7 +159,8 @@ PlanPtr Binding::bind(const syntax::Join& step, int line) {
         joined = make(Join{.type = step.type}, {left, right}, line);
     } else {
         const PlanPtr pairs = make(Join{}, {left, right}, line);
-        const ExprPtr condition = joinCondition(*step.condition, pairs, shadow);
+        const ExprPtr condition =
+            step.ofFrames ? joinCondition(*step.condition, pairs, shadow) : value(*step.condition, Scope::over(pairs));
         checkJoinCondition(condition);
         const PlanPtr wider = exposing(pairs, {condition});
         requireSubqueriesOfOneSide(condition, *wider);

@@ -86,7 +86,7 @@ std::string Named::name() const {
         return aliases.front();
     }
     ExprPtr inner = expr;
-    while (inner->isCall("cast") || inner->isCall("try_cast")) {
+    while (!expr->implicit && (inner->isCall("cast") || inner->isCall("try_cast"))) {
         inner = inner->args[0];
     }
     return display(inner->form == Form::Attribute ? inner : expr); // a cast keeps a column's name

@@ -251,6 +251,7 @@ struct Join {
     std::optional<Names> names;
     bool natural = false;
     bool lateral = false;
+    bool ofFrames = false; ///< There, df.a == df.a means one column from each side.
 };
 struct MapInPython {
     RelationPtr input;

@@ -12,13 +12,14 @@ using data::RowIndex;
 constexpr std::array<RowIndex, 1> onlyGroup{0};
 
 Count widestAfreshFor(const expr::Expr& function) {
-    const auto types = expr::stateTypes(function);
-    const auto holdsValues = [](const data::Type& type) { return type.isNested() || type.kind == data::Kind::Binary; };
-    if (std::ranges::any_of(types, holdsValues)) { // each tail would be as large as its rows
-        return std::numeric_limits<Count>::max();
-    }
-    // The last digits of a sum of doubles depend on its order, so Spark's is kept for every ordinary width.
-    return std::ranges::any_of(types, &data::Type::isReal) ? 1000 : 100;
+    // With values in it, each tail would be as large as its rows. The last digits of doubles depend on their order.
+    const auto mergesBadly = [](const data::Type& type) {
+        return type.isNested() || type.kind == data::Kind::Binary || type.isReal();
+    };
+    const bool onlyChooses = function.name == "min" || function.name == "max";
+    const bool merges =
+        (onlyChooses && function.type.isReal()) || std::ranges::none_of(expr::stateTypes(function), mergesBadly);
+    return merges ? 100 : std::numeric_limits<Count>::max();
 }
 
 } // namespace

@@ -84,7 +84,7 @@ data::Batches readRecords(Step& step, const op::ReadFiles& scan, const cluster::
     };
     for (const Batch& lines : readLines(step.task, split, step.line)) {
         step.metrics.bytes += std::ssize(lines.bytes);
-        const std::string decoded = format == "json" ? lines.bytes : expr::toUtf8(lines.bytes, encoding);
+        const std::string decoded = format != "csv" ? lines.bytes : expr::toUtf8(lines.bytes, encoding);
         for (std::string_view rest = decoded; !rest.empty();) {
             std::string_view line = rest.substr(0, rest.find('\n'));
             rest.remove_prefix(line.size() + 1);

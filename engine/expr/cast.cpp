@@ -277,12 +277,29 @@ data::ColumnPtr castColumn(const Call& call) {
 }
 
 /// The target is the type of a second argument, which is then dropped.
+/// Spark makes an approximate percentile of decimals from a double, so that its text has that double's digits.
+ExprPtr digitsOfEstimate(Expr& expr) {
+    const auto words = [](Text given) { return literal(Kind::String, given); };
+    const ExprPtr real = cast(expr.args[0], {Kind::Double});
+    const ExprPtr ofDouble = cast(real, {Kind::String});
+    const ExprPtr plain = cast(cast(ofDouble, expr.args[0]->type), {Kind::String});
+    return call("when", {call("contains", {ofDouble, words("E")}),
+                         call("regexp_replace", {plain, words(R"((\.\d*[1-9])0+$|\.0+$)"), words("$1")}), ofDouble});
+}
+
 void bindCast(Expr& expr) {
     const Type from = expr.args[0]->type;
     expr.type = expr.args[1]->type;
     expr.args.pop_back();
     if (!canCast(from, expr.type)) {
         mismatch(expr, "CAST_WITHOUT_SUGGESTION", text("cannot cast {} to {}.", from.quoted(), expr.type.quoted()));
+    }
+    const bool isEstimate = expr.args[0]->name == "percentile_approx" || expr.args[0]->name == "approx_percentile";
+    if (isEstimate && expr.args[0]->form == Form::Aggregate && from.kind == Kind::Decimal &&
+        expr.type.kind == Kind::String) {
+        Expr shorter = *call("digits_of_estimate", {expr.args[0]});
+        shorter.implicit = true;
+        expr.args[0] = finish(std::move(shorter));
     }
     if (expr.name == "try_cast" && expr.type.isNested()) {
         unsupported("try_cast to {}", expr.type.name());
@@ -318,6 +335,7 @@ ExprPtr cast(ExprPtr value, const Type& to, bool implicit, int line) {
 
 Functions castFunctions() {
     return {
+        standingFor("digits_of_estimate", digitsOfEstimate),
         {"cast", bindCast, castColumn, {}, true, describeCast},
         {"try_cast", bindCast, castColumn, {}, true, describeCast},
         {"toprettystring",

@@ -45,6 +45,8 @@ std::size_t Dialect::unquote(Text record) {
         const char next = at + 1 < record.size() ? record[at + 1] : '\0';
         if (record[at] == escape_ && escape_ != 0 && (next == quote_ || next == escape_)) {
             unquoted_ += record[++at];
+        } else if (record[at] == escape_ && escape_ != quote_ && at + 1 == record.size() && !multiLine_) {
+            break; // it escapes the end of the line
         } else if (record[at] != quote_ || next == quote_) {
             unquoted_ += record[at];
         } else {

@@ -50,7 +50,7 @@ std::map<std::string, std::string> unpacked(Text packed) {
     std::map<std::string, std::string> values;
     for (std::size_t name = 0; (name = packed.find('\0')) != Text::npos;) {
         const std::size_t end = packed.find('\0', name + 1);
-        values.emplace(packed.substr(0, name), packed.substr(name + 1, end - name - 1));
+        values[std::string(packed.substr(0, name))] = packed.substr(name + 1, end - name - 1);
         packed.remove_prefix(std::min(end, packed.size() - 1) + 1);
     }
     return values;
@@ -149,6 +149,14 @@ void RecordOptions::finishRow(Column& out, Text record, bool malformed) const {
     out.close();
 }
 
+/// Across records, the first spelling of a key stands for the others.
+static auto fieldLike(std::vector<data::Field>& fields, const std::string& name) {
+    const auto isAlike = [&](const data::Field& field) {
+        return field.name.size() == name.size() && (field.name == name || lowered(field.name) == lowered(name));
+    };
+    return std::ranges::find_if(fields, isAlike);
+}
+
 Type inferredForBoth(const Type& one, const Type& other) {
     if (one.kind == Kind::Null || other.kind == Kind::Null) {
         return one.kind == Kind::Null ? other : one;
@@ -161,11 +169,13 @@ Type inferredForBoth(const Type& one, const Type& other) {
     }
     Type both = one;
     for (const auto& [index, field] : other.fields | std::views::enumerate) {
-        const auto known = std::size_t(index) < both.fields.size() && both.fields[index].name == field.name
-                               ? both.fields.begin() + index
-                               : std::ranges::find(both.fields, field.name, &data::Field::name);
-        known == both.fields.end() ? both.fields.push_back(field)
-                                   : void(known->type = inferredForBoth(known->type, field.type));
+        const bool isInPlace = std::size_t(index) < both.fields.size() && both.fields[index].name == field.name;
+        const auto known = isInPlace ? both.fields.begin() + index : fieldLike(both.fields, field.name);
+        if (known == both.fields.end()) {
+            both.fields.push_back(field);
+        } else {
+            known->type = inferredForBoth(known->type, field.type);
+        }
     }
     return both;
 }
@@ -190,6 +200,17 @@ void bindParsing(Expr& expr) {
 
 bool parsesRecords(const Expr& expr) {
     return expr.isCall("from_csv") || expr.isCall("from_json");
+}
+
+ExprPtr withoutFailingFast(const Expr& parsing) {
+    std::string packed(parsing.args[2]->value.string(0));
+    const RecordOptions options(packed);
+    if (options.source != RecordOptions::Source::Files || lowered(options.get("mode")) != "failfast") {
+        return nullptr;
+    }
+    Expr changed = parsing;
+    changed.args[2] = literal(Kind::String, Text(packed += text("mode{0}permissive{0}", '\0')));
+    return finish(std::move(changed));
 }
 
 ExprPtr readingOnly(const Expr& parsing, const std::set<int>& used) {

@@ -48,6 +48,8 @@ Function typeInference(const char* name, std::function<data::Type(Text, const Re
 /// For from_csv and from_json, which take a record, a null of the wanted type, and options.
 void bindParsing(Expr& expr);
 bool parsesRecords(const Expr& expr);
+/// Such a call of a file's reader in FAILFAST mode, as it would be in PERMISSIVE mode. Null for any other.
+ExprPtr withoutFailingFast(const Expr& parsing);
 /// Such a call of a file's reader, made to convert only the fields at these positions. Null for any other.
 ExprPtr readingOnly(const Expr& parsing, const std::set<int>& used);
 

@@ -30,7 +30,7 @@ public:
         plan = pullOutGroupingKeys(plan, ids_);
         plan = extractPythonFunctions(collapseProjects(plan), ids_);
         plan = pushDownNestedFields(tidied(plan), ids_);
-        plan = parseOnlyUsedFields(tidied(plan));
+        plan = parseOnlyUsedFields(filterRecordsBeforeFailing(tidied(plan)));
         plan = collapsedProject(keepColumns(plan, output, plan->line));
         plan = limitBeforeComputing(plan);
         return pushFiltersIntoScans(plan);

@@ -38,6 +38,11 @@ PlanPtr pushFiltersIntoScans(const PlanPtr& plan);
 /// The columns that cannot be null where all the conditions hold.
 Exprs neverNull(const Exprs& conditions);
 
+// record_filters.cpp
+
+/// In FAILFAST mode, a malformed record that a simple filter drops is no error (CSVFilters, JsonFilters).
+PlanPtr filterRecordsBeforeFailing(const PlanPtr& plan);
+
 // filter_inference.cpp
 
 /// What holds for one side's key holds for the other's (InferFiltersFromConstraints).

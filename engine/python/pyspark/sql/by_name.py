@@ -25,16 +25,16 @@ def merged(one: Any, other: Any) -> Any:
     return t.StructType(fields + [field for field in other if _field(one, field.name) is None])
 
 
-def require_same_fields(one: Any, other: Any) -> None:
+def require_same_fields(one: Any, other: Any, is_nested: bool = False) -> None:
     if isinstance(one, t.ArrayType) and isinstance(other, t.ArrayType):
-        require_same_fields(one.elementType, other.elementType)
+        require_same_fields(one.elementType, other.elementType, True)
     if not (isinstance(one, t.StructType) and isinstance(other, t.StructType)):
         return
     for field in one:
         if (twin := _field(other, field.name)) is None:
             message = f'Cannot resolve column name "{field.name}" among ({", ".join(other.names)}).'
-            raise AnalysisException(message, "UNRESOLVED_COLUMN_AMONG_FIELD_NAMES")
-        require_same_fields(field.dataType, twin.dataType)
+            raise AnalysisException(message, "FIELD_NOT_FOUND" if is_nested else "UNRESOLVED_COLUMN_AMONG_FIELD_NAMES")
+        require_same_fields(field.dataType, twin.dataType, True)
     if len(one) != len(other):
         message = (
             "UNION can only be performed on inputs with the same number of columns, but the first input has "

@@ -264,7 +264,7 @@ class DataFrame(Results):
 
     def _join(self, other: "DataFrame", on: Any, how: str | None, lateral: bool) -> Self:
         keys = [] if on is None else _listed(on)
-        fields: dict[str, Any] = {"type": syntax.join_type(how or "inner"), "lateral": lateral}
+        fields: dict[str, Any] = {"type": syntax.join_type(how or "inner"), "lateral": lateral, "ofFrames": True}
         if keys and isinstance(keys[0], str):
             fields["names"] = keys
         elif keys:

@@ -45,6 +45,7 @@ class _Dialect(Spark):
         FUNCTION_PARSERS = {name: Spark.Parser.FUNCTION_PARSERS[name] for name in _WITH_OWN_GRAMMAR}
         NO_PAREN_FUNCTION_PARSERS = {"CASE": Spark.Parser.NO_PAREN_FUNCTION_PARSERS["CASE"]}
         NO_PAREN_FUNCTIONS = {}
+        ARRAY_CONSTRUCTORS = {}
         STRICT_CAST = True
         JOINS_HAVE_EQUAL_PRECEDENCE = False  # or a comma would be a CROSS JOIN
 
@@ -112,7 +113,7 @@ class _Dialect(Spark):
             given = [parts[part] for part in ("this", "start", "length") if parts.get(part)]
             return exp.Anonymous(this=name, expressions=given)
 
-        def _parse_string_position(self, haystack_first: bool = False) -> exp.Expression:  # type: ignore[override]
+        def _parse_position(self, haystack_first: bool = False) -> exp.Expression:  # type: ignore[override]
             given = self._parse_csv(self._parse_bitwise)
             if self._match(TokenType.IN):
                 return exp.Anonymous(this="locate", expressions=[*given, self._parse_bitwise()])
