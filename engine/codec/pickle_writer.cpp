@@ -1,29 +1,13 @@
 #include "codec/pickle_writer.h"
 
+#include "codec/utf8.h"
 #include "data/decimal.h"
-
-#include <unicode/unistr.h>
-#include <unicode/utf8.h>
 
 namespace crossings::codec {
 namespace {
 
 using data::Column;
 using data::Kind;
-
-bool isUtf8(std::string_view words) {
-    UChar32 letter = 0;
-    for (std::size_t at = 0; at < words.size() && letter >= 0;) {
-        U8_NEXT(words.data(), at, words.size(), letter); // NOLINT: the macro's own arithmetic
-    }
-    return letter >= 0;
-}
-
-/// A string keeps whatever bytes it was given until Java reads it, and those that mean nothing then become U+FFFD.
-std::string mended(std::string_view words) {
-    std::string out;
-    return icu::UnicodeString::fromUTF8(words).toUTF8String(out);
-}
 
 class Pickler {
 public:
@@ -68,8 +52,8 @@ public:
         if (column.isNull(at)) {
             out += 'N';
         } else if (kind == Kind::String) {
-            const std::string_view words = column.string(at);
-            string(isUtf8(words) ? words : mended(words));
+            std::string spare;
+            string(asJavaReads(column.string(at), spare));
         } else if (kind == Kind::Boolean) {
             out += column.integer(at) != 0 ? '\x88' : '\x89';
         } else if (column.type.isReal()) {

@@ -1,4 +1,5 @@
 #include "base/regex.h"
+#include "codec/utf8.h"
 #include "expr/function.h"
 
 namespace crossings::expr {
@@ -28,7 +29,9 @@ void expand(const Regex& regex, Text words, Text replacement, Out out) {
 }
 
 data::ColumnPtr replaced(const Call& call) {
-    return mapRows<Text, Text, Text>(call, [&](Out out, Text words, Text pattern, Text replacement) {
+    std::string spare;
+    return mapRows<Text, Text, Text>(call, [&](Out out, Text given, Text pattern, Text replacement) {
+        const Text words = codec::asJavaReads(given, spare);
         auto& regex = call.compiled<Regex>(pattern);
         const char* copied = words.begin();
         regex.forEach(words, [&](Text match) {
@@ -41,14 +44,18 @@ data::ColumnPtr replaced(const Call& call) {
 }
 
 data::ColumnPtr extracted(const Call& call) {
-    return mapRows<Text, Text, Integer>(call, [&](Out out, Text words, Text pattern, Integer index) {
+    std::string spare;
+    return mapRows<Text, Text, Integer>(call, [&](Out out, Text given, Text pattern, Integer index) {
+        const Text words = codec::asJavaReads(given, spare);
         auto& regex = call.compiled<Regex>(pattern);
         regex.forEach(words, [&](Text) { return (out += regex.group(words, index), false); });
     });
 }
 
 data::ColumnPtr matches(const Call& call) {
-    return mapRows<Text, Text>(call, [&](Text words, Text pattern) {
+    std::string spare;
+    return mapRows<Text, Text>(call, [&](Text given, Text pattern) {
+        const Text words = codec::asJavaReads(given, spare);
         bool found = false;
         call.compiled<Regex>(pattern).forEach(words, [&](Text) { return !(found = true); });
         return found;
@@ -57,8 +64,9 @@ data::ColumnPtr matches(const Call& call) {
 
 data::ColumnPtr pieces(const Call& call) {
     const auto args = call.args();
+    std::string spare;
     return eachRow(call, args, [&](data::Column& out, std::size_t row) {
-        const Text words = args[0]->string(row);
+        const Text words = codec::asJavaReads(args[0]->string(row), spare);
         const Text pattern = args[1]->string(row);
         Integer left = args[2]->integer(row) > 0 ? args[2]->integer(row) : INT64_MAX;
         const char* start = words.begin();

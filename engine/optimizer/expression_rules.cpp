@@ -60,6 +60,15 @@ ExprPtr negated(const ExprPtr& test, int line) {
     return expr::call("not", {test}, line);
 }
 
+/// Spark's SimplifyExtractValueOps gives null for it, where any other array raises an error.
+bool isPastEndOfNewArray(const ExprPtr& call) {
+    if (call->name != "item" || !call->args[0]->isCall("array") || !isLiteral(call->args[1])) {
+        return false;
+    }
+    const Count index = call->args[1]->value.integer(0);
+    return index < 0 || index >= std::ssize(call->args[0]->args);
+}
+
 class Simplifier {
 public:
     explicit Simplifier(const expr::Context& constants) : constants_(constants) {}
@@ -98,6 +107,9 @@ private:
         }
         if (call->name == "and" || call->name == "or") {
             return simplifiedConnective(call);
+        }
+        if (isPastEndOfNewArray(call)) {
+            return expr::nullOf(call->type);
         }
         if (call->name == "not") {
             return negated(args[0], call->line);

@@ -42,10 +42,11 @@ private:
     PlanPtr improved(PlanPtr plan) {
         const Exprs output = plan->output;
         plan = reorderJoins(pushDownFilters(plan));
+        plan = transposeWindows(collapseProjects(plan));
         plan = rewriteScalarSubqueries(tidied(plan), ids_);
         plan = simplifyExpressions(pushDownFilters(plan), setting_.constants);
         plan = propagateEmptyTables(evaluateLocalTables(plan, setting_.constants));
-        plan = transposeWindows(collapseWindows(combineUnions(collapseProjects(plan))));
+        plan = collapseWindows(combineUnions(collapseProjects(plan)));
         plan = eliminateSorts(collapseRepartitions(plan));
         plan = pushDownFilters(filterSidesByDisjunctions(inferFilters(plan)));
         plan = rewritePredicateSubqueries(plan, ids_, [this](const PlanPtr& side) { return improved(side); });

@@ -79,14 +79,14 @@ private Q_SLOTS:
     }
 
     void distinct() {
-        QCOMPARE(written(replaceDistinct(step(Distinct{}, t_), ids_)), "Aggregate [a, b], [] {[a, b]}");
+        QCOMPARE(written(replaceDistinct(step(Distinct{}, t_), ids_)), "Project [a, b] {Aggregate [a, b], [] {[a, b]}}");
     }
 
     void groupingSets() {
         const Aggregate rollup{{ids_.computed(a_, "k")},
                                {aggregation("sum", b_)},
                                GroupingSets{{0, 1}, {{ids_.column("id", {Kind::Long}, false)}}}};
-        QCOMPARE(written(expandGroupingSets(step(rollup, t_), ids_)), "?");
+        QCOMPARE(written(expandGroupingSets(step(rollup, t_), ids_)), "Project [k, sum, id] {Aggregate [k, id], [sum(cast(b as bigint))] {Expand [[a, b, a, 0], [a, b, null, 1]], [a, b, k, id] {[a, b]}}}");
     }
 
     void simplification() {
@@ -149,7 +149,7 @@ private Q_SLOTS:
 
     void filtersCrossAJoinsKeys() {
         const PlanPtr few = step(Filter{above(a_, 5)}, t_);
-        QCOMPARE(written(inferFilters(step(Join{JoinType::LeftOuter, equal(a_, x_)}, few, u_))), "?");
+        QCOMPARE(written(inferFilters(step(Join{JoinType::LeftOuter, equal(a_, x_)}, few, u_))), "Join LeftOuter, (a = x) {Filter ((a IS NOT NULL) AND (a > 5)) {[a, b]} | Filter ((x IS NOT NULL) AND (x > 5)) {[x, y]}}");
     }
 
     void disjunctions() {
@@ -182,17 +182,17 @@ private Q_SLOTS:
 
     void aScalarCountIsZeroWithNoMatch() {
         const ExprPtr count = correlated(SubqueryKind::Scalar, step(Aggregate{{}, {aggregation("count", y_)}}, matching_));
-        QCOMPARE(written(rewriteScalarSubqueries(step(Project{{ids_.computed(count, "n")}}, t_), ids_)), "?");
+        QCOMPARE(written(rewriteScalarSubqueries(step(Project{{ids_.computed(count, "n")}}, t_), ids_)), "Project [coalesce(count, 0) AS n] {Join LeftOuter, (x = a) {[a, b] | Aggregate [x AS x], [count(y)] {[x, y]}}}");
     }
 
     void existsIsASemiJoin() {
         const PlanPtr plan = step(Filter{correlated(SubqueryKind::Exists, matching_)}, t_);
-        QCOMPARE(written(rewritePredicateSubqueries(plan, ids_, asItIs)), "?");
+        QCOMPARE(written(rewritePredicateSubqueries(plan, ids_, asItIs)), "Join LeftSemi, (x = a) {[a, b] | Project [x] {Project [x] {[x, y]}}}");
     }
 
     void notInMatchesAnyNull() {
         const ExprPtr among = subqueryExpression({SubqueryKind::In, keepColumns(u_, {x_}, 0)}, {a_}, 0);
-        QCOMPARE(written(rewritePredicateSubqueries(step(Filter{call("not", {among})}, t_), ids_, collapseProjects)), "?");
+        QCOMPARE(written(rewritePredicateSubqueries(step(Filter{call("not", {among})}, t_), ids_, collapseProjects)), "Join LeftAnti, ((a = x) OR ((a = x) IS NULL)) {[a, b] | Project [x] {[x, y]}}");
     }
 
     void columnPruning() {
@@ -204,7 +204,7 @@ private Q_SLOTS:
         const ExprPtr pair = ids_.column("s", expr::rowType(t_->output), true);
         const PlanPtr spread = step(Repartition{.partitions = 2}, step(RddScan{{{pair}}}));
         const Computed field = ids_.computed(call("extract_value", {pair, words("a")}), "f");
-        QCOMPARE(written(pruneColumns(pushDownNestedFields(step(Project{{field}}, spread), ids_))), "?");
+        QCOMPARE(written(pruneColumns(pushDownNestedFields(step(Project{{field}}, spread), ids_))), "Project [_extract_a AS f] {Repartition RoundRobinPartitioning(2) {Project [s.a AS _extract_a] {[s]}}}");
     }
 
     void usedFields() {
@@ -271,18 +271,18 @@ private Q_SLOTS:
 
     void distinctAggregates() {
         const Aggregate both{{}, {aggregation("count", a_, true), aggregation("sum", b_, true)}};
-        QCOMPARE(written(rewriteDistinctAggregates(step(both, t_), ids_)), "?");
+        QCOMPARE(written(rewriteDistinctAggregates(step(both, t_), ids_)), "Project [count, sum] {Aggregate [], [count(a), sum(b)] {Aggregate [gid, a, b], [] {Expand [[1, a, null], [2, null, cast(b as bigint)]], [gid, a, b] {[a, b]}}}}");
     }
 
     void groupingKeys() {
         const Aggregate bySum{{ids_.computed(call("+", {a_, b_}), "s")}};
-        QCOMPARE(written(pullOutGroupingKeys(step(bySum, t_), ids_)), "?");
+        QCOMPARE(written(pullOutGroupingKeys(step(bySum, t_), ids_)), "Aggregate [_groupingexpression AS s], [] {Project [a, b, (a + b) AS _groupingexpression] {[a, b]}}");
     }
 
     void pythonFunctions() {
         const ExprPtr function = expr::finish(
             {.form = Form::Python, .name = "f", .type = {Kind::Int}, .args = {a_}, .python = expr::PythonFunction{}});
-        QCOMPARE(written(extractPythonFunctions(step(Filter{above(function, 1)}, t_), ids_)), "?");
+        QCOMPARE(written(extractPythonFunctions(step(Filter{above(function, 1)}, t_), ids_)), "Project [a, b] {Filter (pythonUDF0 > 1) {BatchEvalPython [f(a)] {[a, b]}}}");
     }
 };
 

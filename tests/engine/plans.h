@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/text.h"
 #include "plan/explain.h"
 
 #include <QRegularExpression>
@@ -9,7 +10,8 @@ namespace crossings::tests {
 /// Each step, and then its inputs in braces. A table shows as its columns, and no column shows its id.
 inline QString written(const plan::PlanPtr& plan) {
     const plan::Caption caption = plan::captionOf(plan->node);
-    QString words = QString::fromStdString(plan->is<plan::RddScan>() ? caption.detail : caption.name + " " + caption.detail);
+    QString words =
+        QString::fromStdString(plan->is<plan::RddScan>() ? caption.detail : caption.name + " " + caption.detail);
     QStringList inputs;
     for (const plan::PlanPtr& child : plan->children) {
         inputs.append(written(child));

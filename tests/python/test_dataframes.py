@@ -291,3 +291,28 @@ def test_what_sql_and_files_lack_is_refused_by_name_and_line(crossings, body, wo
     prelude = "from pyspark.sql import SparkSession; spark = SparkSession.builder.getOrCreate()\n"
     error = crossings.code(body, prelude).report["error"]
     assert (words in error["message"], error["line"]) == (True, 2)
+
+
+@pytest.mark.parametrize(
+    ("call", "what"),
+    [
+        ('spark.sql("SELECT xxhash64(id) FROM range(3)")', "the function xxhash64"),
+        ('spark.sql("MERGE INTO a USING b ON a.k = b.k WHEN MATCHED THEN DELETE")', "the SQL statement MERGE"),
+        ('spark.sql("CREATE TEMP VIEW v AS SELECT soundex(\'a\')")', "the function soundex"),
+        ('spark.range(3).selectExpr("id", "soundex(id)")', "the function soundex"),
+        ('F.expr("soundex(id)")', "the function soundex"),
+    ],
+)
+def test_sql_that_we_lack_is_refused_before_the_run(crossings, call, what):
+    run = crossings.script(f"print('began')\n{call}")
+
+    assert f"Crossings does not support {what}" in run.err
+    assert "began" not in run.out
+
+
+def test_a_registered_function_may_have_a_name_that_we_lack(crossings):
+    run = crossings.script(
+        'spark.udf.register("soundex", str.upper)\nprint(spark.sql("SELECT soundex(\'a\')").first()[0])'
+    )
+
+    assert run.out == "A\n"

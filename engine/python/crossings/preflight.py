@@ -61,6 +61,30 @@ def _imports(node: ast.AST) -> Iterator[tuple[int, str]]:
             yield from _imports(child)
 
 
+def _text_of(node: ast.expr) -> str | None:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def _sql_refusals(tree: ast.Module, scanner: marks.Scanner) -> Iterator[tuple[int, str]]:
+    """In SQL that the script spells out."""
+    calls = [
+        (node, node.func)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+    ]
+    registered = {_text_of(call.args[0]) or "" for call, method in calls if method.attr == "register" and call.args}
+    readers = {("session", "sql"), ("frame", "selectExpr"), ("import", "pyspark.sql.functions.expr")}
+    places = {(line, name.rpartition(".")[2]) for line, kind, name in scanner.uses if (kind, name) in readers}
+    for call, method in calls:
+        if call.keywords or not {(method.lineno, method.attr), (method.end_lineno, method.attr)} & places:
+            continue
+        from pyspark.sql.text import reading
+
+        for text in filter(None, map(_text_of, call.args)):
+            if "${" not in text and (what := reading.refusal(text, method.attr == "sql", registered)):
+                yield call.lineno, what
+
+
 def parse_cells(cells: list[str]) -> tuple[ast.Module, list[Mark]]:
     """A cell that is not Python is marked, and the others are still read."""
     body, found, first = [], [], 1
@@ -93,6 +117,8 @@ def faults(tree: ast.Module, scanner: marks.Scanner) -> list[Mark]:
     for line, kind, name in scanner.uses | {(line, "import", name) for line, name in imports}:
         if (kind != "import" or name.startswith("pyspark.")) and (what := _refusal(kind, name)):
             found.add(Mark(line, "unsupported", None, f"Crossings does not support {what}."))
+    for line, what in _sql_refusals(tree, scanner):
+        found.add(Mark(line, "unsupported", None, f"Crossings does not support {what}."))
     for line, is_table, name in scanner.sources:
         if (is_table or standins.is_remote(name)) and name not in scanner.made and not standins.find(name):
             found.add(Mark(line, "source", None, standins.offer(name), name))

@@ -75,4 +75,4 @@ def run(link: Link, catalog: Catalog, text: str, parameters: Any, formatted: dic
         return given._relation if given else link.find_table(parts)
 
     text = _with_variables(link, text.format(**values) if formatted else text)
-    return _carry_out(link, catalog, reading.statement(text, _parameters(parameters), link, find_table))
+    return _carry_out(link, catalog, reading.statement(text, _parameters(parameters), link.functions, find_table))

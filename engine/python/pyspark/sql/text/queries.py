@@ -11,6 +11,7 @@ from pyspark.sql import syntax
 from pyspark.sql.text import dialect
 from pyspark.sql.text.expressions import Expressions, refuse, require_only
 
+type Functions = Mapping[str, Callable[..., Node]]
 type FindTable = Callable[[list[str]], Node | None]
 
 _AFTER_ANY_QUERY = ("with_", "order", "sort", "distribute", "cluster", "limit", "offset")
@@ -39,7 +40,7 @@ class Queries(Expressions):
         self,
         text: str,
         parameters: list[Node] | dict[str, Node],
-        functions: Mapping[str, Callable[..., Node]],
+        functions: Functions,
         find_table: FindTable,
     ) -> None:
         super().__init__(text, parameters, functions)

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sqlglot import exp
 
 from crossings.errors import UnsupportedError
 from crossings.messages import Node
+from pyspark.errors import AnalysisException
 from pyspark.sql.link import Link
+from pyspark.sql.syntax import literal
 from pyspark.sql.text import dialect
 from pyspark.sql.text.expressions import refuse, require_only
-from pyspark.sql.text.queries import FindTable, Queries
+from pyspark.sql.text.queries import FindTable, Functions, Queries
 
 _STATEMENTS = """add alter analyze begin cache call clear comment create declare delete desc describe drop execute
 explain export from import insert list load map merge msck reduce refresh repair replace reset set show table truncate
@@ -81,10 +84,12 @@ def _creation(tree: exp.Create, read: Callable[[exp.Expression], Node]) -> Creat
     )
 
 
-def statement(text: str, parameters: list[Node] | dict[str, Node], link: Link, find_table: FindTable) -> Statement:
+def statement(
+    text: str, parameters: list[Node] | dict[str, Node], functions: Functions, find_table: FindTable
+) -> Statement:
     def read(query: exp.Expression) -> Node:
         with dialect.deep_recursion():
-            return Queries(text, parameters, link.functions, find_table).query(query)
+            return Queries(text, parameters, functions, find_table).query(query)
 
     words = [token.text.lower() for token in dialect.tokens(text) if token.text != ";"]
     if words == ["show", "tables"]:
@@ -106,3 +111,17 @@ def statement(text: str, parameters: list[Node] | dict[str, Node], link: Link, f
     if first in _STATEMENTS.split():
         raise UnsupportedError(f"the SQL statement {' '.join(re.findall(r'[A-Za-z]+', text)[:2]).upper()}")
     return read(tree)
+
+
+def refusal(text: str, is_statement: bool, registered: set[str]) -> str:
+    """What it uses that we lack, as far as the text alone shows. Its mistakes are left for the run to report."""
+    functions = {name.lower(): lambda *_: literal(None) for name in registered}
+    try:
+        with suppress(AnalysisException), dialect.deep_recursion():
+            if not is_statement:
+                Queries(text, {}, functions, lambda _: None).value(dialect.parse_expression(text))
+            elif isinstance(view := statement(text, {}, functions, lambda _: None), CreateView):
+                view.read()
+    except UnsupportedError as error:
+        return error.what
+    return ""
