@@ -62,10 +62,11 @@ void takeSummary(cluster::TaskContext& task, std::string_view message, const Run
         task.metrics.add(metric, summary.at(name).to_number<std::int64_t>());
     }
     if (const auto* failure = summary.if_contains("failure")) {
-        const std::string words = "org.apache.spark.api.python.PythonException: " + std::string(failure->as_string());
+        const std::string exception = "org.apache.spark.api.python.PythonException: ";
+        const std::string words = exception + std::string(failure->as_string());
         const int line = summary.at("line").to_number<int>();
         Error error = line > 0 ? Error(words, line) : blamed(words, function);
-        error.fault = {.condition = {ErrorKind::Python}, .message = std::string(failure->as_string())};
+        error.fault = {.condition = {ErrorKind::Python}, .message = error.what() + exception.size()};
         throw std::move(error);
     }
 }

@@ -167,7 +167,7 @@ std::optional<std::size_t> Positions::of(int id) const {
 
 Exprs bindTo(const Exprs& exprs, const Exprs& input) {
     const Positions positions(exprs.empty() ? Exprs() : input);
-    std::map<const Expr*, ExprPtr> bound; // shared, or a wide struct's type would travel once for each field
+    std::map<std::pair<int, bool>, ExprPtr> bound; // shared, or a wide struct's type would travel once for each field
     const auto byPosition = [&](const ExprPtr& part) -> ExprPtr {
         if (part->form != Form::Attribute) {
             return nullptr;
@@ -177,8 +177,11 @@ Exprs bindTo(const Exprs& exprs, const Exprs& input) {
             failWith({ErrorKind::Job, "INTERNAL_ERROR", ""}, "Couldn't find {column} in [{input}].",
                      display(part, true), display(input, true));
         }
-        ExprPtr& known = bound[part.get()];
-        return known ? known : known = attribute(int(*found), part->name, part->type, part->nullable);
+        ExprPtr& known = bound[{part->id, part->nullable}];
+        if (!known) {
+            known = attribute(int(*found), part->name, part->type, part->nullable);
+        }
+        return known;
     };
     return exprs | std::views::transform([&](auto& one) { return rewrite(one, byPosition); }) |
            std::ranges::to<Exprs>();

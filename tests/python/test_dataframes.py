@@ -93,7 +93,7 @@ def test_collect_dies_both_ways(crossings, conf, words):
     [
         ('frame.select("idd")', "`idd` cannot be resolved. Did you mean one of the following? [`id`]"),
         ('frame.select(F.array("id") + 1)', "DATATYPE_MISMATCH"),
-        ('frame.agg(F.sum("id")).where(F.sum("id") > 0)', "Give the aggregate an alias"),
+        ('frame.where(F.sum("id") > 0)', "INVALID_WHERE_CONDITION"),
         ('spark.read.parquet("absent")', "PATH_NOT_FOUND"),
         ('spark.read.parquet("job.py")', "job.py"),
         ('frame.select(F.soundex("id"))', "does not support pyspark.sql.functions.soundex"),
@@ -283,7 +283,7 @@ def test_pandas_shows_the_sessions_zone(crossings, zone):
         ("spark.sql('select to_csv(array(1))')", "CSV needs a struct"),
         ("spark.sql(\"select date_format(now(), 'YYYY')\").collect()", "YYYY in the date pattern"),
         ("spark.read.csv('a.csv', emptyValue='-')", "the csv option emptyvalue"),
-        ("spark.sql('select 1 in (select 1)')", "a subquery after IN"),
+        ("spark.sql('select * from range(9) tablesample (' + '3 rows)')", "TABLESAMPLE"),
         ("spark.sql('select 1 +')", "PARSE_SYNTAX_ERROR"),
     ],
 )
@@ -298,21 +298,21 @@ def test_what_sql_and_files_lack_is_refused_by_name_and_line(crossings, body, wo
     [
         ('spark.sql("SELECT xxhash64(id) FROM range(3)")', "the function xxhash64"),
         ('spark.sql("MERGE INTO a USING b ON a.k = b.k WHEN MATCHED THEN DELETE")', "the SQL statement MERGE"),
-        ('spark.sql("CREATE TEMP VIEW v AS SELECT soundex(\'a\')")', "the function soundex"),
+        ("spark.sql(\"CREATE TEMP VIEW v AS SELECT soundex('a')\")", "the function soundex"),
         ('spark.range(3).selectExpr("id", "soundex(id)")', "the function soundex"),
         ('F.expr("soundex(id)")', "the function soundex"),
     ],
 )
 def test_sql_that_we_lack_is_refused_before_the_run(crossings, call, what):
-    run = crossings.script(f"print('began')\n{call}")
+    run = crossings.code(f"print('began')\n{call}", PRELUDE)
 
     assert f"Crossings does not support {what}" in run.err
     assert "began" not in run.out
 
 
 def test_a_registered_function_may_have_a_name_that_we_lack(crossings):
-    run = crossings.script(
-        'spark.udf.register("soundex", str.upper)\nprint(spark.sql("SELECT soundex(\'a\')").first()[0])'
+    run = crossings.code(
+        'spark.udf.register("soundex", str.upper)\nprint(spark.sql("SELECT soundex(\'a\')").first()[0])', PRELUDE
     )
 
     assert run.out == "A\n"

@@ -91,7 +91,7 @@ def _converter(schema: StructType, verifies: bool, wraps: bool, writes_texts: bo
 
 def numbers(link: Link, *start_end_step_partitions: int) -> DataFrame:
     call = syntax.call("range", *map(syntax.literal, start_end_step_partitions))
-    return DataFrame.of(link, Node("TableFunction", call=call))
+    return DataFrame._of(link, Node("TableFunction", call=call))
 
 
 def create(link: Link, data: Any, schema: Any, sampling: float | None = None, verifies: bool = True) -> DataFrame:
@@ -116,4 +116,4 @@ def create(link: Link, data: Any, schema: Any, sampling: float | None = None, ve
         convert = _converter(struct, verifies, wraps=struct is not given, writes_texts=not isinstance(data, RDD))
     rows = data.map(convert) if isinstance(data, RDD) else link.context.parallelize(list(map(convert, data)))
     node = rows._laid_out(layouts.Pickled())._node.defined()
-    return DataFrame.adopting(link, link.ask("ScanRdd", rdd=node.id, row=struct.json()), node)
+    return DataFrame._adopting(link, link.ask("ScanRdd", rdd=node.id, row=struct.json()), node)

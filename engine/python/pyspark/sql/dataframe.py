@@ -170,7 +170,7 @@ class DataFrame(Results):
 
     def _combined(self, operation: str, other: "DataFrame", keeps_repeats: bool) -> Self:
         sides = {"left": self._relation, "right": other._relation}
-        return self.of(self._link, Node("SetOperation", operation=operation, keepsRepeats=keeps_repeats, **sides))
+        return self._of(self._link, Node("SetOperation", operation=operation, keepsRepeats=keeps_repeats, **sides))
 
     def union(self, other: "DataFrame") -> Self:
         return self._combined("Union", other, keeps_repeats=True)
@@ -269,7 +269,7 @@ class DataFrame(Results):
             fields["names"] = keys
         elif keys:
             fields["condition"] = reduce(lambda one, more: syntax.call("and", one, more), nodes(keys))
-        return self.of(self._link, Node("Join", left=self._relation, right=other._relation, **fields))
+        return self._of(self._link, Node("Join", left=self._relation, right=other._relation, **fields))
 
     def join(self, other: "DataFrame", on: Any = None, how: str | None = None) -> Self:
         return self._join(other, on, how, lateral=False)

@@ -32,12 +32,12 @@ class Frame:
         self.storageLevel = StorageLevel.NONE
 
     @classmethod
-    def of(cls, link: Link, relation: Node) -> Self:
+    def _of(cls, link: Link, relation: Node) -> Self:
         """Bound at once, so that a mistake fails at its line."""
         if relation.kind == "Frame" or relation.names_outer_query:
             return cls(link, relation)
         try:
-            return cls.adopting(link, link.ask("Analyze", query=relation), relation)
+            return cls._adopting(link, link.ask("Analyze", query=relation), relation)
         except AnalysisException as error:
             if error.getCondition() != "TABLE_OR_VIEW_NOT_FOUND":
                 raise
@@ -46,7 +46,7 @@ class Frame:
             raise
 
     @classmethod
-    def adopting(cls, link: Link, described: Json, needs: Any = None) -> Self:
+    def _adopting(cls, link: Link, described: Json, needs: Any = None) -> Self:
         relation = Node("Frame", needs=(described, needs), number=described["frame"])
         link.context._engine.release_with(relation, "Frame", described["frame"])
         return cls(link, relation)
@@ -54,7 +54,7 @@ class Frame:
     @property
     def _described(self) -> Json:
         if self._relation.kind != "Frame":  # which the engine will refuse, by the name that it cannot find
-            self._relation = self.adopting(
+            self._relation = self._adopting(
                 self._link, self._link.ask("Analyze", query=self._relation), self._relation
             )._relation
         described: Json = self._relation.needs[0]
@@ -64,7 +64,7 @@ class Frame:
         return self._link.ask(kind, frame=self._described["frame"], **fields)
 
     def _derive(self, kind: str, /, **fields: Any) -> Self:
-        return self.of(self._link, Node(kind, input=self._relation, **fields))
+        return self._of(self._link, Node(kind, input=self._relation, **fields))
 
     def _reference(self, id: int, name: str) -> Column:
         return Column(Node("FrameColumn", needs=self._relation, frame=self._described["frame"], id=id, name=name))

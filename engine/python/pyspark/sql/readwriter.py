@@ -55,7 +55,7 @@ class DataFrameReader(WithOptions):
 
     def table(self, tableName: str) -> DataFrame:
         parts = syntax.parts_of(tableName)
-        return DataFrame.of(self._link, Node("Table", parts=parts, known=self._link.find_table(parts)))
+        return DataFrame._of(self._link, Node("Table", parts=parts, known=self._link.find_table(parts)))
 
     def parquet(self, *paths: str, **options: Any) -> DataFrame:
         return self.load(list(paths), "parquet", **options)
@@ -100,7 +100,7 @@ class DataFrameReader(WithOptions):
         def scan(fields: Any, table: t.StructType | None = None, **more: str) -> DataFrame:
             row = t.StructType([*fields, *([t.StructField(partitions.PATH, t.StringType())] if folders else [])])
             how = options | {"format": self._format} | more
-            return DataFrame.adopting(
+            return DataFrame._adopting(
                 self._link,
                 self._link.ask("ScanFiles", paths=paths, row=row.json(), table=(table or row).json(), options=how),
             )

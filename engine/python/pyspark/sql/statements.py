@@ -46,7 +46,7 @@ def _parameters(given: Any) -> list[Node] | dict[str, Node]:
 def _carry_out(link: Link, catalog: Catalog, statement: reading.Statement) -> DataFrame:
     match statement:
         case Node():
-            return DataFrame.of(link, statement)
+            return DataFrame._of(link, statement)
         case reading.ShowTables():
             tables = [("", table.name, True) for table in catalog.listTables()]
             return creation.create(link, tables, "namespace string, tableName string, isTemporary boolean")
@@ -54,7 +54,7 @@ def _carry_out(link: Link, catalog: Catalog, statement: reading.Statement) -> Da
             described = [(name, kind, None) for name, kind in DataFrameReader(link).table(table).dtypes]
             return creation.create(link, described, "col_name string, data_type string, comment string")
         case reading.CreateView(name, replaces, read):
-            link.views.add(name, lambda: DataFrame.of(link, read())._relation, replaces)
+            link.views.add(name, lambda: DataFrame._of(link, read())._relation, replaces)
         case reading.CreateViewOfFiles(name, replaces, format, options):
             rows = DataFrameReader(link).options(**options).load(None, format)
             link.views.add(name, lambda: rows._relation, replaces)
@@ -63,7 +63,7 @@ def _carry_out(link: Link, catalog: Catalog, statement: reading.Statement) -> Da
                 raise AnalysisException(
                     f"The table or view `{name}` cannot be found.", "TABLE_OR_VIEW_NOT_FOUND", "42P01"
                 )
-    return DataFrame.of(link, Node("Values", rows=[]))
+    return DataFrame._of(link, Node("Values", rows=[]))
 
 
 def run(link: Link, catalog: Catalog, text: str, parameters: Any, formatted: dict[str, Any]) -> DataFrame:
