@@ -229,7 +229,7 @@ def log(path: Path) -> None:
 
 
 def tpch(folder: Path, spark: Path | None) -> None:
-    command = ["--conf=spark.master=local[2]", *QUERY_SETTINGS, ROOT / "bench" / "tpch.py", folder]
+    command: Command = ["--conf=spark.master=local[2]", *QUERY_SETTINGS, ROOT / "bench" / "tpch.py", folder]
     ours = [json.loads(line) for line in timed([PROGRAM, "run", *command])[1].splitlines()]
     if not spark:
         table("TPC-H query", "Seconds")

@@ -303,11 +303,10 @@ def test_what_sql_and_files_lack_is_refused_by_name_and_line(crossings, body, wo
         ('F.expr("soundex(id)")', "the function soundex"),
     ],
 )
-def test_sql_that_we_lack_is_refused_before_the_run(crossings, call, what):
-    run = crossings.code(f"print('began')\n{call}", PRELUDE)
+def test_sql_that_we_lack_is_listed_before_the_run(crossings, call, what):
+    run = crossings.code(f"raise SystemExit\n{call}", PRELUDE)
 
-    assert f"Crossings does not support {what}" in run.err
-    assert "began" not in run.out
+    assert f"line 3: Crossings does not support {what}" in run.err
 
 
 def test_a_registered_function_may_have_a_name_that_we_lack(crossings):
@@ -316,3 +315,4 @@ def test_a_registered_function_may_have_a_name_that_we_lack(crossings):
     )
 
     assert run.out == "A\n"
+    assert "does not support" not in run.err

@@ -165,7 +165,13 @@ class Lineage:
                 f"Attempting to access a non-existent partition: {missing[0]}. "
                 f"Total number of partitions: {len(existing)}"
             )
-        job = {"id": node.id, "name": call.name, "line": call.line, "partitions": chosen, "zone": self.ctx._zone}
+        job: dict[str, Any] = {
+            "id": node.id,
+            "name": call.name,
+            "line": call.line,
+            "partitions": chosen,
+            "zone": self.ctx._zone,
+        }
         return link.ask("RunJob", (), layouts.reader(self._layout), **job, **sink)["result"]  # type: ignore[no-any-return]
 
     def getNumPartitions(self) -> int:

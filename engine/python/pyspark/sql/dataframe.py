@@ -41,7 +41,7 @@ class DataFrame(Results):
         return self[name]
 
     def __reduce__(self) -> NoReturn:
-        self.sparkSession.sparkContext.__reduce__()
+        self._link.context.__reduce__()
 
     @property
     def write(self) -> DataFrameWriter:

@@ -28,7 +28,7 @@ _CASTS = "string int bigint double float boolean date timestamp smallint tinyint
 
 
 def refuse(node: exp.Expression) -> NoReturn:
-    written = node.sql("spark", unsupported_level="IGNORE")  # type: ignore[arg-type]
+    written = node.sql("spark", unsupported_level="IGNORE")
     raise UnsupportedError(f"{written[:80] or node.key.upper()} in SQL")
 
 

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sqlglot import exp
 
 from crossings.errors import UnsupportedError
 from crossings.messages import Node
-from pyspark.errors import AnalysisException
 from pyspark.sql.link import Link
 from pyspark.sql.syntax import literal
 from pyspark.sql.text import dialect
@@ -114,14 +112,16 @@ def statement(
 
 
 def refusal(text: str, is_statement: bool, registered: set[str]) -> str:
-    """What it uses that we lack, as far as the text alone shows. Its mistakes are left for the run to report."""
+    """What it uses that we lack, as far as the text alone shows."""
     functions = {name.lower(): lambda *_: literal(None) for name in registered}
     try:
-        with suppress(AnalysisException), dialect.deep_recursion():
+        with dialect.deep_recursion():
             if not is_statement:
                 Queries(text, {}, functions, lambda _: None).value(dialect.parse_expression(text))
             elif isinstance(view := statement(text, {}, functions, lambda _: None), CreateView):
                 view.read()
     except UnsupportedError as error:
         return error.what
+    except Exception:  # the run reports it at its line, if it gets that far
+        return ""
     return ""
