@@ -4,6 +4,7 @@ import ast
 import builtins
 from typing import NamedTuple
 
+_STARTING_POINTS = {"pyspark": "SparkContext", "pyspark.sql": "SparkSession"}  # of all that `import *` brings
 _FUNCTIONS = "pyspark.sql.functions"
 _UDF_MAKERS = {"udf": "row-udf", "pandas_udf": "arrow-udf", "arrow_udf": "arrow-udf"}
 
@@ -140,7 +141,8 @@ class Scanner(ast.NodeVisitor):
     def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
         for alias in node.names:
             self._star_imported |= alias.name == "*" and node.module == _FUNCTIONS
-            self._names[alias.asname or alias.name] = _Value("import", f"{node.module}.{alias.name}")
+            name = _STARTING_POINTS.get(node.module or "", "*") if alias.name == "*" else alias.name
+            self._names[alias.asname or name] = _Value("import", f"{node.module}.{name}")
 
     def visit_Assign(self, node: ast.Assign | ast.AnnAssign) -> None:
         value = self._value(node.value) if node.value else _Value()
