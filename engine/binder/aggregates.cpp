@@ -101,8 +101,7 @@ ExprPtr Binding::having(const syntax::Expression& condition, Grouping& grouping,
                              .aliases = inputFirst.aliases,
                              .lastResort = source.visible,
                              .insideAggregates = std::make_shared<const Scope>(inputFirst)};
-    const ExprPtr grouped = grouping.tryOver(value(condition, aliasesFirst));
-    if (grouped) {
+    if (ExprPtr grouped = grouping.tryOver(value(condition, aliasesFirst))) {
         return grouped;
     }
     Scope strict = aliasesFirst;

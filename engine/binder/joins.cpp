@@ -90,7 +90,7 @@ ExprPtr Binding::joinCondition(const syntax::Expression& condition, const PlanPt
                                const std::shared_ptr<const Shadow>& shadow) {
     const Scope scope = Scope::over(pairs);
     Exprs repairs;
-    const ExprPtr repaired = expr::rewrite(value(condition, scope), [&](const ExprPtr& part) -> ExprPtr {
+    ExprPtr repaired = expr::rewrite(value(condition, scope), [&](const ExprPtr& part) -> ExprPtr {
         const bool isEquality = part->isCall("=") || part->isCall("<=>");
         if (!isEquality || part->args[0]->form != Form::Attribute || !same(part->args[0], part->args[1]) ||
             !shadow->newIds.contains(part->args[0]->id)) {

@@ -209,7 +209,7 @@ PlanPtr exposing(const PlanPtr& plan, const Exprs& exprs) {
     if (lacking.empty() || !(isSeeThrough(*plan) || plan->is<Join>())) {
         return plan;
     }
-    const PlanPtr wider = mapChildren(plan, [&](const PlanPtr& child) { return exposing(child, lacking); });
+    PlanPtr wider = mapChildren(plan, [&](const PlanPtr& child) { return exposing(child, lacking); });
     if (!plan->is<Project, Generate>()) {
         return wider;
     }

@@ -195,8 +195,9 @@ private:
             return pushIf(data::parseTimestampNtz(words), to);
         case Kind::YearMonth:
         case Kind::DayTime:
-            return pushIf(data::parseInterval(words, to.type).transform([](auto interval) { return interval.amount; }),
-                          to);
+            return pushIf(
+                data::parseInterval(words, to.type).transform([](const auto& interval) { return interval.amount; }),
+                to);
         case Kind::Decimal:
             return pushIf(data::parseDecimal(words).and_then([&](auto value) { return data::rescale(value, to.type); }),
                           to);
@@ -308,10 +309,15 @@ void bindCast(Expr& expr) {
 }
 
 std::string describeCast(const Expr& expr, bool ids) {
+    if (ids) {
+        return text("{}({} as {})", expr.name, display(expr.args[0], true), expr.type.name());
+    }
+    if (expr.type.isNested()) {
+        return display(expr.args[0]);
+    }
     const std::string type = expr.type.quoted();
-    return ids ? text("{}({} as {})", expr.name, display(expr.args[0], true), expr.type.name())
-               : text("{}({} AS {})", expr.name == "cast" ? "CAST" : "TRY_CAST", display(expr.args[0]),
-                      type.substr(1, type.size() - 2));
+    return text("{}({} AS {})", expr.name == "cast" ? "CAST" : "TRY_CAST", display(expr.args[0]),
+                type.substr(1, type.size() - 2));
 }
 
 data::ColumnPtr prettyText(const Call& call) {

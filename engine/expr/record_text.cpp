@@ -99,7 +99,8 @@ bool RecordOptions::pushScalar(Text words, Column& out, const data::Zone& zone) 
         return pushed(data::parseTimestampNtz(trimmed(words)));
     case Kind::YearMonth:
     case Kind::DayTime:
-        return pushed(data::parseInterval(words, out.type).transform([](auto interval) { return interval.amount; }));
+        return pushed(
+            data::parseInterval(words, out.type).transform([](const auto& interval) { return interval.amount; }));
     case Kind::Float:
     case Kind::Double:
         return !words.contains("nan") && !words.contains("inf") &&

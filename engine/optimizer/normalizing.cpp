@@ -67,7 +67,7 @@ PlanPtr removeLabels(const PlanPtr& plan) {
     if (plan->is<Alias, Hint>()) {
         return removeLabels(plan->child());
     }
-    const PlanPtr bare = mapChildren(plan, removeLabels);
+    PlanPtr bare = mapChildren(plan, removeLabels);
     if (!plan->is<Join>()) {
         return bare;
     }

@@ -65,7 +65,7 @@ std::string lineOf(const Caption& caption) {
 template <class Tree>
 void addLines(const Tree& step, const auto& lineFor, const auto& below, const std::string& indent, std::string& out) {
     out += lineFor(step);
-    const auto children = below(step);
+    const auto& children = below(step);
     for (const auto& child : children) {
         const bool last = &child == &children.back();
         out += indent + (last ? "+- " : ":- ");

@@ -49,11 +49,11 @@ Exprs gatherValues(const auto& node) {
     return values;
 }
 
-const PlanPtr& essenceOf(const PlanPtr& plan) {
+PlanPtr essenceOf(const PlanPtr& plan) {
     return plan->is<Alias, Hint>() ? essenceOf(plan->child()) : plan;
 }
 
-const physical::PlanPtr& essenceOf(const physical::PlanPtr& plan) {
+physical::PlanPtr essenceOf(const physical::PlanPtr& plan) {
     return plan->is<physical::ReusedExchange>() ? plan->child() : plan;
 }
 
@@ -69,7 +69,8 @@ public:
             return true;
         }
         if (one.node.index() != other.node.index() || one.output.size() != other.output.size() ||
-            !std::ranges::equal(one.children, other.children, [this](auto& a, auto& b) { return ofPlans(a, b); })) {
+            !std::ranges::equal(one.children, other.children,
+                                [this](auto& a, auto& b) { return this->ofPlans(a, b); })) {
             return false;
         }
         for (const auto& [child, twin] : std::views::zip(one.children, other.children)) {
@@ -123,7 +124,7 @@ private:
             return ofFields(one.output, other.output) && one.locations == other.locations &&
                    one.options == other.options && ofFields(one.pushedFilters, other.pushedFilters);
         } else if constexpr (isA<Part, std::vector>) {
-            return std::ranges::equal(one, other, [this](auto& a, auto& b) { return ofFields(a, b); });
+            return std::ranges::equal(one, other, [this](auto& a, auto& b) { return this->ofFields(a, b); });
         } else if constexpr (isA<Part, std::optional>) {
             return one && other ? ofFields(*one, *other) : !one && !other;
         } else if constexpr (std::is_aggregate_v<Part>) {

@@ -40,6 +40,7 @@ Physical Planning::planStep(const Plan& logical, const Step& step) {
         fail("The optimizer has left a {} in the plan.", captionOf(logical.node).name);
     } else {
         std::vector<Physical> children;
+        children.reserve(logical.children.size());
         for (const PlanPtr& child : logical.children) {
             children.push_back(plan(child));
         }

@@ -15,7 +15,7 @@ using data::Batch;
 /// Apart from the script's own broadcasts, which count from 0.
 constexpr int firstBroadcast = 1 << 30;
 
-const physical::PlanPtr& originalOf(const physical::PlanPtr& step) {
+physical::PlanPtr originalOf(const physical::PlanPtr& step) {
     return step->is<physical::ReusedExchange>() ? step->child() : step;
 }
 

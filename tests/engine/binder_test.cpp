@@ -90,7 +90,9 @@ private Q_SLOTS:
                                                .results = {name("k"), value(Alias{total, {"s"}})},
                                                .having = call("isnull", {total})}));
 
-        QCOMPARE(written(plan), "Project [k, sum(v) AS s] {Filter (sum(v) IS NULL) {Aggregate [k], [sum(cast(v as bigint))] {[k, v]}}}");
+        QCOMPARE(
+            written(plan),
+            "Project [k, sum(v) AS s] {Filter (sum(v) IS NULL) {Aggregate [k], [sum(cast(v as bigint))] {[k, v]}}}");
     }
 
     void aSubqueryTakesOuterColumnsAsParameters() {

@@ -58,7 +58,8 @@ class OptimizerTest : public QObject {
     /// A reader of CSV lines, and its first field.
     std::pair<PlanPtr, ExprPtr> reader(const std::string& mode) {
         const std::string options = text("source{0}files{0}mode{0}{1}{0}", '\0', mode);
-        const ExprPtr parsed = call("from_csv", {words("1,2"), expr::nullOf(expr::rowType(t_->output)), words(options)});
+        const ExprPtr parsed =
+            call("from_csv", {words("1,2"), expr::nullOf(expr::rowType(t_->output)), words(options)});
         const Computed row = ids_.computed(parsed, "row");
         return {step(Project{{row}}, t_), call("record_field", {row.column, words("a"), number(0)})};
     }
@@ -79,14 +80,17 @@ private Q_SLOTS:
     }
 
     void distinct() {
-        QCOMPARE(written(replaceDistinct(step(Distinct{}, t_), ids_)), "Project [a, b] {Aggregate [a, b], [] {[a, b]}}");
+        QCOMPARE(written(replaceDistinct(step(Distinct{}, t_), ids_)),
+                 "Project [a, b] {Aggregate [a, b], [] {[a, b]}}");
     }
 
     void groupingSets() {
         const Aggregate rollup{{ids_.computed(a_, "k")},
                                {aggregation("sum", b_)},
                                GroupingSets{{0, 1}, {{ids_.column("id", {Kind::Long}, false)}}}};
-        QCOMPARE(written(expandGroupingSets(step(rollup, t_), ids_)), "Project [k, sum, id] {Aggregate [k, id], [sum(cast(b as bigint))] {Expand [[a, b, a, 0], [a, b, null, 1]], [a, b, k, id] {[a, b]}}}");
+        QCOMPARE(written(expandGroupingSets(step(rollup, t_), ids_)),
+                 "Project [k, sum, id] {Aggregate [k, id], [sum(cast(b as bigint))] {Expand [[a, b, a, 0], [a, b, "
+                 "null, 1]], [a, b, k, id] {[a, b]}}}");
     }
 
     void simplification() {
@@ -149,7 +153,9 @@ private Q_SLOTS:
 
     void filtersCrossAJoinsKeys() {
         const PlanPtr few = step(Filter{above(a_, 5)}, t_);
-        QCOMPARE(written(inferFilters(step(Join{JoinType::LeftOuter, equal(a_, x_)}, few, u_))), "Join LeftOuter, (a = x) {Filter ((a IS NOT NULL) AND (a > 5)) {[a, b]} | Filter ((x IS NOT NULL) AND (x > 5)) {[x, y]}}");
+        QCOMPARE(written(inferFilters(step(Join{JoinType::LeftOuter, equal(a_, x_)}, few, u_))),
+                 "Join LeftOuter, (a = x) {Filter ((a IS NOT NULL) AND (a > 5)) {[a, b]} | Filter ((x IS NOT NULL) AND "
+                 "(x > 5)) {[x, y]}}");
     }
 
     void disjunctions() {
@@ -181,18 +187,23 @@ private Q_SLOTS:
     }
 
     void aScalarCountIsZeroWithNoMatch() {
-        const ExprPtr count = correlated(SubqueryKind::Scalar, step(Aggregate{{}, {aggregation("count", y_)}}, matching_));
-        QCOMPARE(written(rewriteScalarSubqueries(step(Project{{ids_.computed(count, "n")}}, t_), ids_)), "Project [coalesce(count, 0) AS n] {Join LeftOuter, (x = a) {[a, b] | Aggregate [x AS x], [count(y)] {[x, y]}}}");
+        const ExprPtr count =
+            correlated(SubqueryKind::Scalar, step(Aggregate{{}, {aggregation("count", y_)}}, matching_));
+        QCOMPARE(written(rewriteScalarSubqueries(step(Project{{ids_.computed(count, "n")}}, t_), ids_)),
+                 "Project [coalesce(count, 0) AS n] {Join LeftOuter, (x = a) {[a, b] | Aggregate [x AS x], [count(y)] "
+                 "{[x, y]}}}");
     }
 
     void existsIsASemiJoin() {
         const PlanPtr plan = step(Filter{correlated(SubqueryKind::Exists, matching_)}, t_);
-        QCOMPARE(written(rewritePredicateSubqueries(plan, ids_, asItIs)), "Join LeftSemi, (x = a) {[a, b] | Project [x] {Project [x] {[x, y]}}}");
+        QCOMPARE(written(rewritePredicateSubqueries(plan, ids_, asItIs)),
+                 "Join LeftSemi, (x = a) {[a, b] | Project [x] {Project [x] {[x, y]}}}");
     }
 
     void notInMatchesAnyNull() {
         const ExprPtr among = subqueryExpression({SubqueryKind::In, keepColumns(u_, {x_}, 0)}, {a_}, 0);
-        QCOMPARE(written(rewritePredicateSubqueries(step(Filter{call("not", {among})}, t_), ids_, collapseProjects)), "Join LeftAnti, ((a = x) OR ((a = x) IS NULL)) {[a, b] | Project [x] {[x, y]}}");
+        QCOMPARE(written(rewritePredicateSubqueries(step(Filter{call("not", {among})}, t_), ids_, collapseProjects)),
+                 "Join LeftAnti, ((a = x) OR ((a = x) IS NULL)) {[a, b] | Project [x] {[x, y]}}");
     }
 
     void columnPruning() {
@@ -204,7 +215,9 @@ private Q_SLOTS:
         const ExprPtr pair = ids_.column("s", expr::rowType(t_->output), true);
         const PlanPtr spread = step(Repartition{.partitions = 2}, step(RddScan{{{pair}}}));
         const Computed field = ids_.computed(call("extract_value", {pair, words("a")}), "f");
-        QCOMPARE(written(pruneColumns(pushDownNestedFields(step(Project{{field}}, spread), ids_))), "Project [_extract_a AS f] {Repartition RoundRobinPartitioning(2) {Project [s.a AS _extract_a] {[s]}}}");
+        QCOMPARE(
+            written(pruneColumns(pushDownNestedFields(step(Project{{field}}, spread), ids_))),
+            "Project [_extract_a AS f] {Repartition RoundRobinPartitioning(2) {Project [s.a AS _extract_a] {[s]}}}");
     }
 
     void usedFields() {
@@ -220,12 +233,14 @@ private Q_SLOTS:
             return step(Project{{ids_.computed(call("*", {sum.column, factor}), "p")}}, step(Project{{sum}}, t_));
         };
         QCOMPARE(written(collapseProjects(over(number(2)))), "Project [((a + b) * 2) AS p] {[a, b]}");
-        QCOMPARE(written(collapseProjects(over(sum.column))), "Project [(s * s) AS p] {Project [(a + b) AS s] {[a, b]}}");
+        QCOMPARE(written(collapseProjects(over(sum.column))),
+                 "Project [(s * s) AS p] {Project [(a + b) AS s] {[a, b]}}");
     }
 
     void repartitions() {
-        QCOMPARE(written(collapseRepartitions(step(Repartition{.partitions = 2}, step(Repartition{.partitions = 9}, t_)))),
-                 "Repartition RoundRobinPartitioning(2) {[a, b]}");
+        QCOMPARE(
+            written(collapseRepartitions(step(Repartition{.partitions = 2}, step(Repartition{.partitions = 9}, t_)))),
+            "Repartition RoundRobinPartitioning(2) {[a, b]}");
     }
 
     void windowsMerge() {
@@ -271,18 +286,22 @@ private Q_SLOTS:
 
     void distinctAggregates() {
         const Aggregate both{{}, {aggregation("count", a_, true), aggregation("sum", b_, true)}};
-        QCOMPARE(written(rewriteDistinctAggregates(step(both, t_), ids_)), "Project [count, sum] {Aggregate [], [count(a), sum(b)] {Aggregate [gid, a, b], [] {Expand [[1, a, null], [2, null, cast(b as bigint)]], [gid, a, b] {[a, b]}}}}");
+        QCOMPARE(written(rewriteDistinctAggregates(step(both, t_), ids_)),
+                 "Project [count, sum] {Aggregate [], [count(a), sum(b)] {Aggregate [gid, a, b], [] {Expand [[1, a, "
+                 "null], [2, null, cast(b as bigint)]], [gid, a, b] {[a, b]}}}}");
     }
 
     void groupingKeys() {
         const Aggregate bySum{{ids_.computed(call("+", {a_, b_}), "s")}};
-        QCOMPARE(written(pullOutGroupingKeys(step(bySum, t_), ids_)), "Aggregate [_groupingexpression AS s], [] {Project [a, b, (a + b) AS _groupingexpression] {[a, b]}}");
+        QCOMPARE(written(pullOutGroupingKeys(step(bySum, t_), ids_)),
+                 "Aggregate [_groupingexpression AS s], [] {Project [a, b, (a + b) AS _groupingexpression] {[a, b]}}");
     }
 
     void pythonFunctions() {
         const ExprPtr function = expr::finish(
             {.form = Form::Python, .name = "f", .type = {Kind::Int}, .args = {a_}, .python = expr::PythonFunction{}});
-        QCOMPARE(written(extractPythonFunctions(step(Filter{above(function, 1)}, t_), ids_)), "Project [a, b] {Filter (pythonUDF0 > 1) {BatchEvalPython [f(a)] {[a, b]}}}");
+        QCOMPARE(written(extractPythonFunctions(step(Filter{above(function, 1)}, t_), ids_)),
+                 "Project [a, b] {Filter (pythonUDF0 > 1) {BatchEvalPython [f(a)] {[a, b]}}}");
     }
 };
 

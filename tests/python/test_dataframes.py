@@ -283,7 +283,10 @@ def test_pandas_shows_the_sessions_zone(crossings, zone):
         ("spark.sql('select to_csv(array(1))')", "CSV needs a struct"),
         ("spark.sql(\"select date_format(now(), 'YYYY')\").collect()", "YYYY in the date pattern"),
         ("spark.read.csv('a.csv', emptyValue='-')", "the csv option emptyvalue"),
-        ("spark.sql('select * from range(9) tablesample (' + '3 rows)')", "TABLESAMPLE"),
+        ("spark.sql('select * from range(9) tablesample (3 rows)')", "TABLESAMPLE"),
+        ("spark.sql('select dateadd(month, 1, now())')", "does not support dateadd with a unit"),
+        ("spark.sql('select timestampdiff(day, now(), now())')", "does not support the function timestampdiff"),
+        ("spark.sql('with recursive r as (select 1) select * from r')", "does not support WITH RECURSIVE"),
         ("spark.sql('select 1 +')", "PARSE_SYNTAX_ERROR"),
     ],
 )

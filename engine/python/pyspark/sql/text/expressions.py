@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from decimal import Decimal
-from functools import singledispatchmethod
+from functools import reduce, singledispatchmethod
 from typing import Any, NoReturn
 
 from sqlglot import exp
@@ -198,6 +198,40 @@ class Expressions(ABC):
         return call("isnull", self.value(node.this))
 
     @value.register
+    def _like(self, node: exp.Like | exp.ILike) -> Node:
+        name, patterns = _OPERATORS[type(node)], node.expression
+        if isinstance(patterns, exp.Anonymous) and patterns.name.lower() in ("any", "some", "all"):
+            return self._like_several(name, node.this, patterns.name, patterns.expressions)
+        if isinstance(patterns, exp.Any | exp.All):
+            listed = patterns.this.expressions or [patterns.this.unnest()]
+            return self._like_several(name, node.this, patterns.key, listed)
+        return call(name, self.value(node.this), self.value(patterns))
+
+    def _like_several(self, name: str, words: exp.Expression, how: str, patterns: list[exp.Expression]) -> Node:
+        if isinstance(words.parent and words.parent.parent, exp.Not):  # sqlglot reads NOT LIKE ANY as NOT (LIKE ANY)
+            raise UnsupportedError(f"NOT with LIKE {how.upper()} in SQL")
+        connective = "and" if how.lower() == "all" else "or"
+        tests = [call(name, self.value(words), pattern) for pattern in self.values(patterns)]
+        return reduce(lambda one, other: call(connective, one, other), tests)
+
+    @value.register
+    def _escaped_like(self, node: exp.Escape) -> Node:
+        test, escape = node.this, node.expression.name
+        if not isinstance(test, exp.Like | exp.ILike) or not test.expression.is_string or len(escape) != 1:
+            refuse(node)
+
+        def with_backslashes(found: re.Match[str]) -> str:
+            return "\\" + found[0][-1]
+
+        pattern = re.sub(re.escape(escape) + r".|\\", with_backslashes, test.expression.name, flags=re.S)
+        return call(_OPERATORS[type(test)], self.value(test.this), literal(pattern))
+
+    @value.register
+    def _quantified(self, node: exp.Any | exp.All) -> Node:
+        """Spark has no comparison with ANY or ALL of a subquery."""
+        dialect.reject(self._text, node.key.upper())
+
+    @value.register
     def _between(self, node: exp.Between) -> Node:
         return call("between", *self._given(node, "this", "low", "high"))
 
@@ -263,6 +297,8 @@ class Expressions(ABC):
     def _function(self, node: exp.Anonymous) -> Node:
         name, arguments = node.name.lower(), node.expressions
         distinct = bool(arguments) and isinstance(arguments[0], exp.Distinct)
+        if name in ("dateadd", "date_add", "datediff", "date_diff") and len(arguments) == 3:
+            raise UnsupportedError(f"{name} with a unit")
         given = self.values(arguments[0].expressions if distinct else arguments)
         if name in self._functions and not distinct:
             return self._functions[name](*given)

@@ -6,6 +6,7 @@ from math import prod
 
 from sqlglot import exp
 
+from crossings.errors import UnsupportedError
 from crossings.messages import Node
 from pyspark.sql import syntax
 from pyspark.sql.text import dialect
@@ -60,7 +61,8 @@ class Queries(Expressions):
     def _common_table(self, table: exp.CTE) -> dict[str, object]:
         require_only(table, "this", "alias")
         assert table.parent
-        require_only(table.parent, "expressions")
+        if table.parent.args.get("recursive"):
+            raise UnsupportedError("WITH RECURSIVE in SQL")
         rows = _renamed(self.query(table.this), table.args["alias"])
         self._common_tables |= {table.alias.lower()}
         return {"name": table.alias, "query": rows}
@@ -133,6 +135,8 @@ class Queries(Expressions):
             "having",
             "windows",
         )
+        if node.args.get("qualify"):  # which Spark does not have
+            dialect.reject(self._text, "QUALIFY")
         require_only(node, *clauses, *_AFTER_ANY_QUERY)
         if not node.expressions:
             dialect.reject(self._text, "FROM" if node.args.get("from_") else "")
