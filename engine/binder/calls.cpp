@@ -35,6 +35,15 @@ NamedList jsonTuple(const Exprs& arguments, int line) {
     return parts;
 }
 
+void refuseLateralAliases(const ExprPtr& ofWindow) {
+    if (ofWindow->isCall("lateralAliasReference")) {
+        reject("UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_WINDOW", "0A000",
+               "The feature is not supported: Referencing a lateral column alias `{lca}` in a window expression.",
+               display(ofWindow->args[0]));
+    }
+    std::ranges::for_each(ofWindow->args, refuseLateralAliases);
+}
+
 void refuseGenerators(const Exprs& arguments) {
     if (anyContains(arguments, Form::Generator)) {
         reject("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "42K0E",
@@ -119,6 +128,9 @@ NamedList Binding::bind(const syntax::Over& over, const Scope& scope, int line) 
     expr::OverParts parts{.function = call != nullptr ? function(*call, scope, line) : value(*over.function, scope),
                           .partitionBy = values(over.partitionBy, scope),
                           .orderBy = mapped(values(over.orderBy, scope), ascending)};
+    for (const ExprPtr& part : Exprs{parts.function} + parts.partitionBy + parts.orderBy) {
+        refuseLateralAliases(part);
+    }
     if (over.frame) {
         const auto offset = [this](const syntax::ExpressionPtr& end) { return end ? value(*end, {}) : nullptr; };
         parts.ofRows = over.frame->ofRows;

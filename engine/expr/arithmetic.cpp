@@ -300,7 +300,7 @@ Functions arithmeticFunctions() {
         {"ceil", bindWhole, toWhole<1>, "CEIL({0})"},
         {"round", bindRound, round},
         {"sqrt", ofDoubles, rowwise<double>([](double value) { return std::sqrt(value); }), "SQRT({0})"},
-        {"pow", signature({Kind::Double}, Kind::Double), rowwise<double, double>([](double base, double power) {
+        {"power", signature({Kind::Double}, Kind::Double), rowwise<double, double>([](double base, double power) {
              return std::isnan(power) || (std::abs(base) == 1 && std::isinf(power))
                         ? NAN
                         : std::pow(base, power); // Java's two exceptions

@@ -70,7 +70,9 @@ const Function& findFunction(const std::string& name) {
         }
         for (auto& [name, signature] : readSignatures()) {
             if (!signature.sameAs.empty()) {
-                all.emplace(name, all.at(signature.sameAs)).first->second.pattern = name + "({*})";
+                std::string& pattern = all.emplace(name, all.at(signature.sameAs)).first->second.pattern;
+                const bool showsName = pattern.starts_with(signature.sameAs + "(");
+                pattern = name + (showsName ? pattern.substr(signature.sameAs.size()) : "({*})");
             }
             all.at(name).parameters = std::move(signature);
         }

@@ -287,6 +287,8 @@ def test_pandas_shows_the_sessions_zone(crossings, zone):
         ("spark.sql('select dateadd(month, 1, now())')", "does not support dateadd with a unit"),
         ("spark.sql('select timestampdiff(day, now(), now())')", "does not support the function timestampdiff"),
         ("spark.sql('with recursive r as (select 1) select * from r')", "does not support WITH RECURSIVE"),
+        ("spark.sql('select id:a from range(1)')", "does not support the : operator"),
+        ("spark.sql('select 1 from range(1) group by window(now(), 1)')", "does not support the function window"),
         ("spark.sql('select 1 +')", "PARSE_SYNTAX_ERROR"),
     ],
 )

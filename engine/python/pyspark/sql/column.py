@@ -103,7 +103,7 @@ class Column:
     __sub__, __rsub__ = _operator("-"), _operator("-", True)
     __truediv__, __rtruediv__ = _operator("/"), _operator("/", True)
     __mod__, __rmod__ = _operator("%"), _operator("%", True)
-    __pow__, __rpow__ = _operator("pow"), _operator("pow", True)
+    __pow__, __rpow__ = _operator("power"), _operator("pow", True)
     __and__, __rand__ = _operator("and"), _operator("and")
     __or__, __ror__ = _operator("or"), _operator("or")
     __neg__, __invert__ = _operator("negative"), _operator("not")

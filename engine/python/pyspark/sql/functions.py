@@ -49,7 +49,7 @@ def _of_column(method: Callable[[Column], Column]) -> Callable[..., Column]:
 
 globals().update({name: _function(name) for name in signatures.of_python()})
 col = column = named
-mean, array_agg = _function("avg"), _function("collect_list")
+mean, array_agg, pow = _function("avg"), _function("collect_list"), _function("power")
 asc, desc = _of_column(Column.asc), _of_column(Column.desc)
 asc_nulls_first, asc_nulls_last = _of_column(Column.asc_nulls_first), _of_column(Column.asc_nulls_last)
 desc_nulls_first, desc_nulls_last = _of_column(Column.desc_nulls_first), _of_column(Column.desc_nulls_last)

@@ -18,6 +18,9 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "0": "\0", "Z": "\x1a", 
 _UNITS = re.compile(r"(?i)(year|month|week|day|hour|minute|second|millisecond|microsecond)s?")
 _WITH_OWN_GRAMMAR = ("CAST", "TRY_CAST", "EXTRACT", "TRIM", "SUBSTRING", "SUBSTR", "POSITION", "OVERLAY")
 _TYPED_LITERALS = ("date", "timestamp", "timestamp_ntz", "timestamp_ltz")
+_CLAUSES = (TokenType.JOIN, TokenType.WHERE, TokenType.GROUP_BY, TokenType.HAVING, TokenType.ORDER_BY, TokenType.LIMIT)
+_NAMES_WHEN_BEFORE = {TokenType.WINDOW: (TokenType.L_PAREN,), TokenType.VALUES: (TokenType.FROM, TokenType.COMMA)}
+_LACKING = {TokenType.PIPE_GT: "the pipe syntax of SQL", TokenType.COLLATE: "COLLATE in SQL"}
 _DEEPEST_CALLS = 30_000  # sqlglot takes some 25 for each bracket
 
 
@@ -107,6 +110,11 @@ class _Dialect(Spark):
             """The fields of struct(...) need no AS."""
             return self._parse_expression() if alias else super()._parse_select_or_expression()
 
+        def _parse_id_var(self, *given: Any, **named: Any) -> exp.Expression | None:
+            """A string is never a name."""
+            is_string = self._curr and self._curr.token_type == TokenType.STRING
+            return None if is_string else super()._parse_id_var(*given, **named)
+
         def _parse_substring(self) -> exp.Expression:  # type: ignore[override]
             name = self._tokens[self._index - 2].text
             parts = super()._parse_substring().args
@@ -192,8 +200,8 @@ class _Dialect(Spark):
             return [self._prev.text.lower().removesuffix("s")]
 
 
-def reject(text: str, near: str) -> NoReturn:
-    where = f"'{near}'" if near else "end of input"
+def reject(text: str, near: str, place: str = "") -> NoReturn:
+    where = f"'{near}'{place}" if near else "end of input"
     raise ParseException(f"Syntax error at or near {where} in {text[:200]!r}.", "PARSE_SYNTAX_ERROR", "42601")
 
 
@@ -201,15 +209,37 @@ def tokens(text: str) -> list[Token]:
     try:
         found = _Dialect().tokenize(text)
     except errors.TokenError:
-        reject(text, text[-20:])
-    for token in found:
+        reject(text, text[-20:], ", where a quote or a comment is never closed,")
+    kinds = [token.token_type for token in found]
+    for token, following in zip(found, [*kinds[1:], None], strict=False):
         if token.token_type == TokenType.STRING and text[token.start] in "'\"" and text[token.end] == text[token.start]:
             token.text = _unescaped(text[token.start : token.end + 1])
         elif token.token_type == TokenType.VAR and _SUFFIXED_NUMBER.fullmatch(token.text):
             token.token_type = TokenType.NUMBER
-        elif token.token_type == TokenType.PIPE_GT:
-            raise UnsupportedError("the pipe syntax of SQL")
+        elif following in _NAMES_WHEN_BEFORE.get(token.token_type, ()):
+            token.token_type = TokenType.VAR
+        elif token.token_type in _LACKING:
+            raise UnsupportedError(_LACKING[token.token_type])
     return found
+
+
+def _require_clauses_in_order(text: str, found: list[Token]) -> None:
+    """sqlglot takes them in any."""
+    reached = [0]  # within each open bracket
+    for before, token, after in zip(found, found[1:], found[2:], strict=False):
+        kind = token.token_type
+        if before.token_type == TokenType.L_PAREN:
+            reached.append(0)
+        if kind == TokenType.R_PAREN and len(reached) > 1:
+            reached.pop()
+        elif kind == TokenType.SELECT:
+            reached[-1] = 0
+        elif kind in _CLAUSES and before.token_type not in (TokenType.ALIAS, TokenType.DOT):
+            if kind == TokenType.LIMIT and after.token_type != TokenType.NUMBER:
+                continue  # it may be a column's name
+            if _CLAUSES.index(kind) < reached[-1]:
+                reject(text, token.text, f" (line {token.line})")
+            reached[-1] = _CLAUSES.index(kind)
 
 
 @contextmanager
@@ -225,12 +255,15 @@ def deep_recursion() -> Iterator[None]:
 
 
 def _parsed(text: str, read: Callable[[Any], exp.Expression | None]) -> exp.Expression:
+    words = tokens(text)
+    _require_clauses_in_order(text, words)
     try:
-        found = _Dialect().parser()._parse(read, tokens(text), text)
+        found = _Dialect().parser()._parse(read, words, text)
     except errors.ParseError as error:
         fault = error.errors[0] if error.errors else {}
         lacks_more = fault.get("description", "").startswith("Required keyword") and not fault["end_context"].strip()
-        reject(text, "" if lacks_more else fault.get("highlight", ""))
+        place = f" (line {fault['line']})" if "\n" in text and fault else ""
+        reject(text, "" if lacks_more else fault.get("highlight", ""), place)
     trees = [tree for tree in found if tree and not isinstance(tree, exp.Semicolon)]
     if len(trees) != 1:
         reject(text, ";" if trees else "")

@@ -24,6 +24,7 @@ _OPERATORS: dict[type, str] = {
 }  # fmt: skip
 _NEGATED: dict[type, str] = {exp.NEQ: "=", exp.NullSafeNEQ: "<=>"}
 _SUFFIXES = {"l": "long", "s": "short", "y": "byte", "d": "double", "f": "float"}
+_SHOWN_AS = {"dateadd": "date_add", "array_agg": "collect_list"}
 _CASTS = "string int bigint double float boolean date timestamp smallint tinyint binary decimal"
 
 
@@ -103,6 +104,8 @@ class Expressions(ABC):
             return call(name, self.value(node.this), self.value(node.expression))
         if name := _NEGATED.get(type(node)):
             return call("not", call(name, *self._given(node, "this", "expression")))
+        if _path(node) == ["grouping__id"]:
+            return syntax.alias(call("grouping_id"), "grouping__id")
         if path := _path(node):
             return Node("Name", parts=path)
         if node.is_star and isinstance(node, exp.Column):
@@ -166,6 +169,8 @@ class Expressions(ABC):
 
     @value.register
     def _alias(self, node: exp.Alias) -> Node:
+        if isinstance(node.args["alias"], exp.Placeholder):  # as sqlglot reads payload:field
+            raise UnsupportedError("the : operator of variants")
         return syntax.alias(self.value(node.this), node.alias)
 
     @value.register
@@ -266,6 +271,9 @@ class Expressions(ABC):
     def _cast(self, node: exp.Cast) -> Node:
         require_only(node, "this", "to", "safe")
         written = re.sub(r"(?i)\b(var)?char\s*\(\s*\d+\s*\)", "string", node.to.meta["written"])
+        written = re.sub(r"(?i)\btimestamp\s+without\s+time\s+zone", "timestamp_ntz", written)
+        if written.lower() == "interval":
+            raise UnsupportedError("a cast to INTERVAL with no units")
         return syntax.cast(self.value(node.this), written, isinstance(node, exp.TryCast))
 
     @value.register
@@ -308,7 +316,7 @@ class Expressions(ABC):
             return _with_records(name, given)
         if name not in ("json_tuple", "plus_sign", "range"):
             signatures.require_in_sql(name)
-        return Node("Call", name=name, arguments=given, distinct=distinct)
+        return Node("Call", name=_SHOWN_AS.get(name, name), arguments=given, distinct=distinct)
 
     def _modified(self, node: exp.Expression, **changes: Any) -> Node:
         function = self.value(node.this)

@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from crossings.errors import UnsupportedError
 from crossings.messages import Node
+from pyspark.errors import ParseException
 from pyspark.sql import syntax
 from pyspark.sql.text import dialect
 from pyspark.sql.text.expressions import Expressions, refuse, require_only
@@ -63,6 +64,9 @@ class Queries(Expressions):
         assert table.parent
         if table.parent.args.get("recursive"):
             raise UnsupportedError("WITH RECURSIVE in SQL")
+        if [other.alias.lower() for other in table.parent.expressions].count(table.alias.lower()) > 1:
+            message = f"CTE definition can't have duplicate names: `{table.alias}`."
+            raise ParseException(message, "DUPLICATED_CTE_NAMES", "42602")
         rows = _renamed(self.query(table.this), table.args["alias"])
         self._common_tables |= {table.alias.lower()}
         return {"name": table.alias, "query": rows}
