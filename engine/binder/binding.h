@@ -23,6 +23,12 @@ private:
         std::vector<Computed> parameters;
     };
 
+    struct CommonTable {
+        std::string name;
+        PlanPtr plan;
+        const Correlation* needs = nullptr; ///< That of the subquery which defines it, if it names an outer column.
+    };
+
     Site at(int line) const { return {line, ids_}; }
     data::Column evaluated(const ExprPtr& expr) const;
 
@@ -111,8 +117,8 @@ private:
 
     const Setting& setting_;
     Ids& ids_;
-    std::vector<std::pair<std::string, PlanPtr>> commonTables_; ///< The innermost last.
-    Correlation* correlation_ = nullptr;                        ///< Of the subquery that is being bound.
+    std::vector<CommonTable> commonTables_; ///< The innermost last.
+    Correlation* correlation_ = nullptr;    ///< Of the subquery that is being bound.
 };
 
 } // namespace crossings::binder

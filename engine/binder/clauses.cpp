@@ -3,27 +3,9 @@
 namespace crossings::binder {
 namespace {
 
-bool includes(const ExprPtr& whole, const ExprPtr& part) {
-    return whole == part || std::ranges::any_of(whole->args, [&](const ExprPtr& arg) { return includes(arg, part); });
-}
-
-/// Selects from the input, with any hidden keys that the columns name. A random column that a later one names by its
-/// alias is drawn once, in a step before.
+/// With any hidden keys that the columns name.
 PlanPtr selectFrom(const PlanPtr& input, NamedList columns, Site site) {
-    PlanPtr source = exposing(input, exprsOf(columns));
-    for (auto column = columns.begin(); column != columns.end(); ++column) {
-        const ExprPtr random = column->expr;
-        if (random->deterministic || contains(random, Form::Aggregate) || contains(random, Form::Window) ||
-            std::none_of(column + 1, columns.end(), [&](const Named& later) { return includes(later.expr, random); })) {
-            continue;
-        }
-        const Computed drawn = site.ids.computed(random, column->name());
-        source = addColumns(source, {drawn}, site.line);
-        for (Named& user : std::ranges::subrange(column, columns.end())) {
-            user.expr =
-                expr::rewrite(user.expr, [&](const ExprPtr& part) { return part == random ? drawn.column : nullptr; });
-        }
-    }
+    const PlanPtr source = exposing(input, exprsOf(columns));
     return select(source, std::move(columns), site);
 }
 

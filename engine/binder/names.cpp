@@ -209,6 +209,11 @@ PlanPtr exposing(const PlanPtr& plan, const Exprs& exprs) {
     if (lacking.empty() || !(isSeeThrough(*plan) || plan->is<Join>())) {
         return plan;
     }
+    if (plan->is<Join>()) { // what a side merely dropped may have the same id as the other side's key
+        const auto isWanted = [ids = idsOf(lacking)](const ExprPtr& key) { return ids.contains(key->id); };
+        return mapChildren(plan,
+                           [&](const PlanPtr& side) { return exposing(side, those(hiddenJoinKeys(*side), isWanted)); });
+    }
     PlanPtr wider = mapChildren(plan, [&](const PlanPtr& child) { return exposing(child, lacking); });
     if (!plan->is<Project, Generate>()) {
         return wider;

@@ -87,15 +87,14 @@ bool isPlain(const ExprPtr& expr) {
 /// A random value that a later column names by its alias is drawn once, beforehand, so that both see the same.
 PlanPtr withRandomAliasesDrawn(PlanPtr input, NamedList& columns, Site site) {
     for (Named& column : columns) {
-        const ExprPtr random = column.expr;
-        if (random->deterministic || column.aliases.empty() || !isPlain(random)) {
+        if (column.expr->deterministic || column.aliases.empty() || column.expr->form == Form::Generator) {
             continue;
         }
-        const Computed drawn = site.ids.computed(random, column.name());
+        const Computed drawn = site.ids.computed(column.expr, column.name());
         bool isNamedAgain = false;
         for (Named& other : columns) {
             other.expr = expr::rewrite(other.expr, [&](const ExprPtr& part) -> ExprPtr {
-                if (!part->isCall("lateralAliasReference") || part->args[1] != random) {
+                if (!part->isCall("lateralAliasReference") || display(part->args[0]) != drawn.column->name) {
                     return nullptr;
                 }
                 isNamedAgain = true;
@@ -160,13 +159,13 @@ PlanPtr select(const PlanPtr& input, NamedList columns, Site site) {
         NamedList results = all.over(columns);
         return select(all.plan(), std::move(results), site);
     }
-    WindowSteps windows(withRandomAliasesDrawn(input, columns, site), site);
+    WindowSteps windows(input, site);
     for (Named& column : columns) {
         if (contains(column.expr, Form::Window)) {
             column = windows.without(column);
         }
     }
-    PlanPtr source = windows.plan();
+    PlanPtr source = withRandomAliasesDrawn(windows.plan(), columns, site);
     NamedList plain;
     for (Named& column : columns) {
         if (column.expr->form == Form::Generator) {

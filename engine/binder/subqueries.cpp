@@ -66,6 +66,11 @@ std::pair<Subquery, Exprs> Binding::correlated(SubqueryKind kind, const syntax::
 }
 
 NamedList Binding::bind(const syntax::Subquery& subquery, const Scope& scope, int line) {
+    if (!scope.variables.empty()) {
+        reject(
+            "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION", "0A000",
+            "Unsupported subquery expression: Subquery expressions are not supported within higher-order functions.");
+    }
     Exprs sought = values(subquery.sought, scope);
     auto [bound, outerValues] = correlated(subquery.kind, *subquery.query, scope);
     const std::size_t width = bound.plan->output.size();

@@ -14,10 +14,14 @@ PlanPtr Binding::bind(const syntax::Frame& frame, int /*line*/) {
 
 PlanPtr Binding::bind(const syntax::Table& table, int line) {
     const std::string name = join(table.parts, ".");
-    for (const auto& [defined, plan] : commonTables_ | std::views::reverse) {
-        if (lowered(defined) == lowered(name)) {
-            return make(Alias{name}, {plan}, line);
+    for (const CommonTable& common : commonTables_ | std::views::reverse) {
+        if (lowered(common.name) != lowered(name)) {
+            continue;
         }
+        if (common.needs != nullptr && common.needs != correlation_) {
+            unsupported("a WITH table that names an outer column, in a further subquery");
+        }
+        return make(Alias{name}, {common.plan}, line);
     }
     if (!table.known) {
         reject("TABLE_OR_VIEW_NOT_FOUND", "42P01", "The table or view {relationName} cannot be found.",
@@ -108,7 +112,11 @@ PlanPtr Binding::bind(const syntax::With& with, int /*line*/) {
     const std::size_t before = commonTables_.size();
     for (const auto& [name, query] : with.tables) {
         PlanPtr plan = relation(*query);
-        commonTables_.emplace_back(name, std::move(plan));
+        const bool namesOuterColumn =
+            correlation_ != nullptr &&
+            std::ranges::any_of(correlation_->parameters,
+                                [read = idsReadIn(*plan)](auto& one) { return read.contains(one.column->id); });
+        commonTables_.emplace_back(name, std::move(plan), namesOuterColumn ? correlation_ : nullptr);
     }
     PlanPtr plan = relation(*with.query);
     commonTables_.resize(before);

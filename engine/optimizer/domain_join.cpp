@@ -201,6 +201,7 @@ std::optional<Decorrelated> asTotals(const Subquery& subquery, const PlanPtr& do
     return Decorrelated{.plan = groups.plan,
                         .conditions = pairwiseSame(subquery.parameters, groups.domain),
                         .results = totals(results),
+                        .coversNoMatch = true,
                         .matchesAtMostOnce = true};
 }
 

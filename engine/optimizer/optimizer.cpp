@@ -50,7 +50,8 @@ private:
         plan = eliminateSorts(collapseRepartitions(plan));
         plan = pushDownFilters(filterSidesByDisjunctions(inferFilters(plan)));
         plan = rewritePredicateSubqueries(plan, ids_, [this](const PlanPtr& side) { return improved(side); });
-        plan = propagateEmptyTables(simplifyExpressions(pushDownFilters(plan), setting_.constants));
+        plan = simplifyExpressions(pushDownFilters(plan), setting_.constants);
+        plan = propagateEmptyTables(evaluateLocalTables(plan, setting_.constants));
         return pushDownLimits(tidied(keepColumns(plan, output, plan->line)));
     }
 

@@ -71,6 +71,7 @@ std::shared_ptr<QueryExecution> QueryCache::executionOf(const plan::physical::Pl
     }
     auto execution = std::make_shared<QueryExecution>(services_, relation);
     execution->start();
+    std::erase_if(executions_, [](const auto& known) { return known.second.expired(); });
     executions_[relation->id] = execution;
     const auto entry = std::ranges::find(entries_, relation, [](const Entry& one) { return one.relation.plan; });
     if (entry != entries_.end()) {

@@ -321,3 +321,18 @@ def test_a_registered_function_may_have_a_name_that_we_lack(crossings):
 
     assert run.out == "A\n"
     assert "does not support" not in run.err
+
+
+def test_a_hidden_join_key_is_not_taken_from_a_side_that_dropped_it(crossings):
+    run = crossings.code(
+        """
+        left = spark.createDataFrame([(1, 10), (3, 30)], "k int, x int")
+        right = spark.createDataFrame([(1, 5), (9, 8)], "k int, y int")
+        pairs = right.select(F.col("y").alias("z")).where("z = 8").crossJoin(left.join(right, "k", "left"))
+        print([tuple(row) for row in pairs.select("x", right.k).sort("x").collect()])
+        """,
+        PRELUDE,
+        conf=FEW,
+    )
+
+    assert run.out == "[(10, 1), (30, None)]\n"
