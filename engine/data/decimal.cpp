@@ -29,6 +29,24 @@ std::optional<Wide> fitted(const Big& digits, int scale, const Type& to) {
     return rounded(digits * ten(std::max(shift, 0)), ten(std::max(-shift, 0)), to);
 }
 
+constexpr int mostSmallDigits = 18;
+
+/// Two of these can be multiplied, or scaled and added, in 128 bits.
+bool isSmall(Decimal value) {
+    const Wide bound = powerOfTen(mostSmallDigits);
+    return value.digits < bound && -value.digits < bound && value.scale >= 0 && value.scale <= mostSmallDigits;
+}
+
+Decimal exactly(char operation, Decimal left, Decimal right) {
+    if (operation == '*') {
+        return {left.digits * right.digits, left.scale + right.scale};
+    }
+    const int scale = std::max(left.scale, right.scale);
+    const Wide one = left.digits * powerOfTen(scale - left.scale);
+    const Wide other = right.digits * powerOfTen(scale - right.scale);
+    return {operation == '+' ? one + other : one - other, scale};
+}
+
 } // namespace
 
 Wide powerOfTen(int exponent) {
@@ -48,10 +66,16 @@ std::optional<Wide> rescale(Decimal value, const Type& to) {
                    ? std::optional(value.digits)
                    : std::nullopt;
     }
+    if (const int shift = to.scale - value.scale; shift > 0 && shift <= mostSmallDigits && isSmall(value)) {
+        return rescale({value.digits * powerOfTen(shift), to.scale}, to);
+    }
     return fitted(value.digits, value.scale, to);
 }
 
 std::optional<Wide> calculate(char operation, Decimal left, Decimal right, const Type& to) {
+    if (operation != '/' && operation != '%' && isSmall(left) && isSmall(right)) {
+        return rescale(exactly(operation, left, right), to);
+    }
     if (operation == '*') {
         return fitted(Big(left.digits) * right.digits, left.scale + right.scale, to);
     }

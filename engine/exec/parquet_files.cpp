@@ -224,6 +224,7 @@ public:
                                                          parquet::WriterProperties::Builder()
                                                              .memory_pool(codec::arrowPool())
                                                              ->compression(parquet::Compression::SNAPPY)
+                                                             ->enable_store_decimal_as_integer() // as Spark does
                                                              ->max_row_group_length(rowsPerGroup)
                                                              ->build()))) {
         check(writer_->AddKeyValueMetadata(arrow::key_value_metadata({sparkSchemaKey}, {row.allNullable().json()})));
