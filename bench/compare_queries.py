@@ -35,7 +35,9 @@ def main() -> None:
         file.write_text(cases(options.seed, options.count))
         ours = answers([ROOT / "build" / "crossings", "run"], file)
         use_spark(options.spark)
-        sparks = answers(["spark-submit", "--driver-memory=2g", "--conf=spark.ui.enabled=false"], file)
+        # spark-submit would mix the script's errors into its output.
+        os.environ["PYSPARK_SUBMIT_ARGS"] = "--driver-memory=2g --conf=spark.ui.enabled=false pyspark-shell"
+        sparks = answers([options.spark / "bin" / "python"], file)
     differing = [theirs for mine, theirs in zip(ours, sparks, strict=True) if mine != theirs]
     print(f"Seed {options.seed}: {len(differing)} of {options.count} differ.", file=sys.stderr)
     if differing:

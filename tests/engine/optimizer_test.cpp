@@ -10,7 +10,7 @@ using tests::written;
 
 namespace {
 
-PlanPtr step(Node node, std::same_as<PlanPtr> auto... inputs) {
+PlanPtr step(Node node, const std::same_as<PlanPtr> auto&... inputs) {
     return make(std::move(node), {inputs...}, 0);
 }
 ExprPtr number(Count whole) {
