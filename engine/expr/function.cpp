@@ -72,7 +72,8 @@ const Function& findFunction(const std::string& name) {
             if (!signature.sameAs.empty()) {
                 std::string& pattern = all.emplace(name, all.at(signature.sameAs)).first->second.pattern;
                 const bool showsName = pattern.starts_with(signature.sameAs + "(");
-                pattern = showsName ? pattern.replace(0, signature.sameAs.size(), name) : name + "({*})";
+                const std::string arguments = showsName ? pattern.substr(signature.sameAs.size()) : "({*})";
+                pattern = name + arguments;
             }
             all.at(name).parameters = std::move(signature);
         }
