@@ -19,8 +19,8 @@ std::generator<expr::Evaluated> Step::evaluated(expr::Exprs exprs, Batches input
 
 Batches range(Step step, const op::Range& range) {
     const data::Wide distance = data::Wide{range.end} - range.start;
-    const data::Wide size =
-        (distance > 0) != (range.step > 0) ? 0 : (distance + range.step + (range.step > 0 ? -1 : 1)) / range.step;
+    const int direction = range.step > 0 ? 1 : -1;
+    const data::Wide size = std::max<data::Wide>((distance + range.step - direction) / range.step, 0);
     const data::Wide last = size * (step.context.partition + 1) / range.partitions;
     for (data::Wide next = size * step.context.partition / range.partitions; next < last;) {
         checkpoint();

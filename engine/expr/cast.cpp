@@ -9,6 +9,14 @@ namespace {
 using data::Column;
 using data::Kind;
 using data::Type;
+
+/// As SQL writes a number of the type.
+const char* suffixOf(const Type& type) {
+    if (type.kind == Kind::Long) {
+        return "L";
+    }
+    return type.kind == Kind::Double ? "D" : "";
+}
 using data::Wide;
 
 /// Spark's table for ANSI mode.
@@ -126,11 +134,7 @@ public:
         failWith({ErrorKind::Arithmetic, "CAST_OVERFLOW", "22003"},
                  "The value {value}{suffix} of the type {sourceType} cannot be cast to {targetType} due to an "
                  "overflow. Use `try_cast` to tolerate overflow and return NULL instead.",
-                 value,
-                 from.type.kind == Kind::Long     ? "L"
-                 : from.type.kind == Kind::Double ? "D"
-                                                  : "",
-                 from.type.quoted(), to.type.quoted());
+                 value, suffixOf(from.type), from.type.quoted(), to.type.quoted());
     }
 
 private:

@@ -135,7 +135,8 @@ TimeUnit unitOfPart(const Expr& part) {
 void bindPart(Expr& expr) {
     const TimeUnit unit = unitOfPart(expr);
     const bool isLargest = unit == TimeUnit::Year || unit == TimeUnit::Day;
-    expr.type = unit == TimeUnit::Second ? secondsType : Type{isLargest ? Kind::Int : Kind::Byte};
+    const Type whole{isLargest ? Kind::Int : Kind::Byte};
+    expr.type = unit == TimeUnit::Second ? secondsType : whole;
 }
 
 data::ColumnPtr partOfInterval(const Call& call) {

@@ -43,10 +43,12 @@ std::optional<Count> highestPassing(const ExprPtr& condition, const ExprPtr& col
     if (!same(condition->args[isFirst ? 0 : 1], column) || bound->form != Form::Literal || bound->nullable) {
         return std::nullopt;
     }
-    if (condition->name == "=" || condition->name == (isFirst ? "<=" : ">=")) {
+    const std::string atMost = isFirst ? "<=" : ">=";
+    const std::string below = isFirst ? "<" : ">";
+    if (condition->name == "=" || condition->name == atMost) {
         return bound->value.integer(0);
     }
-    return condition->name == (isFirst ? "<" : ">") ? std::optional(bound->value.integer(0) - 1) : std::nullopt;
+    return condition->name == below ? std::optional(bound->value.integer(0) - 1) : std::nullopt;
 }
 
 bool isRanking(const WindowColumn& function) {

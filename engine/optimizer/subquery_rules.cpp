@@ -32,6 +32,20 @@ PlanPtr apart(const PlanPtr& plan, Ids& ids) {
     return withNewIds(plan, [](int) { return true; }, ids);
 }
 
+bool callsUnrepeatableFunction(const ExprPtr& expr) {
+    return !expr->deterministic && (expr->python || std::ranges::any_of(expr->args, callsUnrepeatableFunction));
+}
+
+/// The outer rows are computed a second time, for their distinct values. rand() has a seed, and repeats itself.
+void requireRepeatable(const Plan& outer) {
+    if (std::ranges::any_of(exprsOf(outer), callsUnrepeatableFunction)) {
+        unsupported("such a correlated subquery over rows from a non-deterministic UDF; cache those rows first");
+    }
+    for (const PlanPtr& child : outer.children) {
+        requireRepeatable(*child);
+    }
+}
+
 /// In terms of the outer plan's columns.
 Decorrelated decorrelated(const ExprPtr& expr, const PlanPtr& outer, Ids& ids) {
     Subquery subquery = subqueryOf(expr);
@@ -42,6 +56,7 @@ Decorrelated decorrelated(const ExprPtr& expr, const PlanPtr& outer, Ids& ids) {
     const Exprs values = outerValuesOf(expr);
     auto side = byLiftingConditions(subquery, ids);
     if (!side) {
+        requireRepeatable(*outer);
         Aggregate distinct;
         for (const ExprPtr& value : values) {
             distinct.keys.push_back(ids.computed(value, display(value)));

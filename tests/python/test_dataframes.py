@@ -336,3 +336,20 @@ def test_a_hidden_join_key_is_not_taken_from_a_side_that_dropped_it(crossings):
     )
 
     assert run.out == "[(10, 1), (30, None)]\n"
+
+
+def test_a_subquery_that_would_draw_its_outer_rows_twice_needs_them_cached(crossings):
+    run = crossings.code(
+        """
+        import random
+        drawn = spark.range(2).select(F.udf(lambda _: random.random(), "double").asNondeterministic()("id").alias("p"))
+        query = "SELECT (SELECT count(*) FROM range(1, 5) WHERE id > p) FROM {drawn}"
+        print([row[0] for row in spark.sql(query, drawn=drawn.cache()).collect()])
+        spark.sql(query, drawn=drawn.unpersist()).collect()
+        """,
+        PRELUDE,
+        conf=FEW,
+    )
+
+    assert run.out == "[4, 4]\n"
+    assert "non-deterministic UDF" in run.report["error"]["message"]
